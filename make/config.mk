@@ -1,0 +1,34 @@
+# Finds the toolkit and the libraries, and sets the flags that every target shares.
+VERSION := $(shell sed -n 's/^.define MANYGREP_VERSION "\(.*\)"/\1/p' include/manygrep.h)
+
+# NVCC= builds for the CPU alone.
+ifeq ($(origin NVCC),undefined)
+NVCC := $(firstword $(shell command -v nvcc) $(wildcard $(CUDA_HOME)/bin/nvcc /usr/local/cuda/bin/nvcc))
+endif
+
+WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
+PROJECT_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -Isrc -Ikernels
+PROJECT_CFLAGS := -std=c11 -pthread -fPIC $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
+PROJECT_LIBS := -lzstd -lz -lm -pthread
+
+has_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
+
+ifneq ($(NVCC),)
+# The toolkit's root, also where nvcc is a wrapper script or a link.
+CUDA_ROOT := $(abspath $(shell $(NVCC) -dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^.. TOP=//p'))
+CUDA_INCLUDE := $(dir $(firstword $(wildcard $(addsuffix /cuda_runtime_api.h,\
+    $(CUDA_ROOT)/include $(CUDA_ROOT)/targets/*/include))))
+CUDA_LIBDIR := $(dir $(firstword $(wildcard $(addsuffix /libcudart_static.a,\
+    $(CUDA_ROOT)/lib64 $(CUDA_ROOT)/lib $(CUDA_ROOT)/targets/*/lib))))
+CUDA_CPPFLAGS := $(addprefix -isystem ,$(CUDA_INCLUDE))
+CUDA_LIBS := $(addprefix -L,$(CUDA_LIBDIR)) -lcudart_static -l:libstdc++.a -ldl -lrt
+
+# Machine code for the common cards that this toolkit knows. Any other runs the PTX of the first.
+ifeq ($(origin CUDA_ARCHS),undefined)
+CUDA_ARCHS := $(filter $(patsubst sm_%,%,$(shell $(NVCC) --list-gpu-code)),75 80 86 90 100 120)
+endif
+PROJECT_NVCCFLAGS := -std=c++17 -O3 --threads 0 -Xcompiler -fPIC,-Wall,-Wextra \
+    $(if $(WERROR),-Werror all-warnings) \
+    $(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
+    -gencode arch=compute_$(firstword $(CUDA_ARCHS)),code=compute_$(firstword $(CUDA_ARCHS))
+endif

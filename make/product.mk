@@ -1,0 +1,38 @@
+# The objects of the product, and the command.
+objects = $(patsubst %,$(BUILD)/objects/%.o,$(basename $(1)))
+
+HOST_SOURCES := $(wildcard $(patsubst %,src/%/*.c,base list cpu input search))
+GPU_SOURCES := $(filter-out src/gpu/absent.c,$(wildcard src/gpu/*.c))
+KERNEL_SOURCES := $(wildcard kernels/*.cu)
+API_SOURCES := $(wildcard src/api/*.c)
+CLI_SOURCES := $(wildcard src/cli/*.c)
+
+ifneq ($(NVCC),)
+CORE_OBJECTS := $(call objects,$(HOST_SOURCES) $(GPU_SOURCES) $(KERNEL_SOURCES))
+else
+CORE_OBJECTS := $(call objects,$(HOST_SOURCES) src/gpu/absent.c)
+endif
+
+all: $(BUILD)/manygrep
+ifeq ($(NVCC),)
+	@echo "Built for the CPU only, without nvcc. For the GPU, install the CUDA toolkit and run make again."
+endif
+
+$(BUILD)/manygrep: $(call objects,$(CLI_SOURCES)) $(CORE_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(CUDA_LIBS) $(PROJECT_LIBS) $(LDLIBS)
+
+# Rewritten only when the settings change, so that every object is then rebuilt.
+SETTINGS = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(NVCC) $(CUDA_ARCHS) $(NVCCFLAGS)
+.PHONY: always
+$(BUILD)/settings: always
+	@mkdir -p $(@D)
+	@echo '$(subst ','\'',$(SETTINGS))' >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(BUILD)/objects/%.o: %.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_CPPFLAGS) $(CUDA_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/objects/%.o: %.cu $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(NVCC) $(PROJECT_CPPFLAGS) $(PROJECT_NVCCFLAGS) $(NVCCFLAGS) -MMD -MP -c -o $@ $<

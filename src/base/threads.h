@@ -1,0 +1,27 @@
+/* Threads: how many to use, starting one, and a parallel loop. */
+#ifndef BASE_THREADS_H
+#define BASE_THREADS_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum {
+    MOST_THREADS = 1024
+};
+
+/* The cores that this process may use, by its affinity and its cgroup's quota. */
+unsigned usable_cores(void);
+
+/* Starts a thread that takes no asynchronous signal meant for the program. */
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
+
+/* Calls `run` on ranges of `grain` indices that cover [0, count), on up to `threads` threads (0: the
+ * usable cores), the caller's among them. Where a thread cannot start, the others do its share. */
+void parallel_for(unsigned threads, size_t count, size_t grain,
+                  void (*run)(void *context, size_t from, size_t to), void *context);
+
+/* Seconds on a clock that never goes back. */
+double seconds_now(void);
+
+#endif
