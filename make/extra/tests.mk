@@ -1,0 +1,80 @@
+# The test programs, and the targets that run them. See docs/testing.md.
+.PHONY: test test-gpu test-gpu-sanitize test-sanitize test-unit test-programs unit-programs standin-programs
+
+# A distribution's pytest belongs to its own Python, which need not be the first on the path.
+TEST_PYTHON ?= $(shell for python in python3 /usr/bin/python3; do \
+    $$python -c 'import pytest' 2>/dev/null && break; done; echo $$python)
+PYTEST = MANYGREP_BUILD=$(abspath $(BUILD)) $(TEST_PYTHON) -B -m pytest $(PYTEST_ARGS) \
+    $(shell $(TEST_PYTHON) -c 'import xdist; print("--numprocesses=auto")' 2>/dev/null)
+TESTS ?= tests
+
+UNIT_NAMES := $(basename $(notdir $(wildcard tests/unit/*.c)))
+UNIT_OBJECTS := $(call objects,$(wildcard tests/unit/*.c))
+SUPPORT_OBJECTS := $(call objects,$(wildcard tests/unit/support/*.c))
+$(UNIT_OBJECTS) $(SUPPORT_OBJECTS): private PROJECT_CPPFLAGS += -Itests/unit
+
+# The stand-in build: the same host objects, with src/gpu and the kernels compiled against tests/standin.
+standin_objects = $(patsubst %,$(BUILD)/standin/objects/%.o,$(basename $(1)))
+STANDIN_CPPFLAGS := -Itests/standin/include
+STANDIN_CXXFLAGS := -std=c++17 -pthread -fno-strict-aliasing $(WARNINGS) -Wno-unknown-pragmas
+STANDIN_OBJECTS := $(call objects,$(HOST_SOURCES)) \
+    $(call standin_objects,$(GPU_SOURCES) $(KERNEL_SOURCES) $(wildcard tests/standin/*.cpp))
+STANDIN_COMPILE = $(CXX) $(PROJECT_CPPFLAGS) $(STANDIN_CPPFLAGS) $(CPPFLAGS) $(STANDIN_CXXFLAGS) $(CXXFLAGS) \
+    -MMD -MP -x c++ -c -o $@ $<
+
+$(BUILD)/standin/objects/%.o: %.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_CPPFLAGS) $(STANDIN_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/standin/objects/%.o: %.cu $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(STANDIN_COMPILE)
+
+$(BUILD)/standin/objects/%.o: %.cpp $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(STANDIN_COMPILE)
+
+$(BUILD)/standin/manygrep: $(call objects,$(CLI_SOURCES)) $(STANDIN_OBJECTS)
+	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(PROJECT_LIBS) $(LDLIBS)
+
+# Archives, so that a test program holds only the parts that it calls.
+$(BUILD)/tests/product.a: $(SUPPORT_OBJECTS) $(call objects,$(API_SOURCES)) $(CORE_OBJECTS)
+$(BUILD)/standin/tests/product.a: $(SUPPORT_OBJECTS) $(call objects,$(API_SOURCES)) $(STANDIN_OBJECTS)
+$(BUILD)/tests/product.a $(BUILD)/standin/tests/product.a:
+	@mkdir -p $(@D)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+UNIT_PROGRAMS := $(UNIT_NAMES:%=$(BUILD)/tests/%)
+STANDIN_UNIT_PROGRAMS := $(UNIT_NAMES:%=$(BUILD)/standin/tests/%)
+
+$(UNIT_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/objects/tests/unit/%.o $(BUILD)/tests/product.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(CUDA_LIBS) $(PROJECT_LIBS) $(LDLIBS)
+
+$(STANDIN_UNIT_PROGRAMS): $(BUILD)/standin/tests/%: $(BUILD)/objects/tests/unit/%.o \
+    $(BUILD)/standin/tests/product.a
+	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(PROJECT_LIBS) $(LDLIBS)
+
+unit-programs: $(UNIT_PROGRAMS)
+standin-programs: $(BUILD)/standin/manygrep $(STANDIN_UNIT_PROGRAMS)
+test-programs: all unit-programs
+
+test: test-programs standin-programs
+	@$(PYTEST) $(TESTS)
+
+test-unit: unit-programs $(STANDIN_UNIT_PROGRAMS)
+	@$(PYTEST) tests/test_unit.py
+
+test-gpu: test-programs
+	@$(PYTEST) --gpu $(TESTS)
+
+test-gpu-sanitize: $(BUILD)/manygrep unit-programs
+	@PATH="$$PATH:$(CUDA_ROOT)/bin:$(CUDA_ROOT)/compute-sanitizer" $(PYTEST) --gpu --compute-sanitizer \
+	    tests/test_unit.py
+
+SANITIZERS ?= address,undefined
+SANITIZE_FLAGS = -O1 -g -fno-omit-frame-pointer -fsanitize=$(SANITIZERS) -fno-sanitize-recover=all
+comma := ,
+test-sanitize:
+	@MANYGREP_TEST_EFFORT=$${MANYGREP_TEST_EFFORT:-25} $(MAKE) --no-print-directory test-unit NVCC= \
+	    BUILD=$(BUILD)/$(subst $(comma),-,$(SANITIZERS)) CFLAGS='$(SANITIZE_FLAGS)' CXXFLAGS='$(SANITIZE_FLAGS)'

@@ -1,0 +1,85 @@
+"""Runs each case of the C test programs (see unit/check.h) as a test of its own."""
+
+import os
+import platform
+import subprocess
+from pathlib import Path
+
+import pytest
+
+EXIT_SKIPPED = 77
+HANG_SECONDS = 900
+
+# The flags in /proc/cpuinfo that each value of MANYGREP_ISA needs in order to mean anything.
+INSTRUCTION_SETS = {"portable": set(), "avx2": {"avx2"}, "avx512": {"avx512f", "avx512bw"}}
+
+# Percent of the usual rounds: racecheck slows a kernel down far more than memcheck does.
+SANITIZER_EFFORT = {"memcheck": 20, "racecheck": 5}
+
+
+def cpu_flags():
+    return set(Path("/proc/cpuinfo").read_text().split()) if platform.system() == "Linux" else set()
+
+
+def c_cases(build):
+    for source in sorted((Path(__file__).parent / "unit").glob("*.c")):
+        listing = subprocess.check_output([build / "tests" / source.stem, "--list"], text=True)
+        assert listing, f"{source.name} defines no test"
+        for name in listing.split():
+            yield source.stem, name
+
+
+def runs_without_gpu(build):
+    flags = cpu_flags()
+    for program, name in c_cases(build):
+        label = f"{program}/{name}"
+        folder = "standin/tests" if name.endswith(("/gpu", "/standin")) else "tests"
+        command = [build / folder / program, name]
+        if not name.endswith("/cpu"):
+            yield pytest.param(command, {}, id=label)
+            continue
+        for isa, needed in INSTRUCTION_SETS.items():
+            skip = pytest.mark.skipif(not needed <= flags, reason=f"this CPU has no {isa}")
+            yield pytest.param(command, {"MANYGREP_ISA": isa}, id=f"{label}-{isa}", marks=skip)
+
+
+def runs_on_gpu(build, sanitize):
+    for program, name in c_cases(build):
+        if not name.endswith("/gpu"):
+            continue
+        label = f"{program}/{name}"
+        command = [build / "tests" / program, name]
+        if not sanitize:
+            yield pytest.param(command, {}, id=label, marks=pytest.mark.gpu)
+        elif program == "engines":
+            for tool, effort in SANITIZER_EFFORT.items():
+                wrapper = ["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1"]
+                settings = {"MANYGREP_TEST_EFFORT": os.environ.get("MANYGREP_TEST_EFFORT", str(effort))}
+                yield pytest.param(wrapper + command, settings, id=f"{label}-{tool}", marks=pytest.mark.gpu)
+
+
+def pytest_generate_tests(metafunc):
+    config = metafunc.config
+    if config.getoption("gpu"):
+        runs = runs_on_gpu(config.build, config.getoption("compute_sanitizer"))
+    else:
+        runs = runs_without_gpu(config.build)
+    metafunc.parametrize(("command", "settings"), list(runs))
+
+
+def test_c(command, settings, tmp_path):
+    result = subprocess.run(
+        command,
+        env=os.environ | settings | {"TMPDIR": str(tmp_path)},
+        cwd=Path(__file__).parent.parent,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        timeout=HANG_SECONDS,
+        check=False,
+    )
+    output = result.stdout.decode(errors="replace").strip()
+    if result.returncode == EXIT_SKIPPED:
+        pytest.skip(output)
+    if result.returncode != 0:
+        pytest.fail(f"{' '.join(map(str, command))}: status {result.returncode}\n{output}", pytrace=False)
