@@ -1,7 +1,7 @@
 # The objects of the product, and the command.
 objects = $(patsubst %,$(BUILD)/objects/%.o,$(basename $(1)))
 
-HOST_SOURCES := $(wildcard $(patsubst %,src/%/*.c,base list cpu input search))
+HOST_SOURCES := $(wildcard $(patsubst %,src/%/*.c,base list engine cpu input search))
 GPU_SOURCES := $(filter-out src/gpu/absent.c,$(wildcard src/gpu/*.c))
 KERNEL_SOURCES := $(wildcard kernels/*.cu)
 API_SOURCES := $(wildcard src/api/*.c)

@@ -1,0 +1,20 @@
+/* Adding up the tallies of answers. A key below the list's count is an entry. One above stands for an
+ * entry together with all the shorter ones that it starts with, so that nested entries cost one count. */
+#ifndef ENGINE_TALLIES_H
+#define ENGINE_TALLIES_H
+
+#include "engine/request.h"
+#include "list/list.h"
+
+/* How many keys stand for more than an entry: the length of a `pending` array. May be 0. */
+size_t tallies_pending_count(const manygrep_list *list);
+
+/* Adds records to `tallies`, which has a count for each entry. With a `pending` array, zeroed at first,
+ * part of the sum waits there, which is faster for much text. Not atomic. */
+void tallies_add(const manygrep_list *list, const struct tally *records, size_t count, uint64_t *tallies,
+                 uint64_t *pending);
+
+/* Moves what waits in `pending` to `tallies`, and leaves it zeroed. */
+void tallies_settle(const manygrep_list *list, uint64_t *pending, uint64_t *tallies);
+
+#endif

@@ -1,0 +1,28 @@
+/* Knowing an input's format by its first bytes. */
+#ifndef INPUT_FORMAT_H
+#define INPUT_FORMAT_H
+
+#include "base/portable.h"
+
+enum format {
+    FORMAT_PLAIN,
+    FORMAT_GZIP,
+    FORMAT_ZSTD,
+    FORMAT_UTF16LE,
+    FORMAT_UTF16BE,
+    /* These are recognised, and passed on as they are. */
+    FORMAT_XZ,
+    FORMAT_BZIP2,
+    FORMAT_LZ4,
+    FORMAT_ZIP
+};
+
+/* `head` is the whole input, or at least its first 16 bytes. */
+enum format format_detect(const uint8_t *head, size_t size);
+
+/* Whether a source turns this format into other bytes. */
+bool format_is_decoded(enum format format);
+
+const char *format_name(enum format format);
+
+#endif

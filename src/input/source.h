@@ -1,0 +1,50 @@
+/* A file descriptor as a stream of decoded bytes. One thread at a time uses a source, but it need not
+ * always be the same one. */
+#ifndef INPUT_SOURCE_H
+#define INPUT_SOURCE_H
+
+#include "base/memory.h"
+#include "input/format.h"
+
+#include <stdatomic.h>
+
+struct source_options {
+    bool decode;      /* false: the bytes as they are */
+    int64_t position; /* where to start, with pread; -1 reads on from the descriptor's own position */
+    /* Threads that may still be started to decode blocks in parallel. Sources share the count: each
+     * takes from it, and gives back on closing. NULL: none. */
+    atomic_int *spare_threads;
+};
+
+struct source;
+
+/* Reads nothing yet. The descriptor stays the caller's. */
+manygrep_status source_open(int descriptor, const struct source_options *options, struct source **source);
+
+enum {
+    WAIT_FOREVER = -1
+};
+
+/* Gives some of the next bytes, up to `capacity` (at least 1). It waits for a pipe or terminal only
+ * while it has nothing to give, and for at most `patience` milliseconds: then `*size` is 0 and `*ended`
+ * false. All that can be decoded before a fault is given first; the call after that fails. */
+manygrep_status source_read(struct source *source, uint8_t *bytes, size_t capacity, int patience,
+                            size_t *size, bool *ended);
+
+/* Once a read has given bytes or the end: the format met that was not decoded, else the outermost. */
+enum format source_format(const struct source *source);
+
+/* Never waits for input. Takes NULL. */
+void source_close(struct source *source);
+
+/* Appends all that is left of a source; MANYGREP_ERROR_LIMIT once `buffer` would pass `limit` bytes. */
+manygrep_status source_read_all(struct source *source, struct buffer *buffer, size_t limit);
+
+/* A source that decodes bytes in memory, which must outlive it. */
+manygrep_status source_open_memory(const uint8_t *bytes, size_t size, struct source **source);
+
+/* pread until `capacity` bytes or the end of the file. */
+manygrep_status read_fully_at(int descriptor, uint64_t position, uint8_t *bytes, size_t capacity,
+                              size_t *size);
+
+#endif

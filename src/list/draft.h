@@ -1,0 +1,42 @@
+/* A draft collects entries, from list files or one by one, until a list is built from it. */
+#ifndef LIST_DRAFT_H
+#define LIST_DRAFT_H
+
+#include "base/memory.h"
+
+#define MOST_ENTRIES ((size_t)1000 * 1000 * 1000)
+#define MOST_LIST_BYTES (64 * GIB)
+#define LONGEST_ENTRY (16 * MIB)
+
+/* Starts as all zeros. */
+struct draft {
+    struct buffer bytes; /* what the entries point into, line ends and all */
+    struct buffer spans; /* one uint64_t for each entry: see span_make */
+};
+
+struct split_options {
+    bool strict;      /* split at LF and change nothing; otherwise CR ends a line too, and BOMs go */
+    bool keep_blank;  /* when not strict: empty and blank-only lines are entries too */
+    bool trim;        /* strip spaces and tabs from both edges */
+    unsigned threads; /* 0: the usable cores */
+};
+
+/* What a user may want to hear about a list file. Lines count from 1, and 0 means none. */
+struct split_notes {
+    uint64_t first_padded_line;  /* an entry with a blank at an edge */
+    uint64_t first_invalid_line; /* an entry that is not valid UTF-8 */
+};
+
+/* Makes entries of the lines in `draft->bytes` from `start` on. The caller has appended one list
+ * file's contents there, decoded; its last line need not be ended. */
+manygrep_status draft_split(struct draft *draft, size_t start, const struct split_options *options,
+                            struct split_notes *notes);
+
+/* Adds a copy of one entry, which may hold any bytes or none. */
+manygrep_status draft_add(struct draft *draft, const void *bytes, size_t length);
+
+size_t draft_count(const struct draft *draft);
+
+void draft_free(struct draft *draft);
+
+#endif

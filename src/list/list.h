@@ -1,0 +1,48 @@
+/* A list: entries and the immutable tables that find them. */
+#ifndef LIST_LIST_H
+#define LIST_LIST_H
+
+#include "list/draft.h"
+#include "list/tables.h"
+
+#include <pthread.h>
+
+struct list_options {
+    bool utf8; /* case, words and the edges of a match know UTF-8; otherwise bytes and ASCII */
+    bool ignore_case;
+    bool whole_words;
+    bool whole_lines;       /* wins over whole_words */
+    bool strict_lines;      /* under whole_lines, a CR before the LF and a BOM are part of the line */
+    const char *word_chars; /* more characters that belong to words, or NULL */
+    unsigned threads;       /* 0: the usable cores */
+};
+
+/* Something made from a list that lives as long as it does, such as a device's copy of the tables. */
+struct attachment {
+    struct attachment *next;
+    void (*release)(struct attachment *attachment);
+};
+
+struct manygrep_list {
+    struct tables tables;
+    size_t count;         /* entries, equal and empty ones included */
+    uint32_t longest;     /* bytes of text that one match can take */
+    struct draft spelled; /* the entries as given */
+    struct draft folded;  /* the entries with their case folded; empty if that changes none */
+    uint8_t *repeated;    /* per entry: an earlier one is equal to it */
+
+    pthread_mutex_t lock; /* guards `attachments`, the only thing that changes */
+    struct attachment *attachments;
+};
+
+/* Takes the draft's memory and leaves it empty, also on failure. An empty entry marks lines, and is
+ * never among matches or tallies. */
+manygrep_status list_build(struct draft *draft, const struct list_options *options, manygrep_list **list);
+
+/* Takes NULL. */
+void list_free(manygrep_list *list);
+
+/* An entry as it was given; `index` is below `list->count`. */
+const uint8_t *list_entry(const manygrep_list *list, size_t index, size_t *length);
+
+#endif
