@@ -21,9 +21,9 @@ def cpu_flags():
     return set(Path("/proc/cpuinfo").read_text().split()) if platform.system() == "Linux" else set()
 
 
-def c_cases(build):
-    for source in sorted((Path(__file__).parent / "unit").glob("*.c")):
-        listing = subprocess.check_output([build / "tests" / source.stem, "--list"], text=True)
+def c_cases(folder, pattern="*.c"):
+    for source in sorted((Path(__file__).parent / "unit").glob(pattern)):
+        listing = subprocess.check_output([folder / source.stem, "--list"], text=True)
         assert listing, f"{source.name} defines no test"
         for name in listing.split():
             yield source.stem, name
@@ -31,7 +31,7 @@ def c_cases(build):
 
 def runs_without_gpu(build):
     flags = cpu_flags()
-    for program, name in c_cases(build):
+    for program, name in [*c_cases(build / "tests"), *c_cases(build / "standin/tests", "*.cpp")]:
         label = f"{program}/{name}"
         folder = "standin/tests" if name.endswith(("/gpu", "/standin")) else "tests"
         command = [build / folder / program, name]
@@ -44,7 +44,7 @@ def runs_without_gpu(build):
 
 
 def runs_on_gpu(build, sanitize):
-    for program, name in c_cases(build):
+    for program, name in c_cases(build / "tests"):
         if not name.endswith("/gpu"):
             continue
         label = f"{program}/{name}"

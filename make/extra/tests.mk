@@ -17,8 +17,9 @@ $(UNIT_OBJECTS) $(SUPPORT_OBJECTS): private PROJECT_CPPFLAGS += -Itests/unit
 standin_objects = $(patsubst %,$(BUILD)/standin/objects/%.o,$(basename $(1)))
 STANDIN_CPPFLAGS := -Itests/standin/include
 STANDIN_CXXFLAGS := -std=c++17 -pthread -fno-strict-aliasing $(WARNINGS) -Wno-unknown-pragmas
-STANDIN_OBJECTS := $(call objects,$(HOST_SOURCES)) \
-    $(call standin_objects,$(GPU_SOURCES) $(KERNEL_SOURCES) $(wildcard tests/standin/*.cpp))
+STANDIN_RUNTIME := $(call standin_objects,$(wildcard tests/standin/*.cpp))
+STANDIN_OBJECTS := $(call objects,$(HOST_SOURCES)) $(call standin_objects,$(GPU_SOURCES) $(KERNEL_SOURCES)) \
+    $(STANDIN_RUNTIME)
 STANDIN_COMPILE = $(CXX) $(PROJECT_CPPFLAGS) $(STANDIN_CPPFLAGS) $(CPPFLAGS) $(STANDIN_CXXFLAGS) $(CXXFLAGS) \
     -MMD -MP -x c++ -c -o $@ $<
 
@@ -55,14 +56,21 @@ $(STANDIN_UNIT_PROGRAMS): $(BUILD)/standin/tests/%: $(BUILD)/objects/tests/unit/
     $(BUILD)/standin/tests/product.a
 	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(PROJECT_LIBS) $(LDLIBS)
 
+# The stand-in's own tests.
+STANDIN_SELF_TEST := $(BUILD)/standin/tests/standin
+$(STANDIN_SELF_TEST): $(call standin_objects,tests/unit/standin.cpp) $(STANDIN_RUNTIME) \
+    $(call objects,tests/unit/support/check.c src/base/status.c)
+	@mkdir -p $(@D)
+	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ -pthread $(LDLIBS)
+
 unit-programs: $(UNIT_PROGRAMS)
-standin-programs: $(BUILD)/standin/manygrep $(STANDIN_UNIT_PROGRAMS)
+standin-programs: $(BUILD)/standin/manygrep $(STANDIN_UNIT_PROGRAMS) $(STANDIN_SELF_TEST)
 test-programs: all unit-programs
 
 test: test-programs standin-programs
 	@$(PYTEST) $(TESTS)
 
-test-unit: unit-programs $(STANDIN_UNIT_PROGRAMS)
+test-unit: unit-programs $(STANDIN_UNIT_PROGRAMS) $(STANDIN_SELF_TEST)
 	@$(PYTEST) tests/test_unit.py
 
 test-gpu: test-programs
