@@ -1,0 +1,106 @@
+/* What the parts of the workload generator share. */
+#ifndef GENERATOR_GENERATOR_H
+#define GENERATOR_GENERATOR_H
+
+#include "base/memory.h"
+#include "random.h"
+
+struct span {
+    const char *bytes;
+    size_t size;
+};
+
+/* Padded, so that a copy is one load and one store. */
+struct short_word {
+    char letters[15];
+    uint8_t size;
+};
+
+struct job {
+    uint64_t seed;
+    uint64_t size;            /* the most bytes in a text */
+    unsigned threads;         /* 0: the usable cores */
+    const char *dictionaries; /* NULL: where Debian keeps them */
+
+    /* Each is empty until its load_ function has run. */
+    struct buffer gcide;
+    struct buffer insane;
+    struct span *words; /* lower case, 6 letters or more, shuffled */
+    uint32_t word_count;
+    struct short_word *short_words; /* those of the words that fit */
+    uint32_t short_word_count;
+    struct buffer json; /* gcide as JSON Lines */
+};
+
+/* dictionaries.c */
+manygrep_status read_dictionary(const struct job *job, const char *name, struct buffer *contents);
+manygrep_status load_gcide(struct job *job);
+manygrep_status load_words(struct job *job);
+void unload_all(struct job *job);
+
+/* output.c */
+
+/* Puts record `index` at `out` and returns its end. It may scribble on RECORD_SLACK bytes more. */
+typedef char *put_record(const struct job *job, const void *context, uint64_t index, char *out);
+enum {
+    RECORD_SLACK = 64
+};
+
+/* Writes records 0 to count - 1, none longer than `longest`, in order, from many threads. */
+manygrep_status write_records(const struct job *job, const char *path, uint64_t count, size_t longest,
+                              put_record *put, const void *context);
+
+/* Repeats `unit`, which is whole lines, for as many lines as fit in the job's size. */
+manygrep_status write_repeated(const struct job *job, const char *path, const struct buffer *unit);
+manygrep_status write_file(const char *path, const void *bytes, size_t size);
+manygrep_status make_folder(const char *path);
+
+/* The parts of a workload. `scale` is the number of entries, unless a comment says otherwise. */
+typedef manygrep_status write_list(struct job *job, const char *path, uint32_t scale);
+typedef manygrep_status write_text(struct job *job, const char *path);
+typedef uint64_t count_hits(const struct job *job);
+
+/* prose.c */
+write_list write_word_list, write_russian_list;
+write_list write_whole_dictionary; /* has no scale */
+write_text write_gcide, write_russian, write_tree;
+
+/* ngrams.c */
+write_list write_ngram_list;
+write_text write_json_lines;
+
+/* logs.c */
+write_list write_indicator_list;
+write_list write_url_list;   /* has no scale */
+write_list write_mixed_list; /* scale: the indicators among its entries */
+write_text write_logs, write_url_logs;
+count_hits indicator_hits, mixed_hits, url_hits;
+
+/* reads.c */
+write_list write_id_list, write_kmer_list; /* have no scale */
+write_text write_reads;
+count_hits id_hits, kmer_hits;
+
+/* runs.c */
+write_list write_run_list; /* scale: a factor on the lengths */
+write_list write_nested_list;
+write_text write_run;
+count_hits run_hits, nested_hits;
+
+static inline char *put_bytes(char *out, const void *bytes, size_t size) {
+    memcpy(out, bytes, size);
+    return out + size;
+}
+
+static inline char *put_string(char *out, const char *string) {
+    return put_bytes(out, string, strlen(string));
+}
+
+/* The last `width` decimal digits of the value. */
+static inline char *put_digits(char *out, uint64_t value, int width) {
+    for (int i = width - 1; i >= 0; i--, value /= 10)
+        out[i] = (char)('0' + value % 10);
+    return out + width;
+}
+
+#endif

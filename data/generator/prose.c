@@ -1,0 +1,148 @@
+/* Word lists against gcide: as it is, in Cyrillic letters, and cut into small files. */
+#include "generator.h"
+
+#include "base/threads.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    TREE_FILES = 100000,
+    FILES_PER_FOLDER = 100,
+    TREE_FOLDERS = TREE_FILES / FILES_PER_FOLDER,
+    LARGEST_CUT = 4096 /* bytes; a file then runs on to the end of its line */
+};
+
+static manygrep_status join_words(struct job *job, uint32_t count, struct buffer *list) {
+    TRY(load_words(job));
+    for (uint32_t i = 0; i < count; i++)
+        TRY(buffer_append(list, job->words[i].bytes, job->words[i].size + 1));
+    return MANYGREP_OK;
+}
+
+/* Writes a list that was made with this status, and frees it. */
+static manygrep_status write_made_list(const char *path, struct buffer *list, manygrep_status status) {
+    if (status == MANYGREP_OK)
+        status = write_file(path, list->bytes, list->size);
+    buffer_free(list);
+    return status;
+}
+
+manygrep_status write_word_list(struct job *job, const char *path, uint32_t scale) {
+    struct buffer list = {0};
+    return write_made_list(path, &list, join_words(job, scale, &list));
+}
+
+manygrep_status write_whole_dictionary(struct job *job, const char *path, uint32_t scale) {
+    (void)scale;
+    struct buffer list = {0};
+    return write_made_list(path, &list, read_dictionary(job, "american-english", &list));
+}
+
+manygrep_status write_gcide(struct job *job, const char *path) {
+    TRY(load_gcide(job));
+    return write_repeated(job, path, &job->gcide);
+}
+
+/* One letter for one, so that the same lines match as in English. gcide's few bytes above ASCII are
+ * not UTF-8, and become '?'. */
+static manygrep_status transliterate(const struct buffer *english, struct buffer *russian) {
+    static const char small[] = "абцдефгхийклмнопярстувшжыз";
+    static const char capital[] = "АБЦДЕФГХИЙКЛМНОПЯРСТУВШЖЫЗ";
+    TRY(buffer_reserve(russian, 2 * english->size));
+    char *out = (char *)russian->bytes;
+    for (size_t i = 0; i < english->size; i++) {
+        uint8_t byte = english->bytes[i];
+        if (byte >= 'a' && byte <= 'z')
+            out = put_bytes(out, &small[2 * (byte - 'a')], 2);
+        else if (byte >= 'A' && byte <= 'Z')
+            out = put_bytes(out, &capital[2 * (byte - 'A')], 2);
+        else
+            *out++ = byte < 0x80 ? (char)byte : '?';
+    }
+    russian->size = (size_t)(out - (char *)russian->bytes);
+    return MANYGREP_OK;
+}
+
+manygrep_status write_russian_list(struct job *job, const char *path, uint32_t scale) {
+    struct buffer english = {0};
+    struct buffer russian = {0};
+    manygrep_status status = join_words(job, scale, &english);
+    if (status == MANYGREP_OK)
+        status = transliterate(&english, &russian);
+    buffer_free(&english);
+    return write_made_list(path, &russian, status);
+}
+
+manygrep_status write_russian(struct job *job, const char *path) {
+    TRY(load_gcide(job));
+    struct buffer russian = {0};
+    manygrep_status status = transliterate(&job->gcide, &russian);
+    if (status == MANYGREP_OK)
+        status = write_repeated(job, path, &russian);
+    buffer_free(&russian);
+    return status;
+}
+
+struct tree {
+    const char *path;
+    size_t count;
+    struct span files[TREE_FILES];
+    struct failure failures[TREE_FOLDERS];
+};
+
+static void cut_files(const struct job *job, struct tree *tree) {
+    struct random random = random_for(job->seed, FOR_TREE, 0);
+    const char *gcide = (const char *)job->gcide.bytes;
+    for (uint64_t total = 0; tree->count < TREE_FILES;) {
+        size_t start = total % job->gcide.size;
+        size_t cut = start + random_below(&random, LARGEST_CUT);
+        const char *end = (const char *)rawmemchr(gcide + SMALLER(cut, job->gcide.size - 1), '\n') + 1;
+        struct span file = {gcide + start, (size_t)(end - gcide) - start};
+        total += file.size;
+        if (total > job->size)
+            break;
+        tree->files[tree->count++] = file;
+    }
+}
+
+/* Also removes the files that a run with a larger size left there. */
+static manygrep_status write_folder(const struct tree *tree, size_t folder) {
+    char path[PATH_MAX + 64];
+    char *name = path + sprintf(path, "%s/%03zu", tree->path, folder);
+    size_t first = folder * FILES_PER_FOLDER;
+    if (first < tree->count)
+        TRY(make_folder(path));
+    for (size_t file = first; file < first + FILES_PER_FOLDER; file++) {
+        sprintf(name, "/%05zu.txt", file);
+        if (file < tree->count)
+            TRY(write_file(path, tree->files[file].bytes, tree->files[file].size));
+        else if (unlink(path) != 0)
+            break;
+    }
+    return MANYGREP_OK;
+}
+
+static void write_folders(void *context, size_t from, size_t to) {
+    struct tree *tree = context;
+    for (size_t folder = from; folder < to; folder++)
+        failure_keep(&tree->failures[folder], write_folder(tree, folder));
+}
+
+manygrep_status write_tree(struct job *job, const char *path) {
+    TRY(load_gcide(job));
+    TRY(make_folder(path));
+    struct tree *tree = calloc(1, sizeof *tree);
+    if (!tree)
+        return FAIL_MEMORY();
+    tree->path = path;
+    cut_files(job, tree);
+    parallel_for(job->threads, TREE_FOLDERS, 1, write_folders, tree);
+    manygrep_status status = MANYGREP_OK;
+    for (size_t folder = 0; folder < TREE_FOLDERS && status == MANYGREP_OK; folder++)
+        status = failure_raise(&tree->failures[folder]);
+    free(tree);
+    return status;
+}

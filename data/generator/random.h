@@ -1,0 +1,66 @@
+/* Random numbers addressed by seed, purpose and index, so that any thread can make any record. */
+#ifndef GENERATOR_RANDOM_H
+#define GENERATOR_RANDOM_H
+
+#include "base/portable.h"
+
+/* The values enter the seeds: reordering them changes every workload. */
+enum purpose {
+    FOR_WORDS,
+    FOR_INDICATOR,
+    FOR_ADDRESS,
+    FOR_LOG_LINE,
+    FOR_INDICATOR_HITS,
+    FOR_MIXED_HITS,
+    FOR_URL,
+    FOR_URL_LINE,
+    FOR_URL_HITS,
+    FOR_READ,
+    FOR_READ_ID,
+    FOR_ID_HITS,
+    FOR_GENOME,
+    FOR_GENOME_HITS,
+    FOR_PASSAGE,
+    FOR_TREE
+};
+
+/* SplitMix64. */
+struct random {
+    uint64_t state;
+};
+
+static inline uint64_t scramble(uint64_t value) {
+    value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
+    value = (value ^ value >> 27) * 0x94d049bb133111eb;
+    return value ^ value >> 31;
+}
+
+static inline uint64_t random_next(struct random *random) {
+    return scramble(random->state += 0x9e3779b97f4a7c15);
+}
+
+static inline struct random random_for(uint64_t seed, enum purpose purpose, uint64_t index) {
+    return (struct random){scramble(scramble(scramble(seed) + purpose + 1) + index)};
+}
+
+static inline uint32_t random_below(struct random *random, uint32_t limit) {
+    return (uint32_t)((random_next(random) >> 32) * limit >> 32);
+}
+
+/* Hits are planted one to each stretch of `period` records, at a random place in it. So their
+ * number is known without making the text. */
+static inline uint64_t planted_in_stretch(uint64_t seed, enum purpose purpose, uint32_t period,
+                                          uint64_t stretch) {
+    struct random random = random_for(seed, purpose, stretch);
+    return stretch * period + random_below(&random, period);
+}
+
+static inline bool is_planted(uint64_t seed, enum purpose purpose, uint32_t period, uint64_t record) {
+    return planted_in_stretch(seed, purpose, period, record / period) == record;
+}
+
+static inline uint64_t planted_before(uint64_t seed, enum purpose purpose, uint32_t period, uint64_t record) {
+    return record / period + (planted_in_stretch(seed, purpose, period, record / period) < record);
+}
+
+#endif
