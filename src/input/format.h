@@ -14,11 +14,15 @@ enum format {
     FORMAT_XZ,
     FORMAT_BZIP2,
     FORMAT_LZ4,
-    FORMAT_ZIP
+    FORMAT_ZIP,
+    FORMAT_UTF32
 };
 
 /* `head` is the whole input, or at least its first 16 bytes. */
 enum format format_detect(const uint8_t *head, size_t size);
+
+/* Whether more bytes after these could still change what `format_detect` says. */
+bool format_is_undecided(const uint8_t *head, size_t size);
 
 /* Whether a source turns this format into other bytes. */
 bool format_is_decoded(enum format format);

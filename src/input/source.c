@@ -1,0 +1,131 @@
+/* A source looks at its first bytes and stacks decoders until they are no longer encoded. */
+#include "input/source.h"
+
+#include "input/decoder.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_NESTING = 4, /* layers of compression; an archive can be made to hold itself */
+    UTF16_BOM_SIZE = 2
+};
+
+#define READ_ALL_ROOM (64 * KIB)
+
+struct source {
+    struct feed feed; /* of the top layer */
+    atomic_int *spare_threads;
+    bool settled; /* no more layers will be added */
+    unsigned nesting;
+    enum format format;
+    struct failure failure; /* to add a layer */
+};
+
+static manygrep_status open_on(struct stream *stream, bool decode, atomic_int *spare_threads,
+                               struct source **source) {
+    *source = stream ? malloc(sizeof **source) : NULL;
+    if (!*source) {
+        if (stream)
+            stream->close(stream);
+        return FAIL_MEMORY();
+    }
+    **source = (struct source){.feed.stream = stream, .spare_threads = spare_threads, .settled = !decode};
+    return MANYGREP_OK;
+}
+
+manygrep_status source_open(int descriptor, const struct source_options *options, struct source **source) {
+    return open_on(stream_of_descriptor(descriptor, options->position), options->decode,
+                   options->spare_threads, source);
+}
+
+manygrep_status source_open_memory(const uint8_t *bytes, size_t size, struct source **source) {
+    return open_on(stream_of_memory(bytes, size), true, NULL, source);
+}
+
+/* Acts on the format of the top layer. One that is decoded has its first bytes in the feed. */
+static manygrep_status take_format(struct source *source, enum format format) {
+    if (source->format == FORMAT_PLAIN || (format != FORMAT_PLAIN && !format_is_decoded(format)))
+        source->format = format;
+    const struct codec *codec;
+    if (format == FORMAT_GZIP || format == FORMAT_ZSTD) {
+        if (++source->nesting > MOST_NESTING)
+            return FAIL(MANYGREP_ERROR_LIMIT, "data is compressed more than %d times over", MOST_NESTING);
+        codec = format == FORMAT_GZIP ? &gzip_codec : &zstd_codec;
+    } else {
+        source->settled = true;
+        if (!format_is_decoded(format))
+            return MANYGREP_OK;
+        source->feed.taken += UTF16_BOM_SIZE;
+        codec = format == FORMAT_UTF16LE ? &utf16le_codec : &utf16be_codec;
+    }
+    return decoder_insert(&source->feed, codec, source->spare_threads);
+}
+
+/* Adds layers until the source is settled or patience runs out. Each layer's first read goes to the caller's
+ * memory, where it can stay if it turns out plain. */
+static manygrep_status settle(struct source *source, struct delivery *delivery, struct patience *patience) {
+    struct feed *feed = &source->feed;
+    while (!source->settled) {
+        if (feed_size(feed) == 0) {
+            size_t size = feed_read(feed, delivery->bytes, delivery->capacity, patience);
+            enum format format = format_detect(delivery->bytes, size);
+            if (size == 0 && !feed->stopped)
+                return MANYGREP_OK;
+            if (!format_is_decoded(format) && !format_is_undecided(delivery->bytes, size)) {
+                delivery->size = size;
+                return take_format(source, format);
+            }
+            TRY(feed_unread(feed, delivery->bytes, size));
+        }
+        while (!feed->stopped && format_is_undecided(feed_bytes(feed), feed_size(feed)))
+            if (!feed_extend(feed, patience))
+                return MANYGREP_OK;
+        TRY(take_format(source, format_detect(feed_bytes(feed), feed_size(feed))));
+    }
+    return MANYGREP_OK;
+}
+
+manygrep_status source_read(struct source *source, uint8_t *bytes, size_t capacity, int patience,
+                            size_t *size, bool *ended) {
+    struct delivery delivery = {.bytes = bytes, .capacity = capacity};
+    struct patience left = {.milliseconds = patience};
+    *size = 0;
+    *ended = false;
+    if (source->failure.status == MANYGREP_OK)
+        failure_keep(&source->failure, settle(source, &delivery, &left));
+    TRY(failure_raise(&source->failure));
+    if (!source->settled)
+        return MANYGREP_OK;
+    *size = delivery.size > 0 ? delivery.size : feed_read(&source->feed, bytes, capacity, &left);
+    if (*size > 0)
+        return MANYGREP_OK;
+    TRY(failure_raise(&source->feed.failure));
+    *ended = source->feed.stopped;
+    return MANYGREP_OK;
+}
+
+enum format source_format(const struct source *source) {
+    return source->format;
+}
+
+void source_close(struct source *source) {
+    if (!source)
+        return;
+    feed_close(&source->feed);
+    free(source);
+}
+
+manygrep_status source_read_all(struct source *source, struct buffer *buffer, size_t limit) {
+    for (bool ended = false; !ended;) {
+        size_t allowed = limit - SMALLER(limit, buffer->size);
+        TRY(buffer_reserve(buffer, READ_ALL_ROOM));
+        /* At the limit, one more byte tells whether the source goes on. */
+        size_t capacity = SMALLER(buffer->capacity - buffer->size, LARGER(allowed, 1));
+        size_t size;
+        TRY(source_read(source, buffer->bytes + buffer->size, capacity, WAIT_FOREVER, &size, &ended));
+        if (size > allowed)
+            return FAIL(MANYGREP_ERROR_LIMIT, "larger than the limit of %zu bytes", limit);
+        buffer->size += size;
+    }
+    return MANYGREP_OK;
+}

@@ -1,0 +1,127 @@
+/* Bytes as they are, from a descriptor or from memory. */
+#include "input/stream.h"
+
+#include "base/threads.h"
+#include "input/source.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* A pipe that is always ready but decodes to nothing (endless padding) must not keep a call for ever. */
+#define MOST_LATE_READS 256
+
+struct descriptor_stream {
+    struct stream stream;
+    int descriptor;
+    int64_t position;
+};
+
+struct memory_stream {
+    struct stream stream;
+    const uint8_t *bytes;
+    size_t size;
+};
+
+/* Rounded up, so that a wait never ends early. */
+static int milliseconds_left(struct patience *patience) {
+    if (patience->milliseconds <= 0)
+        return patience->milliseconds;
+    double now = seconds_now();
+    if (patience->since == 0)
+        patience->since = now;
+    double spent = (now - patience->since) * 1e3;
+    return spent < patience->milliseconds ? patience->milliseconds - (int)spent : 0;
+}
+
+/* A hang-up or a bad descriptor counts as ready: the read then tells which it is. */
+static manygrep_status wait_until_ready(int descriptor, struct patience *patience, bool *ready) {
+    struct pollfd watched = {.fd = descriptor, .events = POLLIN};
+    for (;;) {
+        int left = milliseconds_left(patience);
+        if (left == 0 && ++patience->late_reads > MOST_LATE_READS) {
+            *ready = false;
+            return MANYGREP_OK;
+        }
+        int count = descriptor < 0 ? 1 : poll(&watched, 1, left);
+        *ready = count > 0;
+        if (count >= 0)
+            return MANYGREP_OK;
+        if (errno != EINTR)
+            return FAIL_ERRNO(errno);
+    }
+}
+
+static manygrep_status read_descriptor(struct stream *stream, struct delivery *delivery,
+                                       struct patience *patience) {
+    struct descriptor_stream *self = (struct descriptor_stream *)stream;
+    size_t wanted = SMALLER(delivery->capacity, GIB);
+    bool must_poll = self->position < 0 && patience->milliseconds != WAIT_FOREVER;
+    for (;;) {
+        bool ready = true;
+        if (must_poll)
+            TRY(wait_until_ready(self->descriptor, patience, &ready));
+        if (!ready)
+            return MANYGREP_OK;
+        ssize_t count = self->position < 0 ? read(self->descriptor, delivery->bytes, wanted)
+                                           : pread(self->descriptor, delivery->bytes, wanted, self->position);
+        if (count >= 0) {
+            if (self->position >= 0)
+                self->position += count;
+            delivery->size = (size_t)count;
+            delivery->ended = count == 0;
+            return MANYGREP_OK;
+        }
+        if (errno == EAGAIN)
+            must_poll = true;
+        else if (errno != EINTR)
+            return FAIL_ERRNO(errno);
+    }
+}
+
+static manygrep_status read_memory(struct stream *stream, struct delivery *delivery,
+                                   struct patience *patience) {
+    (void)patience;
+    struct memory_stream *self = (struct memory_stream *)stream;
+    delivery->size = SMALLER(delivery->capacity, self->size);
+    if (delivery->size > 0) {
+        memcpy(delivery->bytes, self->bytes, delivery->size);
+        self->bytes += delivery->size;
+        self->size -= delivery->size;
+    }
+    delivery->ended = self->size == 0;
+    return MANYGREP_OK;
+}
+
+static void close_stream(struct stream *stream) {
+    free(stream);
+}
+
+struct stream *stream_of_descriptor(int descriptor, int64_t position) {
+    struct descriptor_stream *self = malloc(sizeof *self);
+    if (self)
+        *self = (struct descriptor_stream){{read_descriptor, close_stream}, descriptor, position};
+    return (struct stream *)self;
+}
+
+struct stream *stream_of_memory(const uint8_t *bytes, size_t size) {
+    struct memory_stream *self = malloc(sizeof *self);
+    if (self)
+        *self = (struct memory_stream){{read_memory, close_stream}, bytes, size};
+    return (struct stream *)self;
+}
+
+manygrep_status read_fully_at(int descriptor, uint64_t position, uint8_t *bytes, size_t capacity,
+                              size_t *size) {
+    struct descriptor_stream file = {.descriptor = descriptor, .position = (int64_t)position};
+    struct patience patience = {.milliseconds = WAIT_FOREVER};
+    *size = 0;
+    for (bool ended = false; !ended && *size < capacity;) {
+        struct delivery delivery = {.bytes = bytes + *size, .capacity = capacity - *size};
+        TRY(read_descriptor(&file.stream, &delivery, &patience));
+        *size += delivery.size;
+        ended = delivery.ended;
+    }
+    return MANYGREP_OK;
+}

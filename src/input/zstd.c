@@ -1,0 +1,140 @@
+/* zstd (RFC 8878), through libzstd's streaming calls. */
+#include "input/codec.h"
+#include "input/format.h"
+
+#include <stdlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+struct decompressor {
+    ZSTD_DCtx *zstd;
+    bool may_hold_output;
+};
+
+static void release(void *context) {
+    struct decompressor *decompressor = context;
+    ZSTD_freeDCtx(decompressor->zstd);
+    free(decompressor);
+}
+
+static manygrep_status start_frame(struct codec_state *state) {
+    if (!state->context) {
+        struct decompressor *decompressor = calloc(1, sizeof *decompressor);
+        if (!decompressor)
+            return FAIL_MEMORY();
+        decompressor->zstd = ZSTD_createDCtx();
+        if (!decompressor->zstd) {
+            free(decompressor);
+            return FAIL_MEMORY();
+        }
+        /* The default refuses anything above --long=27. */
+        ZSTD_DCtx_setParameter(decompressor->zstd, ZSTD_d_windowLogMax,
+                               ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+        state->context = decompressor;
+    }
+    state->in_unit = true;
+    return MANYGREP_OK;
+}
+
+static manygrep_status fail_with(size_t error) {
+    switch (ZSTD_getErrorCode(error)) {
+    case ZSTD_error_memory_allocation:
+        return FAIL(MANYGREP_ERROR_MEMORY, "out of memory for the window of a zstd frame");
+    case ZSTD_error_dictionary_wrong:
+        return FAIL(MANYGREP_ERROR_DATA, "zstd data needs a dictionary; decode it with zstd -dc -D FILE");
+    default:
+        return FAIL(MANYGREP_ERROR_DATA, "zstd data is damaged (%s)", ZSTD_getErrorName(error));
+    }
+}
+
+/* A call that fails does not say what it wrote before. So each call either takes input, with no room, which
+ * stops it after one block; or hands that block over, with no input, which cannot fail. A call that can do
+ * neither is left out, since libzstd takes a run of those for an error. */
+static manygrep_status step_frame(struct codec_state *state, struct transfer *transfer) {
+    struct decompressor *decompressor = state->context;
+    const size_t room = transfer->room;
+    while (state->in_unit && transfer->room == room &&
+           (decompressor->may_hold_output || transfer->input_size > 0)) {
+        bool hand_over = decompressor->may_hold_output;
+        ZSTD_inBuffer input = {transfer->input, hand_over ? 0 : transfer->input_size, 0};
+        ZSTD_outBuffer output = {transfer->output, hand_over ? room : 0, 0};
+        size_t result = ZSTD_decompressStream(decompressor->zstd, &output, &input);
+        if (ZSTD_isError(result))
+            return fail_with(result);
+        transfer_advance(transfer, input.pos, output.pos);
+        state->in_unit = result != 0;
+        decompressor->may_hold_output = state->in_unit && output.pos == output.size;
+    }
+    return MANYGREP_OK;
+}
+
+static manygrep_status step(struct codec_state *state, struct transfer *transfer) {
+    if (state->in_unit)
+        return step_frame(state, transfer);
+    if (format_detect(transfer->input, transfer->input_size) == FORMAT_ZSTD)
+        return start_frame(state);
+    if (format_is_undecided(transfer->input, transfer->input_size))
+        return MANYGREP_OK;
+    return FAIL(MANYGREP_ERROR_DATA, "zstd data is followed by bytes that are not zstd");
+}
+
+enum {
+    MAGIC_SIZE = 4,
+    SKIPPABLE_HEADER_SIZE = 8,
+    BLOCK_HEADER_SIZE = 3,
+    CHECKSUM_SIZE = 4,
+    MOST_BLOCKS = 4096 /* keeps measuring cheap, since a partial frame is measured again as it grows */
+};
+
+enum block_type {
+    BLOCK_RAW,
+    BLOCK_RUN,
+    BLOCK_COMPRESSED
+};
+
+static struct unit unit_of(size_t size, uint64_t decoded_size, size_t available) {
+    if (decoded_size > LARGEST_UNIT || size + decoded_size > LARGEST_UNIT)
+        return (struct unit){.extent = UNIT_UNKNOWN};
+    return (struct unit){size <= available ? UNIT_WHOLE : UNIT_PARTIAL, size, decoded_size};
+}
+
+/* Walks the block headers. Where the frame does not state its decoded size, they bound it. */
+static struct unit measure_frame(const uint8_t *bytes, size_t size) {
+    static const uint8_t dictionary_id_widths[] = {0, 1, 2, 4};
+    uint8_t descriptor = bytes[MAGIC_SIZE];
+    bool single_segment = descriptor & 0x20, has_checksum = descriptor & 0x04;
+    size_t stated_width = descriptor >> 6 ? (size_t)1 << (descriptor >> 6) : single_segment;
+    size_t at = MAGIC_SIZE + 1 + !single_segment + dictionary_id_widths[descriptor & 3] + stated_width;
+    if (at > size)
+        return (struct unit){.extent = UNIT_PARTIAL};
+    uint64_t decoded_size = load_number(bytes + at - stated_width, stated_width);
+    if (stated_width == 2)
+        decoded_size += 256;
+
+    for (unsigned count = 0; count < MOST_BLOCKS; count++) {
+        struct unit so_far = unit_of(at + BLOCK_HEADER_SIZE, decoded_size, size);
+        if (so_far.extent != UNIT_WHOLE)
+            return so_far;
+        uint64_t header = load_number(bytes + at, BLOCK_HEADER_SIZE);
+        uint64_t last = header & 1, type = header >> 1 & 3, block_size = header >> 3;
+        at += BLOCK_HEADER_SIZE + (type == BLOCK_RUN ? 1 : block_size);
+        if (stated_width == 0)
+            decoded_size += type == BLOCK_COMPRESSED ? ZSTD_BLOCKSIZE_MAX : block_size;
+        if (last)
+            return unit_of(at + (has_checksum ? CHECKSUM_SIZE : 0), decoded_size, size);
+    }
+    return (struct unit){.extent = UNIT_UNKNOWN};
+}
+
+static struct unit measure(const uint8_t *bytes, size_t size) {
+    /* No frame is shorter than this. */
+    if (size < SKIPPABLE_HEADER_SIZE)
+        return (struct unit){.extent = UNIT_PARTIAL};
+    if (format_detect(bytes, size) != FORMAT_ZSTD)
+        return (struct unit){.extent = UNIT_UNKNOWN};
+    if (load_number(bytes, MAGIC_SIZE) == ZSTD_MAGICNUMBER)
+        return measure_frame(bytes, size);
+    return unit_of(SKIPPABLE_HEADER_SIZE + load_number(bytes + MAGIC_SIZE, 4), 0, size);
+}
+
+const struct codec zstd_codec = {"zstd", 1, step, release, measure};
