@@ -22,6 +22,7 @@ struct searcher_options {
     int devices[MOST_DEVICES];
     size_t chunk_size; /* bytes of text that a chunk owns */
     size_t capacity;   /* matches, lines or tallies that a chunk returns at a time */
+    bool eager_gpu;    /* MANYGREP_ENGINE_AUTO starts the GPU with the first chunk, however little is left */
 };
 
 enum input_kind {
@@ -52,7 +53,7 @@ struct input {
 
     /* Set by the searcher before the first piece. */
     enum format format;
-    bool nul_in_head;   /* among the first HEAD_SIZE bytes, or those that a pipe had ready */
+    bool nul_in_head;   /* by lines only: among the first HEAD_SIZE bytes, or those a pipe had ready */
     int64_t file_start; /* the file position of offset 0 in a regular file that is not decoded, else -1 */
     uint64_t file_size; /* of a regular file, when it was opened */
 
@@ -130,7 +131,7 @@ struct search {
     enum line_ends line_ends; /* anything but LINES_NONE makes it a search by lines */
     bool decode;              /* gzip, zstd and UTF-16 from paths and descriptors */
     bool on_caller;           /* `consume` runs only on the calling thread */
-    uint64_t *tallies;        /* OUTPUT_TALLIES: one for each entry, added to */
+    uint64_t *tallies;        /* OUTPUT_TALLIES: one for each entry, added to, perhaps past an early stop */
 
     /* A regular file that must not be read, because the output goes there; inode 0 for none. */
     uint64_t output_device, output_inode;
@@ -158,7 +159,7 @@ struct searcher;
 manygrep_status searcher_create(const manygrep_list *list, const struct searcher_options *options,
                                 struct searcher **searcher);
 
-/* Takes NULL. */
+/* Takes NULL. It waits for a GPU that is starting, which a program that is about to end can skip. */
 void searcher_free(struct searcher *searcher);
 
 /* Searches every input. An input's own failure goes to `finish`. The result is MANYGREP_STOPPED after
@@ -169,6 +170,7 @@ manygrep_status searcher_run(struct searcher *searcher, const struct search *sea
  * text in memory is searched on the calling thread alone, with no lock or allocation. */
 manygrep_status searcher_run_one(struct searcher *searcher, const struct search *search, struct input *input);
 
+/* From any thread, also during searcher_run. */
 void searcher_statistics(const struct searcher *searcher, struct search_statistics *statistics);
 
 /* Bytes that a chunk must see after the ones it owns. Before them it sees LOOK_BEHIND. */

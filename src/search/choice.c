@@ -1,0 +1,93 @@
+/* The choice between the engines: whether starting the GPU will pay, and which gets a chunk. */
+#include "search/pipeline.h"
+
+#include "cpu/engine.h"
+#include "gpu/engine.h"
+
+#include <stdio.h>
+
+struct slot *choose_slot(const struct searcher *searcher, const struct track *track, unsigned worker_index) {
+    const struct gpus *gpus = &searcher->gpus;
+    const bool is_small = track && track->size > 0 && track->size < LEAST_GPU_INPUT;
+    /* The CPU does not help a GPU that is busy: its slow chunks would hold up the order. */
+    if (gpus->state == GPU_READY && (!is_small || !searcher->cpu || searcher->options.eager_gpu))
+        return pool_find_free(&gpus->pool, gpus->turn);
+    /* Each worker tries slots of its own first, whose memory its cache may still hold. */
+    const struct pool *pool = &searcher->cpu_pool;
+    return pool_find_free(pool, worker_index * pool->count / searcher->threads);
+}
+
+struct outlook {
+    double bytes;   /* still to be searched */
+    double readers; /* workers that can read them at once */
+};
+
+/* What is not known is taken to go on for as long again as it has lasted. */
+static struct outlook look_out(const struct searcher *searcher) {
+    const struct run *run = searcher->run;
+    double bytes =
+        (double)run->unopened_count * (double)run->opened_bytes / (double)LARGER(run->opened_count, 1);
+    size_t readers = run->unopened_count;
+    bool open_ended = !run->listed_all;
+    for (const struct track *track = run->open; track; track = track->next_listed) {
+        const bool is_sized = track->size > 0;
+        const uint64_t size = is_sized ? track->size : track->input->file_size * DECODED_PER_BYTE;
+        bytes += (double)(size - SMALLER(track->position, size));
+        readers += is_sized ? searcher->threads : 1;
+        open_ended |= !is_sized && track->position >= size;
+    }
+    bytes += (double)(open_ended ? searcher->effort.cpu_bytes : run->bytes_before);
+    return (struct outlook){bytes, (double)LARGER(SMALLER(readers, searcher->threads), 1)};
+}
+
+static bool gpu_would_pay(const struct searcher *searcher) {
+    const struct effort *effort = &searcher->effort;
+    const struct outlook outlook = look_out(searcher);
+    const double scale = outlook.bytes / (double)LARGER(effort->cpu_bytes, 1);
+    const double reading = scale * effort->read_seconds / outlook.readers;
+    const double other_work = scale * (effort->read_seconds + effort->consume_seconds) / searcher->threads;
+    const double link = outlook.bytes / (LINK_BYTES_PER_SECOND * LARGER(searcher->options.device_count, 1));
+    const double on_cpu = LARGER(reading, other_work + scale * effort->cpu_seconds / searcher->threads);
+    const double on_gpu = LARGER(LARGER(reading, other_work), link);
+    return on_cpu > GPU_START_SECONDS &&
+           (on_cpu - GPU_START_SECONDS) * (1 - on_gpu / on_cpu) > GPU_EXIT_SECONDS;
+}
+
+void weigh_gpu(struct searcher *searcher) {
+    struct gpus *gpus = &searcher->gpus;
+    if (searcher->options.engine != MANYGREP_ENGINE_AUTO || gpus->state != GPU_OFF)
+        return;
+    if (!searcher->options.eager_gpu) {
+        if (searcher->effort.cpu_seconds < gpus->weighed_at + WEIGHING_SECONDS)
+            return;
+        gpus->weighed_at = searcher->effort.cpu_seconds;
+        if (!gpu_would_pay(searcher))
+            return;
+    }
+    start_gpus_in_background(searcher);
+}
+
+void describe_choice(const struct searcher *searcher, char *reason, size_t size) {
+    const struct gpus *gpus = &searcher->gpus;
+    const char *isa = cpu_instruction_set();
+    char cards[160] = "";
+    if (gpus->state == GPU_READY && gpus->count > 1)
+        snprintf(cards, sizeof cards, "%.120s and %u more", gpu_engine_name(gpus->engines[0]),
+                 gpus->count - 1);
+    else if (gpus->state == GPU_READY)
+        snprintf(cards, sizeof cards, "%.120s", gpu_engine_name(gpus->engines[0]));
+
+    if (searcher->options.engine == MANYGREP_ENGINE_GPU)
+        snprintf(reason, size, "gpu (%s), as asked", cards);
+    else if (searcher->options.engine == MANYGREP_ENGINE_CPU)
+        snprintf(reason, size, "cpu (%s), as asked", isa);
+    else if (gpus->state == GPU_OFF)
+        snprintf(reason, size, "cpu (%s): starting a GPU would not have saved time", isa);
+    else if (gpus->state == GPU_GIVEN_UP)
+        snprintf(reason, size, "%scpu (%s): %.340s", searcher->effort.gpu_bytes ? "gpu, then " : "", isa,
+                 gpus->failure.message);
+    else if (searcher->effort.gpu_bytes == 0)
+        snprintf(reason, size, "cpu (%s): the search was over before the GPU had started", isa);
+    else
+        snprintf(reason, size, "cpu (%s), then gpu (%s): the work left repaid its start", isa, cards);
+}

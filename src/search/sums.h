@@ -1,0 +1,34 @@
+/* The tallies of one search, added up from many threads. */
+#ifndef SEARCH_SUMS_H
+#define SEARCH_SUMS_H
+
+#include "engine/tallies.h"
+
+#include <stdatomic.h>
+
+enum {
+    MOST_SHARDS = 16
+};
+
+/* One thread at a time adds to a shard. The first adds to the caller's own array. */
+struct shard {
+    pthread_mutex_t lock;
+    uint64_t *tallies, *pending;
+};
+
+struct sums {
+    const manygrep_list *list;
+    atomic_size_t records; /* added so far */
+    unsigned shard_count;
+    struct shard shards[MOST_SHARDS];
+};
+
+void sums_begin(struct sums *sums, const manygrep_list *list, uint64_t *tallies);
+
+/* From any thread. It cannot fail: without memory it is only slower. */
+void sums_add(struct sums *sums, const struct tally *records, size_t count);
+
+/* Completes the caller's array. */
+void sums_end(struct sums *sums);
+
+#endif

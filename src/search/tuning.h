@@ -1,0 +1,81 @@
+/* The pipeline's tuned constants, each with what it trades. */
+#ifndef SEARCH_TUNING_H
+#define SEARCH_TUNING_H
+
+#include "base/portable.h"
+
+/* Larger chunks take the lock less often; smaller ones are still in L2 when they are searched. */
+#define CPU_CHUNK (256 * KIB)
+
+/* Larger chunks spread the cost of a launch; smaller ones need less memory pinned at start-up. */
+#define GPU_CHUNK (4 * MIB)
+
+/* Dense output shrinks chunks down to this, and so does a GPU that is short of memory. */
+#define LEAST_CHUNK (4 * KIB)
+
+/* The text of all lanes of one engine. It only limits lists with very long entries, or many cores. */
+#define CPU_TEXT_BUDGET (48 * MIB)
+#define GPU_TEXT_BUDGET (132 * MIB)
+
+/* No piece is prepared while this much that was prepared waits to be consumed. */
+#define PREPARED_BUDGET (32 * MIB)
+
+/* Only the input in front is read while the consumer holds this much for later ones. */
+#define BACKLOG_BUDGET (32 * MIB)
+
+/* For extra copies of the tallies, which let workers add at the same time. */
+#define TALLY_BUDGET (32 * MIB)
+
+/* Text in memory up to this size is searched before a second thread could help. */
+#define SHORT_TEXT (32 * KIB)
+
+enum {
+    LOOK_AHEADS_PER_CHUNK = 4, /* bounds the share of text that is read twice */
+    FIRST_CHUNK_DIVISOR = 4,   /* chunks start small, because dense text overflows a full one many times */
+
+    /* A chunk's answer has room for one record in so many bytes. The GPU's is pinned, so it is scarcer. */
+    CPU_BYTES_PER_RECORD = 16,
+    GPU_BYTES_PER_RECORD = 32,
+    LEAST_CAPACITY = 256,
+
+    /* More lanes let workers run further past a slow chunk, and take memory. */
+    CPU_LANES_PER_WORKER = 4,
+    GPU_LANES_PER_WORKER = 2,
+    MOST_GPU_LANES = 32, /* for each device */
+
+    /* Pieces consumed for one taking of the lock. Their lanes are free only after the last. */
+    MOST_CONSUMED_AT_ONCE = 6,
+
+    /* Small files in a chunk. More cost less each, but delay the first of them. */
+    FIRST_PACK_FILES = 8,
+    MOST_PACK_FILES = 64,
+
+    /* More open files keep the workers busy while some decode; the rest of the limit is the program's. */
+    DESCRIPTORS_PER_WORKER = 2,
+    RESERVED_DESCRIPTORS = 16,
+
+    LISTED_AT_ONCE = 64,
+    MOST_UNFINISHED_INPUTS = 4096, /* how far the search may run ahead of a slow input */
+
+    /* A chunk from a pipe is handed over after a silence of the first length, or when it is as old as the
+     * second. Longer times fill chunks better, and show a line later. */
+    LINGER_MILLISECONDS = 1,
+    FILL_MILLISECONDS = 10,
+
+    /* How soon a wait on a silent pipe notices that the search has failed elsewhere. */
+    WATCH_MILLISECONDS = 250
+};
+
+/* What MANYGREP_ENGINE_AUTO assumes of a GPU that it has not started. */
+#define GPU_START_SECONDS 0.25 /* during which the CPU goes on */
+#define GPU_EXIT_SECONDS 0.11  /* during which nothing does */
+#define LINK_BYTES_PER_SECOND 45e9
+#define DECODED_PER_BYTE 3 /* of an encoded file */
+
+/* Matching on the CPU, summed over threads, between two looks at whether the GPU would pay. */
+#define WEIGHING_SECONDS 0.02
+
+/* A smaller input stays on the CPU even when the GPU is up: the round trip would take longer. */
+#define LEAST_GPU_INPUT (128 * KIB)
+
+#endif
