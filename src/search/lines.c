@@ -34,6 +34,6 @@ size_t count_terminators(const uint8_t *bytes, size_t size, enum line_ends ends)
             count += sums[i];
     }
     for (; at < size; at++)
-        count += is_terminator(bytes[at], ends);
+        count += ends_line(bytes[at], ends);
     return count;
 }

@@ -74,7 +74,6 @@ static manygrep_status examine(struct opening *opening, struct track *track) {
         return FAIL_ERRNO(EISDIR);
     if (!S_ISREG(file.st_mode)) {
         track->is_pipe = true;
-        track->awaits_writer = S_ISFIFO(file.st_mode) && input->kind == INPUT_PATH && !input->exclusive;
         return open_sequence(opening, track, -1);
     }
     if (search->output_inode && file.st_ino == search->output_inode && file.st_dev == search->output_device)
@@ -86,7 +85,8 @@ static manygrep_status examine(struct opening *opening, struct track *track) {
     return open_regular(opening, track);
 }
 
-/* Only an exclusive input is sure to be in front, so only that may wait for a FIFO's writer here. */
+/* Only an exclusive input is sure to be in front, so only that may wait for a FIFO's writer here.
+ * Any other FIFO waits for one when it is read. */
 static int open_path(const struct opening *opening, const struct input *input) {
     const struct consumer *consumer = &opening->search->consumer;
     if (input->exclusive && consumer->idle)

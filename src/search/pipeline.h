@@ -88,13 +88,12 @@ struct track {
     struct track *next_listed; /* among the unopened or the open tracks */
     bool done;                 /* only `finish` is left */
 
-    int descriptor;     /* or -1 */
-    bool takes_room;    /* it counts among the run's `descriptors` */
-    bool is_pipe;       /* a read may wait for ever */
-    bool awaits_writer; /* a FIFO that was opened without waiting for one */
-    int64_t start;      /* the file position of offset 0 in a regular file, else -1 */
-    uint64_t size;      /* bytes that are known to be there */
-    uint64_t position;  /* where the next chunk starts */
+    int descriptor;    /* or -1 */
+    bool takes_room;   /* it counts among the run's `descriptors` */
+    bool is_pipe;      /* a read may wait for ever */
+    int64_t start;     /* the file position of offset 0 in a regular file, else -1 */
+    uint64_t size;     /* bytes that are known to be there */
+    uint64_t position; /* where the next chunk starts */
     enum reading reading;
     struct sequence sequence;
 

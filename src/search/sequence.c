@@ -3,8 +3,6 @@
 
 #include "search/lines.h"
 
-#include <poll.h>
-
 /* A lane's text while it is filled. */
 struct filling {
     uint8_t *bytes;
@@ -29,10 +27,6 @@ static void wait_for_pipe(const struct run *run, struct track *track, struct fil
     const struct consumer *consumer = &run->search->consumer;
     if (consumer->idle)
         consumer->idle(consumer->context);
-    /* A FIFO that has had no writer yet would read as ended. */
-    struct pollfd fifo = {.fd = track->descriptor, .events = POLLIN};
-    while (track->awaits_writer && !run->stopping)
-        track->awaits_writer = poll(&fifo, 1, WATCH_MILLISECONDS) <= 0;
     while (!run->stopping && !track->sequence.ended &&
            !read_source(&track->sequence, text, WATCH_MILLISECONDS))
         continue;
