@@ -2,7 +2,7 @@
 #ifndef ENGINE_REQUEST_H
 #define ENGINE_REQUEST_H
 
-#include "base/portable.h"
+#include "list/text.h"
 #include "manygrep.h"
 
 #define NOWHERE UINT32_MAX
@@ -51,10 +51,24 @@ struct line {
     uint32_t index; /* terminators between `from` and that one */
 };
 
-/* How often something occurred. See engine/tallies.h for the keys. */
+PORTABLE struct text chunk_text(const struct chunk *chunk) {
+    uint8_t first = chunk->line_ends == LINES_NUL ? '\0' : '\n';
+    uint8_t second = chunk->line_ends == LINES_LF_OR_NUL ? '\0' : first;
+    struct text text = {chunk->bytes, chunk->size, {first, second}, chunk->line_ends != LINES_NONE};
+    return text;
+}
+
+/* How often something occurred. The lowest keys are the automaton's findings, each standing for its entry
+ * and all the shorter ones that it starts with, so that nested entries cost one count. The entries follow. */
 struct tally {
     uint32_t key;
     uint32_t count;
+};
+
+/* An engine counts this many of the lowest keys in an array, and returns a record for each occurrence of
+ * the others. More would cost memory in every lane. */
+enum {
+    COUNTED_KEYS = 1 << 20
 };
 
 /* The results for the positions [from, to) of a chunk. The arrays belong to the lane until its next

@@ -1,5 +1,4 @@
-/* Adding up the tallies of answers. A key below the list's count is an entry. One above stands for an
- * entry together with all the shorter ones that it starts with, so that nested entries cost one count. */
+/* Adding up the tallies of answers. */
 #ifndef ENGINE_TALLIES_H
 #define ENGINE_TALLIES_H
 

@@ -23,6 +23,11 @@ struct attachment {
     void (*release)(struct attachment *attachment);
 };
 
+struct block {
+    void *memory;
+    size_t size;
+};
+
 struct manygrep_list {
     struct tables tables;
     size_t count;         /* entries, equal and empty ones included */
@@ -30,6 +35,8 @@ struct manygrep_list {
     struct draft spelled; /* the entries as given */
     struct draft folded;  /* the entries with their case folded; empty if that changes none */
     uint8_t *repeated;    /* per entry: an earlier one is equal to it */
+
+    struct buffer blocks; /* a struct block for each other piece of memory that the tables point into */
 
     pthread_mutex_t lock; /* guards `attachments`, the only thing that changes */
     struct attachment *attachments;
@@ -44,5 +51,18 @@ void list_free(manygrep_list *list);
 
 /* An entry as it was given; `index` is below `list->count`. */
 const uint8_t *list_entry(const manygrep_list *list, size_t index, size_t *length);
+
+/* One array of the tables. */
+struct region {
+    void *pointer; /* the address of the pointer to it, inside the tables */
+    size_t size;   /* bytes */
+};
+
+enum {
+    MOST_REGIONS = 16 + MOST_BANDS * (MOST_RUNGS + 1)
+};
+
+/* Lists every array, so that a copy of the tables can be moved elsewhere. Returns how many there are. */
+size_t tables_regions(struct tables *tables, struct region regions[MOST_REGIONS]);
 
 #endif

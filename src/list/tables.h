@@ -1,6 +1,124 @@
+/* The layout of a list's tables, which both engines read. docs/matching.md explains the methods. */
 #ifndef LIST_TABLES_H
 #define LIST_TABLES_H
-struct tables {
-    int unused;
+
+#include "base/portable.h"
+
+enum fold {
+    FOLD_NONE,
+    FOLD_ASCII,
+    FOLD_UTF8
 };
+
+enum {
+    CASED_CODES = 0x20000, /* no character from here on has a case */
+    ALL_CODES = 0x110000,
+    ENTRY_PADDING = 16, /* readable bytes after the last entry */
+    MOST_BANDS = 6,
+    MOST_RUNGS = 48, /* two for each doubling of the length, up to the longest entry */
+    LONGEST_KEY = 16,
+    WIDEST_STRIDE = 4
+};
+
+/* What counts as a match. */
+struct rules {
+    enum fold fold;
+    bool utf8; /* a match does not start inside a character, and word characters are decoded */
+    bool whole_words;
+    bool whole_lines;
+    bool strict_lines;
+    bool holds_terminator;      /* some entry holds an LF or a NUL */
+    bool has_tails;             /* see span_tail */
+    const uint16_t *case_flips; /* FOLD_UTF8: a character, exclusive-ored with its item, is folded */
+    const uint32_t *word_bits;  /* whole_words: a bit for each character, or without utf8 for each byte */
+};
+
+/* Where an entry lies among the list's bytes. */
+PORTABLE uint64_t span_make(uint64_t start, uint32_t length, uint32_t tail) {
+    return start << 27 | tail << 25 | length;
+}
+
+PORTABLE uint64_t span_start(uint64_t span) {
+    return span >> 27;
+}
+
+PORTABLE uint32_t span_length(uint64_t span) {
+    return (uint32_t)span & 0x1ffffff;
+}
+
+/* Under FOLD_UTF8, the bytes of a cut-off last character. They have no case, so they are compared with the
+ * text as it is. They follow the span's length, and neither filter nor ladder knows of them. */
+PORTABLE uint32_t span_tail(uint64_t span) {
+    return (uint32_t)span >> 25 & 3;
+}
+
+/* An open-addressed hash table; 0 is an empty slot. */
+struct slots {
+    const uint64_t *items;
+    uint32_t count;
+};
+
+/* The entries, with their case folded. */
+struct entries {
+    const uint8_t *bytes;
+    const uint64_t *spans;
+    uint64_t size;
+    uint32_t count;
+    uint32_t longest;  /* bytes of text that one match can take */
+    uint64_t seed;     /* of the hash; random, so that no list can be made to collide */
+    struct slots ends; /* whole entries: those that share a ladder's branch, or all under whole_lines */
+};
+
+/* A Bloom filter with three bits for each key, all in one word. It is probed once for `stride` starts in a
+ * row, at the last of them, so it holds each entry's key at that many offsets. */
+struct filter {
+    const uint32_t *words;
+    uint32_t shift; /* there are 2^(32 - shift) words */
+    uint32_t key_length;
+    uint32_t stride; /* 1, 2 or 4 */
+};
+
+/* The prefixes of one length. */
+struct rung {
+    struct slots slots;
+    uint32_t length;
+    uint32_t next_length;
+};
+
+/* The entries of a range of lengths. */
+struct band {
+    struct filter filter;
+    uint32_t count;
+    uint32_t rung_count;
+    struct rung rungs[MOST_RUNGS];
+};
+
+/* An entry that the automaton finds. They are numbered from 1, the shortest first. */
+struct finding {
+    uint32_t entry;
+    uint32_t length;
+    uint32_t shorter; /* the longest other finding that this one starts with, or 0 */
+};
+
+/* Aho-Corasick over the reversed entries. Walked backwards, it yields matches at their starts. */
+struct automaton {
+    const uint32_t *moves;   /* a row for each state, an item for each class: see list/automaton.h */
+    const uint16_t *classes; /* of each byte; class 0 is in no entry */
+    const uint32_t *longest; /* each state's longest finding, or 0 */
+    const struct finding *findings;
+    uint32_t state_count; /* 0: there is no automaton */
+    uint32_t class_count;
+    uint32_t finding_count; /* with the unused number 0 */
+    uint32_t finding_bits;
+    uint32_t reach; /* bytes of text that one of its matches can take */
+};
+
+struct tables {
+    struct rules rules;
+    struct entries entries;
+    struct automaton automaton;
+    uint32_t band_count; /* the shortest entries first */
+    struct band bands[MOST_BANDS];
+};
+
 #endif

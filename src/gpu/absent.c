@@ -1,0 +1,45 @@
+/* Takes the place of the GPU engine in a build without nvcc. */
+#include "gpu/devices.h"
+#include "gpu/engine.h"
+
+static manygrep_status no_gpu(void) {
+    return FAIL(
+        MANYGREP_ERROR_NO_GPU,
+        "this build has no GPU support; install the CUDA toolkit and build again, or use the CPU engine");
+}
+
+manygrep_status device_count(int *count) {
+    *count = 0;
+    return no_gpu();
+}
+
+manygrep_status device_describe(int device, struct device_description *description) {
+    (void)device, (void)description;
+    return no_gpu();
+}
+
+manygrep_status device_check(int device) {
+    (void)device;
+    return no_gpu();
+}
+
+void device_warm_up(int device) {
+    (void)device;
+}
+
+manygrep_status gpu_engine_create(const manygrep_list *list, int device, const struct engine_sizes *sizes,
+                                  struct engine **engine) {
+    (void)list, (void)device, (void)sizes;
+    *engine = NULL;
+    return no_gpu();
+}
+
+const char *gpu_engine_name(const struct engine *engine) {
+    (void)engine;
+    return "";
+}
+
+bool gpu_memory_is_pinned(const void *bytes, size_t size) {
+    (void)bytes, (void)size;
+    return false;
+}

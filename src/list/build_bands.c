@@ -1,0 +1,154 @@
+/* Splitting the entries into bands by length. Each band costs a pass over the text, but a short entry
+ * shortens the keys of its whole band, so that more positions pass the filter. A model of both finds the
+ * cheapest split, on the guess that the text is written in the alphabet of the list. */
+#include "list/build.h"
+
+#include "base/threads.h"
+
+#include <math.h>
+#include <stdatomic.h>
+
+/* Relative times, each about a picosecond on a large GPU. A CPU's are in much the same proportions. */
+#define PASS_COST 0.3        /* for each byte of a pass */
+#define SMALL_PROBE_COST 0.7 /* of a filter in shared memory */
+#define LARGE_PROBE_COST 7.0 /* of one in the second-level cache */
+#define HUGE_PROBE_COST 20.0 /* of one in main memory */
+#define CLIMB_COST 30.0      /* for each position that passes */
+
+#define LARGE_FILTER_WORDS (4 * MIB)
+
+/* Bytes of real text depend on their neighbours, and tell about this much of what their counts suggest. */
+#define ENTROPY_SHARE 0.8
+
+enum {
+    SAMPLED_ENTRIES = 1024,
+    SAMPLED_BYTES = 64
+};
+
+struct lengths {
+    const struct build *build;
+    atomic_size_t counts[LONG_ENOUGH + 1]; /* the last one takes all longer entries too */
+    atomic_uint shortest_long;
+};
+
+static void count_lengths(void *context, size_t from, size_t to) {
+    struct lengths *lengths = context;
+    size_t counts[LONG_ENOUGH + 1] = {0};
+    unsigned shortest_long = UINT32_MAX;
+    for (size_t entry = from; entry < to; entry++) {
+        if (lengths->build->places[entry] != PLACE_OPEN)
+            continue;
+        uint32_t length = span_length(lengths->build->tables->entries.spans[entry]);
+        counts[SMALLER(length, LONG_ENOUGH)]++;
+        shortest_long = length >= LONG_ENOUGH ? SMALLER(shortest_long, length) : shortest_long;
+    }
+    for (size_t length = 0; length <= LONG_ENOUGH; length++)
+        lengths->counts[length] += counts[length];
+    unsigned known = lengths->shortest_long;
+    while (known > shortest_long &&
+           !atomic_compare_exchange_weak(&lengths->shortest_long, &known, shortest_long)) {
+    }
+}
+
+/* How much one byte of an entry tells. The lead byte of a UTF-8 character tells next to nothing. */
+static double bits_per_byte(const struct entries *entries) {
+    uint32_t counts[256] = {0};
+    double total = 0;
+    for (size_t entry = 0; entry < entries->count; entry += divide_up(entries->count, SAMPLED_ENTRIES)) {
+        uint32_t length = SMALLER(span_length(entries->spans[entry]), SAMPLED_BYTES);
+        for (uint32_t at = 0; at < length; at++)
+            counts[entry_bytes(entries, entry)[at]]++;
+        total += length;
+    }
+    double telling = 0;
+    for (unsigned byte = 0; byte < 0xc0; byte++)
+        telling += counts[byte];
+    double bits = 0;
+    for (unsigned byte = 0; byte < 0xc0; byte++)
+        if (counts[byte])
+            bits += counts[byte] / total * log2(telling / counts[byte]);
+    return ENTROPY_SHARE * LARGER(bits, 1.0);
+}
+
+struct plan {
+    double cost;
+    uint32_t key_length, stride;
+};
+
+static struct plan plan_filter(double count, uint32_t shortest, double entropy) {
+    struct plan best = {INFINITY, 0, 1};
+    for (uint32_t stride = 1; stride <= SMALLER(LARGER(shortest, 1), WIDEST_STRIDE); stride *= 2) {
+        uint32_t key_length = SMALLER(shortest + 1 - stride, LONGEST_KEY);
+        double keys = count * stride;
+        size_t words = filter_words_for(keys);
+        double probe = words <= SMALL_FILTER_WORDS   ? SMALL_PROBE_COST
+                       : words <= LARGE_FILTER_WORDS ? LARGE_PROBE_COST
+                                                     : HUGE_PROBE_COST;
+        /* Words are unevenly full, as if each had one key more. */
+        double fill = 1 - exp(-3 * (keys / (double)words + 0.75) / 32);
+        double passing = fill * fill * fill + keys * exp2(-entropy * key_length);
+        double cost = PASS_COST + probe / stride + CLIMB_COST * SMALLER(passing, 1.0);
+        if (cost < best.cost)
+            best = (struct plan){cost, key_length, stride};
+    }
+    return best;
+}
+
+/* The best way to cover all lengths from some length on, with at most some number of bands. */
+struct choice {
+    double cost;
+    struct plan first;
+    uint32_t next; /* where the second band starts; past LONG_ENOUGH if there is none */
+};
+
+static void choose(const struct lengths *lengths, double entropy,
+                   struct choice choices[LONG_ENOUGH + 1][MOST_BANDS]) {
+    for (uint32_t shortest = LONG_ENOUGH + 1; shortest-- > 0;) {
+        for (size_t more = 0; more < MOST_BANDS; more++)
+            choices[shortest][more].cost = INFINITY;
+        double count = 0;
+        for (uint32_t next = shortest + 1; next <= LONG_ENOUGH + 1 && lengths->counts[shortest] > 0; next++) {
+            count += (double)lengths->counts[next - 1];
+            bool last = next > LONG_ENOUGH;
+            if (!last && lengths->counts[next] == 0)
+                continue;
+            struct plan plan = plan_filter(count, shortest, entropy);
+            for (size_t more = !last; more < MOST_BANDS; more++) {
+                double cost = plan.cost + (last ? 0 : choices[next][more - 1].cost);
+                if (cost < choices[shortest][more].cost)
+                    choices[shortest][more] = (struct choice){cost, plan, next};
+            }
+        }
+    }
+}
+
+static manygrep_status build_band(struct build *build, uint32_t shortest, uint32_t limit, struct plan plan) {
+    struct selection members;
+    TRY(select_entries(build, NULL, PLACE_OPEN, shortest, limit, &members));
+    struct band *band = &build->tables->bands[build->tables->band_count++];
+    band->count = (uint32_t)members.count;
+    band->filter.key_length = plan.key_length;
+    band->filter.stride = plan.stride;
+    manygrep_status status = build_filter(build, &members, band);
+    if (status == MANYGREP_OK)
+        status = build_ladder(build, &members, shortest, band);
+    selection_free(&members);
+    return status;
+}
+
+manygrep_status build_bands(struct build *build) {
+    struct lengths lengths = {.build = build, .shortest_long = UINT32_MAX};
+    parallel_for(build->threads, build->list->count, (size_t)8 * BUILD_GRAIN, count_lengths, &lengths);
+    struct choice choices[LONG_ENOUGH + 1][MOST_BANDS];
+    choose(&lengths, bits_per_byte(&build->tables->entries), choices);
+    uint32_t shortest = 0;
+    while (shortest <= LONG_ENOUGH && lengths.counts[shortest] == 0)
+        shortest++;
+    for (size_t more = MOST_BANDS - 1; shortest <= LONG_ENOUGH; more--) {
+        const struct choice *choice = &choices[shortest][more];
+        TRY(build_band(build, shortest == LONG_ENOUGH ? lengths.shortest_long : shortest,
+                       choice->next > LONG_ENOUGH ? UINT32_MAX : choice->next, choice->first));
+        shortest = choice->next;
+    }
+    return MANYGREP_OK;
+}

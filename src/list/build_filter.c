@@ -1,0 +1,86 @@
+/* Sizing and filling a band's filter. */
+#include "list/build.h"
+
+#include "base/threads.h"
+#include "list/filter.h"
+
+#include <math.h>
+
+/* Bits for each key, before the size is rounded up to a power of two. A small filter can afford to let
+ * almost nothing pass by chance; a larger one gives that up to stay in the faster memory. */
+#define AMPLE_BITS 64
+#define SQUEEZED_BITS 8
+#define LARGE_BITS 12
+
+#define FEWEST_WORDS 256
+#define MOST_WORDS (256 * MIB)
+
+size_t filter_words_for(double keys) {
+    bool small = keys * SQUEEZED_BITS <= 32 * SMALL_FILTER_WORDS;
+    double bits = keys * (small ? AMPLE_BITS : LARGE_BITS);
+    size_t words = FEWEST_WORDS;
+    while (32 * (double)words < bits && words < (small ? SMALL_FILTER_WORDS : MOST_WORDS))
+        words *= 2;
+    return words;
+}
+
+struct filling {
+    const struct entries *entries;
+    const struct selection *members;
+    const struct filter *filter;
+    uint32_t *words;
+};
+
+static void fill(void *context, size_t from, size_t to) {
+    const struct filling *filling = context;
+    const struct filter filter = *filling->filter;
+    uint32_t key_words = filter_key_words(&filter);
+    uint32_t last_mask = filter_last_mask(&filter);
+    while (from < to) {
+        uint32_t hashes[BUILD_BATCH];
+        size_t count = 0;
+        for (; from < to && count < BUILD_BATCH; from++) {
+            const uint8_t *bytes = entry_bytes(filling->entries, selected(filling->members, from));
+            for (uint32_t offset = 0; offset < filter.stride; offset++, count++) {
+                hashes[count] = filter_hash(bytes + offset, key_words, last_mask);
+                __builtin_prefetch(&filling->words[hashes[count] >> filter.shift]);
+            }
+        }
+        for (size_t i = 0; i < count; i++) {
+            uint32_t *word = &filling->words[hashes[i] >> filter.shift];
+            uint32_t bits = filter_bits(hashes[i]);
+            if (bits & ~__atomic_load_n(word, __ATOMIC_RELAXED))
+                __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+        }
+    }
+}
+
+/* The number of different keys, judged by the bits set in the first words. */
+static double estimate_keys(const uint32_t *words, size_t count) {
+    size_t sampled = SMALLER(count, SMALL_FILTER_WORDS);
+    size_t set = 0;
+    for (size_t i = 0; i < sampled; i++)
+        set += count_bits(words[i]);
+    return -32.0 / 3 * (double)count * log(1 - (double)set / (32 * (double)sampled + 1));
+}
+
+manygrep_status build_filter(struct build *build, const struct selection *members, struct band *band) {
+    struct filter *filter = &band->filter;
+    struct filling filling = {&build->tables->entries, members, filter, NULL};
+    size_t count = filter_words_for((double)members->count * filter->stride);
+    /* Entries that share their prefixes have few keys, which a second, smaller filter then holds. */
+    for (bool first = true;; first = false) {
+        filter->shift = 32 - lowest_bit(count);
+        filter->words = filling.words = block_allocate(count * sizeof(uint32_t));
+        if (!filling.words)
+            return FAIL_MEMORY();
+        /* Threads that share a small filter would only fight over its cache lines. */
+        parallel_for(count > SMALL_FILTER_WORDS || !first ? build->threads : 1, members->count, BUILD_GRAIN,
+                     fill, &filling);
+        size_t enough = filter_words_for(estimate_keys(filling.words, count));
+        if (!first || enough > count / 4)
+            return list_keep(build->list, filling.words, count * sizeof(uint32_t));
+        block_free(filling.words, count * sizeof(uint32_t));
+        count = enough;
+    }
+}

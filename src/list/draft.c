@@ -1,0 +1,193 @@
+/* Splitting list files into entries, in parallel: each piece counts its lines, then writes their spans. */
+#include "list/draft.h"
+
+#include "base/threads.h"
+#include "base/utf8.h"
+#include "list/tables.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define PIECE_SIZE (256 * KIB)
+
+/* The lines that start in one stretch. Line numbers count from 1 within the piece. */
+struct piece {
+    size_t lines;
+    size_t entries;
+    size_t first_entry;
+    size_t padded_line, invalid_line, long_line;
+};
+
+struct split {
+    const struct split_options *options;
+    const uint8_t *bytes;
+    size_t start, end;
+    struct piece *pieces;
+    uint64_t *spans; /* NULL while counting */
+};
+
+static bool is_blank(uint8_t byte) {
+    return byte == ' ' || byte == '\t';
+}
+
+/* The first line end in [at, limit), or `limit`. */
+static size_t find_line_end(const uint8_t *bytes, size_t at, size_t limit, bool cr_ends) {
+    if (!cr_ends) {
+        const uint8_t *found = memchr(bytes + at, '\n', limit - at);
+        return found ? (size_t)(found - bytes) : limit;
+    }
+    for (; at + 8 <= limit; at += 8) {
+        uint64_t word = load_word(bytes + at);
+        uint32_t found = bytes_equal(word, '\n') | bytes_equal(word, '\r');
+        if (found)
+            return at + lowest_bit(found);
+    }
+    while (at < limit && bytes[at] != '\n' && bytes[at] != '\r')
+        at++;
+    return at;
+}
+
+static size_t after_line_end(const struct split *split, size_t at) {
+    bool pair = at + 1 < split->end && split->bytes[at] == '\r' && split->bytes[at + 1] == '\n';
+    return SMALLER(at + 1 + pair, split->end);
+}
+
+/* The first line start from `at` on, or some position from `limit` on if there is none before it. */
+static size_t first_line_start(const struct split *split, size_t at, size_t limit) {
+    if (at == split->start || at == split->end)
+        return at;
+    return after_line_end(split, find_line_end(split->bytes, at - 1, limit, !split->options->strict));
+}
+
+/* Narrows a line to its entry, and says whether it has one. */
+static bool clean_line(const struct split *split, size_t *from, size_t *to, bool *padded) {
+    const struct split_options *options = split->options;
+    const uint8_t *bytes = split->bytes;
+    while (!options->strict && utf8_starts_with_bom(bytes + *from, *to - *from))
+        *from += UTF8_BOM_SIZE;
+    if (*from == split->end)
+        return false;
+    size_t first = *from;
+    size_t last = *to;
+    while (first < last && is_blank(bytes[first]))
+        first++;
+    while (first < last && is_blank(bytes[last - 1]))
+        last--;
+    *padded = !options->trim && first < last && last - first < *to - *from;
+    if (options->trim) {
+        *from = first;
+        *to = last;
+    }
+    return first < last || options->strict || options->keep_blank;
+}
+
+static void split_piece(const struct split *split, size_t index) {
+    const uint8_t *bytes = split->bytes;
+    size_t from = split->start + index * PIECE_SIZE;
+    size_t limit = SMALLER(from + PIECE_SIZE, split->end);
+    size_t at = first_line_start(split, from, limit);
+    if (at >= limit)
+        return;
+    size_t end = first_line_start(split, limit, split->end);
+    bool cr_ends = !split->options->strict && memchr(bytes + at, '\r', end - at);
+    bool seek_invalid = !split->spans && !utf8_is_valid(bytes + at, end - at);
+    struct piece piece = {.first_entry = split->pieces[index].first_entry};
+    while (at < end) {
+        size_t first = at;
+        size_t last = find_line_end(bytes, at, end, cr_ends);
+        at = after_line_end(split, last);
+        piece.lines++;
+        bool padded;
+        if (!clean_line(split, &first, &last, &padded))
+            continue;
+        if (split->spans)
+            split->spans[piece.first_entry + piece.entries] = span_make(first, (uint32_t)(last - first), 0);
+        piece.entries++;
+        if (padded && !piece.padded_line)
+            piece.padded_line = piece.lines;
+        if (last - first > LONGEST_ENTRY && !piece.long_line)
+            piece.long_line = piece.lines;
+        if (seek_invalid && !piece.invalid_line && !utf8_is_valid(bytes + first, last - first))
+            piece.invalid_line = piece.lines;
+    }
+    split->pieces[index] = piece;
+}
+
+static void split_pieces(void *context, size_t from, size_t to) {
+    for (size_t index = from; index < to; index++)
+        split_piece(context, index);
+}
+
+static manygrep_status check_limits(size_t count, size_t size) {
+    if (count > MOST_ENTRIES)
+        return FAIL(MANYGREP_ERROR_LIMIT, "the list has more than %zu entries; split it", MOST_ENTRIES);
+    if (size > MOST_LIST_BYTES)
+        return FAIL(MANYGREP_ERROR_LIMIT, "the list is larger than %zu GiB; split it", MOST_LIST_BYTES / GIB);
+    return MANYGREP_OK;
+}
+
+/* Gives each counted piece its place among the entries. */
+static manygrep_status place_pieces(struct piece *pieces, size_t piece_count, size_t *count,
+                                    struct split_notes *notes) {
+    uint64_t lines = 0;
+    for (struct piece *piece = pieces; piece < pieces + piece_count; piece++) {
+        if (piece->long_line)
+            return FAIL(MANYGREP_ERROR_LIMIT,
+                        "line %" PRIu64 " is longer than the %zu MiB that an entry may be",
+                        lines + piece->long_line, LONGEST_ENTRY / MIB);
+        if (piece->padded_line && !notes->first_padded_line)
+            notes->first_padded_line = lines + piece->padded_line;
+        if (piece->invalid_line && !notes->first_invalid_line)
+            notes->first_invalid_line = lines + piece->invalid_line;
+        piece->first_entry = *count;
+        *count += piece->entries;
+        lines += piece->lines;
+    }
+    return MANYGREP_OK;
+}
+
+manygrep_status draft_split(struct draft *draft, size_t start, const struct split_options *options,
+                            struct split_notes *notes) {
+    *notes = (struct split_notes){0};
+    size_t count = draft_count(draft);
+    TRY(check_limits(count, draft->bytes.size));
+    size_t piece_count = divide_up(draft->bytes.size - start, PIECE_SIZE);
+    if (piece_count == 0)
+        return MANYGREP_OK;
+    struct split split = {options, draft->bytes.bytes, start, draft->bytes.size, NULL, NULL};
+    split.pieces = calloc(piece_count, sizeof *split.pieces);
+    if (!split.pieces)
+        return FAIL_MEMORY();
+    parallel_for(options->threads, piece_count, 1, split_pieces, &split);
+    manygrep_status status = place_pieces(split.pieces, piece_count, &count, notes);
+    if (status == MANYGREP_OK)
+        status = check_limits(count, draft->bytes.size);
+    if (status == MANYGREP_OK)
+        status = buffer_reserve(&draft->spans, count * sizeof(uint64_t) - draft->spans.size);
+    if (status == MANYGREP_OK) {
+        split.spans = (uint64_t *)draft->spans.bytes;
+        parallel_for(options->threads, piece_count, 1, split_pieces, &split);
+        draft->spans.size = count * sizeof(uint64_t);
+    }
+    free(split.pieces);
+    return status;
+}
+
+manygrep_status draft_add(struct draft *draft, const void *bytes, size_t length) {
+    if (length > LONGEST_ENTRY)
+        return FAIL(MANYGREP_ERROR_LIMIT, "an entry of %zu bytes is longer than the %zu MiB that one may be",
+                    length, LONGEST_ENTRY / MIB);
+    TRY(check_limits(draft_count(draft) + 1, draft->bytes.size + length));
+    uint64_t span = span_make(draft->bytes.size, (uint32_t)length, 0);
+    TRY(buffer_append(&draft->bytes, bytes, length));
+    return buffer_append(&draft->spans, &span, sizeof span);
+}
+
+size_t draft_count(const struct draft *draft) {
+    return draft->spans.size / sizeof(uint64_t);
+}
+
+void draft_free(struct draft *draft) {
+    buffer_free(&draft->bytes);
+    buffer_free(&draft->spans);
+}

@@ -1,0 +1,114 @@
+/* Hashing a text's prefixes, comparing it with an entry, and looking a whole entry up. */
+#ifndef LIST_ENTRIES_H
+#define LIST_ENTRIES_H
+
+#include "list/text.h"
+
+#define NO_ENTRY UINT32_MAX
+
+/* Takes a match that starts at the position under test, and says whether it wants more. The length is 0 for
+ * the empty entry. */
+typedef bool match_taker(void *context, uint32_t length, uint32_t entry);
+
+PORTABLE uint64_t hash_mix(uint64_t state, uint64_t word) {
+    return multiply_and_fold(state ^ word, 0x9e3779b97f4a7c15ULL);
+}
+
+/* `word` holds the last one to eight of `length` bytes, and `state` has mixed in all before them. */
+PORTABLE uint64_t hash_finish(uint64_t state, uint64_t word, uint32_t length) {
+    uint64_t kept = length ? word << (-length & 7) * 8 : 0;
+    return hash_mix(state + length, kept);
+}
+
+/* For the host. Reads up to eight bytes past the end. */
+static inline uint64_t hash_bytes(uint64_t seed, const uint8_t *bytes, uint32_t length) {
+    uint32_t done = 0;
+    for (; done + 8 < length; done += 8)
+        seed = hash_mix(seed, load_word(bytes + done));
+    return hash_finish(seed, load_word(bytes + done), length);
+}
+
+/* Hashes ever longer prefixes of the folded text at one position, reading each byte once. */
+struct prefix {
+    struct reader reader;
+    uint64_t state;
+    uint64_t word;
+    uint32_t done;
+};
+
+PORTABLE struct prefix prefix_at(const struct rules *rules, enum fold fold, const struct entries *entries,
+                                 const struct text *text, uint32_t start) {
+    struct prefix prefix = {reader_at(start), entries->seed, 0, 0};
+    prefix.word = read_word(rules, fold, text, &prefix.reader);
+    return prefix;
+}
+
+/* Equals hash_bytes. `length` is no less than at the last call. */
+PORTABLE uint64_t prefix_hash(const struct rules *rules, enum fold fold, const struct text *text,
+                              struct prefix *prefix, uint32_t length) {
+    for (; prefix->done + 8 < length; prefix->done += 8) {
+        prefix->state = hash_mix(prefix->state, prefix->word);
+        prefix->word = read_word(rules, fold, text, &prefix->reader);
+    }
+    return hash_finish(prefix->state, prefix->word, length);
+}
+
+/* A hash's high half chooses the first slot to try, and its low half is the fingerprint. */
+PORTABLE uint32_t slot_home(const struct slots *slots, uint64_t hash) {
+    return scale_to((uint32_t)(hash >> 32), slots->count);
+}
+
+PORTABLE uint32_t slot_after(const struct slots *slots, uint32_t index) {
+    return index + 1 == slots->count ? 0 : index + 1;
+}
+
+/* Whether the entry stands at `start`, and if so where it ends. */
+PORTABLE bool entry_matches(const struct rules *rules, enum fold fold, const struct entries *entries,
+                            const struct text *text, uint32_t start, uint64_t span, uint32_t *end) {
+    const uint8_t *bytes = entries->bytes + span_start(span);
+    uint32_t length = span_length(span);
+    struct reader reader = reader_at(start);
+    for (uint32_t done = 0; done < length; done += 8) {
+        uint64_t difference = read_word(rules, fold, text, &reader) ^ load_word(bytes + done);
+        if (length - done < 8 ? difference << (-length & 7) * 8 : difference)
+            return false;
+    }
+    *end = start + length;
+    if (fold == FOLD_UTF8) {
+        if (reader.uneven)
+            *end = end_of_folded(rules->case_flips, text->bytes, text->size, start, length);
+        for (uint32_t i = 0; i < span_tail(span); i++, ++*end)
+            if (*end >= text->size || text->bytes[*end] != bytes[length + i])
+                return false;
+    }
+    return *end <= text->size;
+}
+
+/* The hash under which an entry stands in `ends`. `bytes` starts with its tail. */
+PORTABLE uint64_t hash_with_tail(uint64_t hash, uint64_t bytes, uint32_t tail) {
+    return tail ? hash_mix(hash, bytes & low_bits(8 * tail)) : hash;
+}
+
+PORTABLE uint64_t end_slot(uint64_t hash, uint32_t entry) {
+    return (uint64_t)entry << 32 | (uint32_t)hash | 1;
+}
+
+/* The entry of this hash, length and tail that stands at `start`, or NO_ENTRY. */
+PORTABLE uint32_t find_whole(const struct rules *rules, enum fold fold, const struct entries *entries,
+                             const struct text *text, uint32_t start, uint64_t hash, uint32_t length,
+                             uint32_t tail, uint32_t *end) {
+    const struct slots *ends = &entries->ends;
+    for (uint32_t index = slot_home(ends, hash);; index = slot_after(ends, index)) {
+        uint64_t slot = ends->items[index];
+        if (slot == 0)
+            return NO_ENTRY;
+        if ((uint32_t)slot != (uint32_t)end_slot(hash, 0))
+            continue;
+        uint64_t span = entries->spans[slot >> 32];
+        if (span_length(span) == length && span_tail(span) == tail &&
+            entry_matches(rules, fold, entries, text, start, span, end))
+            return (uint32_t)(slot >> 32);
+    }
+}
+
+#endif

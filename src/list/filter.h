@@ -1,0 +1,59 @@
+/* The filter's hash and probe. Everything is 32-bit arithmetic, so that it vectorises on both engines. */
+#ifndef LIST_FILTER_H
+#define LIST_FILTER_H
+
+#include "list/tables.h"
+
+/* A key's hash is the sum of its 4-byte words, each times its own odd number. */
+#define FILTER_FACTOR(index)                                                                                 \
+    ((index) == 0 ? 0x9e3779b1U : (index) == 1 ? 0x7b5d2c6fU : (index) == 2 ? 0xd3a5c98dU : 0x58f1e4b7U)
+
+/* The hash times this gives the three bit numbers, as 5-bit fields from the top. */
+#define FILTER_BIT_FACTOR 0xa54c3b29U
+
+PORTABLE size_t filter_word_count(const struct filter *filter) {
+    return (size_t)1 << (32 - filter->shift);
+}
+
+/* An empty key has one word, with no byte that counts. */
+PORTABLE uint32_t filter_key_words(const struct filter *filter) {
+    return LARGER(1, (filter->key_length + 3) / 4);
+}
+
+/* The bytes that count in a key's last word. */
+PORTABLE uint32_t filter_last_mask(const struct filter *filter) {
+    return (uint32_t)low_bits(8 * (filter->key_length + 4 - 4 * filter_key_words(filter)));
+}
+
+/* For the host. Reads `key_words` whole words. */
+static inline uint32_t filter_hash(const uint8_t *key, uint32_t key_words, uint32_t last_mask) {
+    uint32_t hash = 0;
+    for (uint32_t i = 0; i < key_words; i++) {
+        uint32_t word;
+        memcpy(&word, key + (size_t)4 * i, sizeof word);
+        hash += (i + 1 < key_words ? word : word & last_mask) * FILTER_FACTOR(i);
+    }
+    return hash;
+}
+
+PORTABLE uint32_t filter_bits(uint32_t hash) {
+    uint32_t fields = hash * FILTER_BIT_FACTOR;
+    return 1U << (fields >> 27) | 1U << (fields >> 22 & 31) | 1U << (fields >> 17 & 31);
+}
+
+PORTABLE uint32_t rotate_right(uint32_t word, uint32_t count) {
+#ifdef __CUDA_ARCH__
+    return __funnelshift_r(word, word, count);
+#else
+    return word >> (count & 31) | word << (-count & 31);
+#endif
+}
+
+/* Bit 0 tells whether `word`, the one at hash >> shift, has all of filter_bits(hash). The rest is noise. */
+PORTABLE uint32_t filter_test(uint32_t word, uint32_t hash) {
+    uint32_t fields = hash * FILTER_BIT_FACTOR;
+    return rotate_right(word, fields >> 27) & rotate_right(word, fields >> 22) &
+           rotate_right(word, fields >> 17);
+}
+
+#endif

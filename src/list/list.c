@@ -1,0 +1,111 @@
+/* A list's life: the order of the build, and the memory that it owns. */
+#include "list/build.h"
+#include "list/filter.h"
+
+#include <stdlib.h>
+#include <sys/random.h>
+#include <time.h>
+
+manygrep_status list_keep(manygrep_list *list, void *block, size_t size) {
+    struct block kept = {block, size};
+    manygrep_status status = block ? buffer_append(&list->blocks, &kept, sizeof kept) : FAIL_MEMORY();
+    if (status != MANYGREP_OK)
+        block_free(block, size);
+    return status;
+}
+
+static uint64_t random_seed(void) {
+    uint64_t seed;
+    if (getrandom(&seed, sizeof seed, GRND_NONBLOCK) == sizeof seed)
+        return seed;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return ((uint64_t)now.tv_nsec ^ (uintptr_t)&now) * 0x9e3779b97f4a7c15ULL;
+}
+
+static manygrep_status build_tables(struct build *build, const struct list_options *options) {
+    manygrep_list *list = build->list;
+    list->repeated = block_allocate(list->count);
+    TRY(list_keep(list, list->repeated, list->count));
+    TRY(buffer_reserve(&list->spelled.bytes, ENTRY_PADDING));
+    list->tables.entries.seed = random_seed();
+    TRY(build_rules(build, options));
+    if (list->tables.rules.whole_lines)
+        return build_ends(build, PLACE_OPEN);
+    TRY(build_automaton(build));
+    TRY(build_bands(build));
+    return build_ends(build, PLACE_END);
+}
+
+manygrep_status list_build(struct draft *draft, const struct list_options *options, manygrep_list **list) {
+    *list = NULL;
+    manygrep_list *made = calloc(1, sizeof *made);
+    if (!made) {
+        draft_free(draft);
+        return FAIL_MEMORY();
+    }
+    pthread_mutex_init(&made->lock, NULL);
+    made->count = draft_count(draft);
+    made->spelled = *draft;
+    *draft = (struct draft){0};
+    struct build build = {made, &made->tables, options->threads, block_allocate(made->count)};
+    manygrep_status status = build.places ? build_tables(&build, options) : FAIL_MEMORY();
+    block_free(build.places, made->count);
+    if (status == MANYGREP_OK)
+        *list = made;
+    else
+        list_free(made);
+    return status;
+}
+
+void list_free(manygrep_list *list) {
+    if (!list)
+        return;
+    while (list->attachments) {
+        struct attachment *attachment = list->attachments;
+        list->attachments = attachment->next;
+        attachment->release(attachment);
+    }
+    const struct block *blocks = (const struct block *)list->blocks.bytes;
+    for (size_t i = 0; i < list->blocks.size / sizeof *blocks; i++)
+        block_free(blocks[i].memory, blocks[i].size);
+    buffer_free(&list->blocks);
+    draft_free(&list->spelled);
+    draft_free(&list->folded);
+    pthread_mutex_destroy(&list->lock);
+    free(list);
+}
+
+const uint8_t *list_entry(const manygrep_list *list, size_t index, size_t *length) {
+    uint64_t span = ((const uint64_t *)list->spelled.spans.bytes)[index];
+    *length = span_length(span);
+    return list->spelled.bytes.bytes + span_start(span);
+}
+
+size_t tables_regions(struct tables *tables, struct region regions[MOST_REGIONS]) {
+    size_t count = 0;
+#define REGION(array, items)                                                                                 \
+    if (array)                                                                                               \
+        regions[count++] = (struct region) {                                                                 \
+            &(array), (size_t)(items) * sizeof *(array)                                                      \
+        }
+    struct rules *rules = &tables->rules;
+    REGION(rules->case_flips, CASED_CODES);
+    REGION(rules->word_bits, (rules->utf8 ? ALL_CODES : 256) / 32);
+    struct entries *entries = &tables->entries;
+    REGION(entries->bytes, entries->size + ENTRY_PADDING);
+    REGION(entries->spans, entries->count);
+    REGION(entries->ends.items, entries->ends.count);
+    struct automaton *automaton = &tables->automaton;
+    REGION(automaton->moves, automaton->state_count * automaton->class_count);
+    REGION(automaton->classes, 256);
+    REGION(automaton->longest, automaton->state_count);
+    REGION(automaton->findings, automaton->finding_count);
+    for (struct band *band = tables->bands; band < tables->bands + tables->band_count; band++) {
+        REGION(band->filter.words, filter_word_count(&band->filter));
+        for (struct rung *rung = band->rungs; rung < band->rungs + band->rung_count; rung++)
+            REGION(rung->slots.items, rung->slots.count);
+    }
+#undef REGION
+    return count;
+}
