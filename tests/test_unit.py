@@ -13,8 +13,18 @@ HANG_SECONDS = 900
 # The flags in /proc/cpuinfo that each value of MANYGREP_ISA needs in order to mean anything.
 INSTRUCTION_SETS = {"portable": set(), "avx2": {"avx2"}, "avx512": {"avx512f", "avx512bw"}}
 
-# Percent of the usual rounds: racecheck slows a kernel down far more than memcheck does.
+# Percent of the usual rounds. Processes take turns on a real GPU, racecheck slows a kernel down far more than
+# memcheck does, and the stand-in's time grows with the threads of a block.
+GPU_EFFORT = 50
 SANITIZER_EFFORT = {"memcheck": 20, "racecheck": 5}
+FULL_BLOCK_EFFORT = 5
+
+# The stand-in's blocks are small. These cases fill shared memory, so they also run on a real card's blocks.
+FULL_BLOCK_CASES = ("engines/tens_of_thousands", "engines/many_entries", "engines/every_output")
+
+
+def effort(percent):
+    return {"MANYGREP_TEST_EFFORT": os.environ.get("MANYGREP_TEST_EFFORT", str(percent))}
 
 
 def cpu_flags():
@@ -35,6 +45,9 @@ def runs_without_gpu(build):
         label = f"{program}/{name}"
         folder = "standin/tests" if name.endswith(("/gpu", "/standin")) else "tests"
         command = [build / folder / program, name]
+        if name.endswith("/gpu") and label.startswith(FULL_BLOCK_CASES):
+            settings = effort(FULL_BLOCK_EFFORT) | {"MANYGREP_STANDIN_THREADS": "1024"}
+            yield pytest.param(command, settings, id=f"{label}-1024-threads")
         if not name.endswith("/cpu"):
             yield pytest.param(command, {}, id=label)
             continue
@@ -50,12 +63,11 @@ def runs_on_gpu(build, sanitize):
         label = f"{program}/{name}"
         command = [build / "tests" / program, name]
         if not sanitize:
-            yield pytest.param(command, {}, id=label, marks=pytest.mark.gpu)
+            yield pytest.param(command, effort(GPU_EFFORT), id=label, marks=pytest.mark.gpu)
         elif program == "engines":
-            for tool, effort in SANITIZER_EFFORT.items():
-                wrapper = ["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1"]
-                settings = {"MANYGREP_TEST_EFFORT": os.environ.get("MANYGREP_TEST_EFFORT", str(effort))}
-                yield pytest.param(wrapper + command, settings, id=f"{label}-{tool}", marks=pytest.mark.gpu)
+            for tool, percent in SANITIZER_EFFORT.items():
+                checked = ["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1", *command]
+                yield pytest.param(checked, effort(percent), id=f"{label}-{tool}", marks=pytest.mark.gpu)
 
 
 def pytest_generate_tests(metafunc):

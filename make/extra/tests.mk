@@ -73,10 +73,16 @@ test: test-programs standin-programs
 test-unit: unit-programs $(STANDIN_UNIT_PROGRAMS) $(STANDIN_SELF_TEST)
 	@$(PYTEST) tests/test_unit.py
 
-test-gpu: test-programs
+# Time on a GPU machine is dear, so these build on every core unless -j is given.
+MAKE_ON_ALL_CORES = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+NEED_NVCC = $(if $(NVCC),,$(error the GPU tests need nvcc: install the CUDA toolkit, or name it in NVCC))
+
+test-gpu:
+	+@$(NEED_NVCC)$(MAKE_ON_ALL_CORES) test-programs
 	@$(PYTEST) --gpu $(TESTS)
 
-test-gpu-sanitize: $(BUILD)/manygrep unit-programs
+test-gpu-sanitize:
+	+@$(NEED_NVCC)$(MAKE_ON_ALL_CORES) $(BUILD)/manygrep unit-programs
 	@PATH="$$PATH:$(CUDA_ROOT)/bin:$(CUDA_ROOT)/compute-sanitizer" $(PYTEST) --gpu --compute-sanitizer \
 	    tests/test_unit.py
 

@@ -42,8 +42,8 @@ bool device_lost();
 int current_device();
 
 // Work runs only when something waits for it, on the waiting thread, with the stream's device current.
-cudaError_t enqueue(cudaStream_t stream, Work work);
-void finish_stream(cudaStream_t stream);
+cudaError_t enqueue(cudaStream_t handle, Work work);
+void finish_stream(cudaStream_t handle);
 void finish_device(int device);
 void run_on_device(int device, const Work &work);
 
