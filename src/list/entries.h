@@ -75,7 +75,7 @@ PORTABLE bool entry_matches(const struct rules *rules, enum fold fold, const str
     }
     *end = start + length;
     if (fold == FOLD_UTF8) {
-        if (reader.uneven)
+        if (reader.uneven || span_tail(span))
             *end = end_of_folded(rules->case_flips, text->bytes, text->size, start, length);
         for (uint32_t i = 0; i < span_tail(span); i++, ++*end)
             if (*end >= text->size || text->bytes[*end] != bytes[length + i])

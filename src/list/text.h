@@ -84,7 +84,7 @@ PORTABLE struct folded fold_character(const uint16_t *case_flips, const uint8_t 
     return folded;
 }
 
-/* Where the text from `at` on has given `length` folded bytes. Past `size` if the text is too short. */
+/* Where the text from `at` on has given `length` folded bytes. Past `size` if no character ends there. */
 PORTABLE_COLD uint32_t end_of_folded(const uint16_t *case_flips, const uint8_t *bytes, uint32_t size,
                                      uint32_t at, uint32_t length) {
     uint32_t given = 0;
@@ -93,7 +93,7 @@ PORTABLE_COLD uint32_t end_of_folded(const uint16_t *case_flips, const uint8_t *
         given += folded.length;
         at += folded.text_length;
     }
-    return given < length ? size + 1 : at;
+    return given == length ? at : size + 1;
 }
 
 /* Gives the folded text from a position on, eight bytes at a time. */
