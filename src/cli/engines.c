@@ -1,0 +1,63 @@
+/* Descriptions of the GPUs, and of the work that a search did. */
+#include "cli/engines.h"
+
+#include "cli/output.h"
+#include "gpu/devices.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static bool print_device(struct buffer *out, int device) {
+    struct device_description description;
+    if (device_describe(device, &description) != MANYGREP_OK) {
+        put_formatted(out, "%d: not usable: %s\n", device, failure_message());
+        return false;
+    }
+    put_formatted(out, "%d: %s, %.1f GiB, compute capability %d.%d", device, description.name,
+                  (double)description.memory / GIB, description.major, description.minor);
+    bool usable = device_check(device) == MANYGREP_OK;
+    if (!usable)
+        put_formatted(out, "; not usable: %s", failure_message());
+    put_byte(out, '\n');
+    return usable;
+}
+
+bool print_devices(void) {
+    struct buffer *out = standard_output();
+    int count = 0;
+    if (device_count(&count) != MANYGREP_OK) {
+        put_formatted(out, "No usable GPU: %s\n", failure_message());
+        return false;
+    }
+    bool any = false;
+    for (int device = 0; device < count; device++)
+        any |= print_device(out, device);
+    return any;
+}
+
+void print_statistics(const struct searcher *searcher, const manygrep_list *list, double list_seconds,
+                      double total_seconds) {
+    struct search_statistics sums;
+    searcher_statistics(searcher, &sums);
+    uint64_t bytes = sums.cpu_bytes + sums.gpu_bytes;
+    double rate = sums.search_seconds > 0 ? (double)bytes / sums.search_seconds / 1e9 : 0;
+    fprintf(stderr, "engine:        %s\n", sums.engine_reason);
+    fprintf(stderr, "threads:       %u\n", sums.threads);
+    fprintf(stderr, "entries:       %zu\n", list->count);
+    fprintf(stderr, "inputs:        %" PRIu64 "\n", sums.inputs);
+    fprintf(stderr, "bytes:         %" PRIu64 " (CPU %" PRIu64 ", GPU %" PRIu64 ")\n", bytes, sums.cpu_bytes,
+            sums.gpu_bytes);
+    fprintf(stderr, "matched lines: %" PRIu64 "\n", sums.matched_lines);
+    if (sums.matches > 0 || sums.matched_lines == 0)
+        fprintf(stderr, "matches:       %" PRIu64 "\n", sums.matches);
+    else
+        fprintf(stderr, "matches:       not counted, since only lines were asked for\n");
+    fprintf(stderr, "overflows:     %" PRIu64 "\n", sums.overflows);
+    fprintf(stderr, "list:          %.3f s\n", list_seconds);
+    fprintf(stderr, "GPU start:     %.3f s\n", sums.gpu_start_seconds);
+    fprintf(stderr, "search:        %.3f s, %.2f GB/s\n", sums.search_seconds, rate);
+    fprintf(stderr, "  read:        %.3f s over all threads\n", sums.read_seconds);
+    fprintf(stderr, "  match:       %.3f s over all threads\n", sums.match_seconds);
+    fprintf(stderr, "  print:       %.3f s over all threads\n", sums.consume_seconds);
+    fprintf(stderr, "total:         %.3f s\n", total_seconds);
+}

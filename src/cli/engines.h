@@ -1,0 +1,14 @@
+/* What the command says about the engines: --list-devices and --stats. */
+#ifndef CLI_ENGINES_H
+#define CLI_ENGINES_H
+
+#include "cli/options.h"
+
+/* Each GPU, or why there is none. Returns whether one is usable. */
+bool print_devices(void);
+
+/* On standard error. */
+void print_statistics(const struct searcher *searcher, const manygrep_list *list, double list_seconds,
+                      double total_seconds);
+
+#endif

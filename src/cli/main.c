@@ -1,0 +1,122 @@
+/* The manygrep command. */
+#include "base/threads.h"
+#include "cli/engines.h"
+#include "cli/help.h"
+#include "cli/list_files.h"
+#include "cli/output.h"
+#include "cli/report.h"
+#include "cli/streams.h"
+#include "gpu/devices.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* The kernel frees gigabytes of tables, and CUDA's state, faster than the program can. Only a sanitizer wants
+ * to see it done properly. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define TEARS_DOWN true
+#elif defined(__has_feature)
+#define TEARS_DOWN (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
+#else
+#define TEARS_DOWN false
+#endif
+
+struct command {
+    struct options options;
+    manygrep_list *list;
+    struct searcher *searcher;
+    pthread_t warm_up;
+    bool warming_up;
+};
+
+static void *warm_up_devices(void *argument) {
+    const struct searcher_options *searching = argument;
+    if (searching->device_count == 0)
+        device_warm_up(-1);
+    for (unsigned i = 0; i < searching->device_count; i++)
+        device_warm_up(searching->devices[i]);
+    return NULL;
+}
+
+static bool has_only_empty_entries(const manygrep_list *list) {
+    size_t length = 0;
+    for (size_t i = 0; i < list->count && length == 0; i++)
+        list_entry(list, i, &length);
+    return length == 0;
+}
+
+/* Where no line can be selected, grep opens no file, and so prints no count. Scripts see that. */
+static bool selects_nothing(const struct options *options, const manygrep_list *list) {
+    if (options->max_count == 0)
+        return true;
+    if (list->count == 0)
+        return !options->invert;
+    return options->invert && !options->matching.whole_words && !options->matching.whole_lines &&
+           has_only_empty_entries(list);
+}
+
+static enum exit_status trouble(void) {
+    complain("%s", failure_message());
+    return EXIT_TROUBLE;
+}
+
+static enum exit_status search(struct command *command) {
+    struct options *options = &command->options;
+    double start = seconds_now();
+    if (options->searching.engine == MANYGREP_ENGINE_GPU)
+        command->warming_up = thread_start(&command->warm_up, warm_up_devices, &options->searching);
+    if (load_list(options, &command->list) != MANYGREP_OK)
+        return trouble();
+    double list_seconds = seconds_now() - start;
+    if (searcher_create(command->list, &options->searching, &command->searcher) != MANYGREP_OK)
+        return trouble();
+    enum exit_status status = EXIT_NONE_SELECTED;
+    if (options->show == SHOW_FILES_WITHOUT || !selects_nothing(options, command->list))
+        status = search_and_report(options, command->searcher);
+    if (options->statistics)
+        print_statistics(command->searcher, command->list, list_seconds, seconds_now() - start);
+    return status;
+}
+
+static enum exit_status run(struct command *command, char **words) {
+    manygrep_status status = options_parse(&command->options, words);
+    if (status != MANYGREP_OK) {
+        complain("%s", failure_message());
+        if (status == MANYGREP_ERROR_ARGUMENT)
+            print_usage_hint();
+        return EXIT_TROUBLE;
+    }
+    switch (command->options.task) {
+    case TASK_HELP:
+        print_help();
+        return EXIT_SELECTED;
+    case TASK_VERSION:
+        print_version();
+        return EXIT_SELECTED;
+    case TASK_LIST_DEVICES:
+        return print_devices() ? EXIT_SELECTED : EXIT_NONE_SELECTED;
+    default:
+        return search(command);
+    }
+}
+
+int main(int count, char **words) {
+    /* A message goes out in one write, so that those of parallel jobs do not mix. */
+    static char message_buffer[BUFSIZ];
+    setvbuf(stderr, message_buffer, _IOLBF, sizeof message_buffer);
+    setlocale(LC_CTYPE, "");
+    reserve_standard_descriptors();
+
+    struct command command = {0};
+    enum exit_status status = run(&command, count > 0 ? words + 1 : words);
+    output_close();
+    if (!TEARS_DOWN)
+        _exit((int)status);
+    if (command.warming_up)
+        pthread_join(command.warm_up, NULL);
+    searcher_free(command.searcher);
+    list_free(command.list);
+    options_free(&command.options);
+    return (int)status;
+}

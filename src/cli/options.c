@@ -1,0 +1,309 @@
+/* The meaning of each flag, and of flags together. */
+#include "cli/options.h"
+
+#include "base/threads.h"
+#include "cli/arguments.h"
+
+#include <inttypes.h>
+#include <langinfo.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#define REFUSE(...) FAIL(MANYGREP_ERROR_ARGUMENT, __VA_ARGS__)
+
+/* What is settled only once all flags are known. */
+struct parser {
+    struct options *options;
+    bool given[NUMBER_OF_FLAGS];
+    uint64_t context;
+};
+
+/* A decimal number; one that is too large becomes the largest. */
+static bool read_number(const char *text, intmax_t *number) {
+    char *end;
+    *number = strtoimax(text, &end, 10);
+    return end != text && *end == '\0';
+}
+
+static manygrep_status read_context(const char *text, uint64_t *lines) {
+    intmax_t number;
+    if (!read_number(text, &number) || number < 0)
+        return REFUSE("%.100s: invalid context length argument", text);
+    *lines = (uint64_t)number;
+    return MANYGREP_OK;
+}
+
+static manygrep_status read_max_count(const char *text, uint64_t *count) {
+    intmax_t number;
+    if (!read_number(text, &number))
+        return REFUSE("invalid max count '%.100s'", text);
+    *count = number < 0 ? UNLIMITED : (uint64_t)number;
+    return MANYGREP_OK;
+}
+
+static manygrep_status read_threads(const char *text, unsigned *threads) {
+    intmax_t number;
+    if (!read_number(text, &number) || number < 1 || number > MOST_THREADS)
+        return REFUSE("--threads takes a number from 1 to %d, not '%.100s'", MOST_THREADS, text);
+    *threads = (unsigned)number;
+    return MANYGREP_OK;
+}
+
+static manygrep_status read_gpus(const char *text, struct searcher_options *searching) {
+    searching->device_count = 0;
+    for (const char *at = text;;) {
+        char *end;
+        intmax_t number = strtoimax(at, &end, 10);
+        if (end == at || number < 0 || number > INT_MAX || (*end != ',' && *end != '\0'))
+            return REFUSE("--device takes numbers from --list-devices, such as 0 or 0,1, not '%.100s'", text);
+        if (searching->device_count == MOST_DEVICES)
+            return REFUSE("--device takes at most %d numbers", MOST_DEVICES);
+        searching->devices[searching->device_count++] = (int)number;
+        if (*end == '\0')
+            return MANYGREP_OK;
+        at = end + 1;
+    }
+}
+
+/* The place of a value among its flag's choices. As in grep, only -d takes an abbreviated one. */
+static manygrep_status read_choice(enum flag_id id, const char *value, size_t *choice) {
+    size_t length = strlen(value);
+    size_t fitting = 0;
+    const char *word = flags[id].choices;
+    for (size_t place = 0; *word; place++) {
+        size_t word_length = strcspn(word, " ");
+        bool length_fits = length == word_length || (length < word_length && id == FLAG_DIRECTORIES);
+        if (length_fits && strncmp(word, value, length) == 0) {
+            *choice = place;
+            fitting++;
+        }
+        word += word_length + (word[word_length] == ' ');
+    }
+    if (fitting != 1)
+        return REFUSE("invalid argument '%.100s' for --%s (it takes: %s)", value, flags[id].name,
+                      flags[id].choices);
+    return MANYGREP_OK;
+}
+
+static const char *usual_color_word(const char *value) {
+    static const char *const synonyms[][3] = {
+        {"auto", "tty", "if-tty"}, {"always", "yes", "force"}, {"never", "no", "none"}};
+    for (size_t row = 0; row < COUNT_OF(synonyms); row++)
+        for (size_t i = 0; i < COUNT_OF(synonyms[row]); i++)
+            if (!value || strcasecmp(value, synonyms[row][i]) == 0)
+                return synonyms[row][0];
+    return value;
+}
+
+static manygrep_status apply_choice(struct options *options, enum flag_id id, const char *value) {
+    static const manygrep_engine engines[] = {MANYGREP_ENGINE_AUTO, MANYGREP_ENGINE_GPU, MANYGREP_ENGINE_CPU};
+    size_t choice = 0;
+    TRY(read_choice(id, id == FLAG_COLOR ? usual_color_word(value) : value, &choice));
+    if (id == FLAG_COLOR)
+        options->color = (enum when)choice;
+    else if (id == FLAG_BINARY_FILES)
+        options->binary_files = (enum binary_files)choice;
+    else if (id == FLAG_DIRECTORIES)
+        options->walking.directories = (enum directory_action)choice;
+    else if (id == FLAG_DEVICES)
+        options->walking.devices = choice == 0 ? DEVICES_READ : DEVICES_SKIP;
+    else if (id == FLAG_ENGINE && choice < COUNT_OF(engines))
+        options->searching.engine = engines[choice];
+    return MANYGREP_OK;
+}
+
+static manygrep_status apply_value(struct parser *parser, enum flag_id id, const char *value) {
+    struct options *options = parser->options;
+    switch (id) {
+    case FLAG_FILE:
+    case FLAG_REGEXP:
+        options->parts[options->part_count++] = (struct list_part){.is_file = id == FLAG_FILE, .text = value};
+        return MANYGREP_OK;
+    case FLAG_MAX_COUNT:
+        return read_max_count(value, &options->max_count);
+    case FLAG_LABEL:
+        options->label = value;
+        return MANYGREP_OK;
+    case FLAG_AFTER_CONTEXT:
+        return read_context(value, &options->after);
+    case FLAG_BEFORE_CONTEXT:
+        return read_context(value, &options->before);
+    case FLAG_CONTEXT:
+        return read_context(value, &parser->context);
+    case FLAG_GROUP_SEPARATOR:
+        options->group_separator = value;
+        return MANYGREP_OK;
+    case FLAG_INCLUDE:
+        return filters_add(&options->filters, INCLUDE_FILES, value, strlen(value));
+    case FLAG_EXCLUDE:
+        return filters_add(&options->filters, EXCLUDE_FILES, value, strlen(value));
+    case FLAG_EXCLUDE_DIR:
+        return filters_add(&options->filters, EXCLUDE_DIRECTORIES, value, strlen(value));
+    case FLAG_EXCLUDE_FROM:
+        return filters_add_file(&options->filters, value);
+    case FLAG_DEVICE:
+        /* To grep, this is short for --devices. */
+        if (strcmp(value, "read") == 0 || strcmp(value, "skip") == 0)
+            return apply_choice(options, FLAG_DEVICES, value);
+        return read_gpus(value, &options->searching);
+    case FLAG_THREADS:
+        return read_threads(value, &options->searching.threads);
+    default:
+        return apply_choice(options, id, value);
+    }
+}
+
+/* The flags without a value that undo one another, so that the last one counts. */
+static void apply_switch(struct options *options, enum flag_id id) {
+    switch (id) {
+    case FLAG_IGNORE_CASE:
+    case FLAG_NO_IGNORE_CASE:
+        options->matching.ignore_case = id == FLAG_IGNORE_CASE;
+        break;
+    case FLAG_FILES_WITH_MATCHES:
+    case FLAG_FILES_WITHOUT_MATCH:
+        options->show = id == FLAG_FILES_WITH_MATCHES ? SHOW_FILES_WITH : SHOW_FILES_WITHOUT;
+        break;
+    case FLAG_WITH_FILENAME:
+    case FLAG_NO_FILENAME:
+        options->names = id == FLAG_WITH_FILENAME ? WHEN_ALWAYS : WHEN_NEVER;
+        break;
+    case FLAG_NO_GROUP_SEPARATOR:
+        options->group_separator = NULL;
+        break;
+    case FLAG_RECURSIVE:
+    case FLAG_DEREFERENCE_RECURSIVE:
+        options->walking.directories = DIRECTORIES_RECURSE;
+        break;
+    case FLAG_TEXT:
+    case FLAG_SKIP_BINARY:
+        options->binary_files = id == FLAG_TEXT ? BINARY_AS_TEXT : BINARY_SKIPPED;
+        break;
+    default:
+        break;
+    }
+}
+
+static manygrep_status apply(struct parser *parser, enum flag_id id, const char *value) {
+    parser->given[id] = true;
+    if (id >= DOCUMENTED_FLAGS)
+        return REFUSE(
+            "-%s (--%s) is not supported: entries are fixed strings; use grep for regular expressions",
+            flags[id].letters, flags[id].name);
+    if (flags[id].value)
+        return apply_value(parser, id, value);
+    apply_switch(parser->options, id);
+    return MANYGREP_OK;
+}
+
+static void settle_input(struct options *options, const bool *given) {
+    options->trim = given[FLAG_TRIM];
+    options->strict = given[FLAG_STRICT];
+    options->matching.utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    options->matching.whole_words = given[FLAG_WORD_REGEXP];
+    options->matching.whole_lines = given[FLAG_LINE_REGEXP];
+    options->matching.strict_lines = options->strict;
+    options->matching.threads = options->searching.threads;
+    options->walking.follow_links = given[FLAG_DEREFERENCE_RECURSIVE];
+    options->walking.excluded = filters_exclude;
+    options->walking.context = &options->filters;
+    options->terminator = given[FLAG_NULL_DATA] ? '\0' : '\n';
+    options->invert = given[FLAG_INVERT_MATCH];
+}
+
+static void settle_output(struct options *options, const bool *given, uint64_t context) {
+    if (given[FLAG_QUIET])
+        options->show = SHOW_NOTHING;
+    else if (given[FLAG_COUNT] && options->show == SHOW_TEXT)
+        options->show = SHOW_COUNTS;
+    if (!given[FLAG_BEFORE_CONTEXT])
+        options->before = context;
+    if (!given[FLAG_AFTER_CONTEXT])
+        options->after = context;
+    if (!given[FLAG_BEFORE_CONTEXT] && !given[FLAG_AFTER_CONTEXT] && !given[FLAG_CONTEXT])
+        options->group_separator = NULL;
+    options->only_matching = given[FLAG_ONLY_MATCHING];
+    options->line_numbers = given[FLAG_LINE_NUMBER];
+    options->byte_offsets = given[FLAG_BYTE_OFFSET];
+    options->initial_tab = given[FLAG_INITIAL_TAB];
+    options->null_after_name = given[FLAG_NULL];
+    options->line_buffered = given[FLAG_LINE_BUFFERED];
+    options->no_messages = given[FLAG_NO_MESSAGES];
+    options->statistics = given[FLAG_STATS];
+}
+
+static enum task chosen_task(const bool *given) {
+    if (given[FLAG_VERSION])
+        return TASK_VERSION;
+    if (given[FLAG_HELP])
+        return TASK_HELP;
+    return given[FLAG_LIST_DEVICES] ? TASK_LIST_DEVICES : TASK_SEARCH;
+}
+
+/* Without -e or -f, the first operand holds the entries. */
+static manygrep_status take_entries_from_operand(struct options *options) {
+    if (options->operand_count == 0)
+        return REFUSE("nothing to search for: give an entry, or a list with -f");
+    options->parts[options->part_count++] = (struct list_part){.text = options->operands[0]};
+    options->operand_count--;
+    for (size_t i = 0; i < options->operand_count; i++)
+        options->operands[i] = options->operands[i + 1];
+    return MANYGREP_OK;
+}
+
+static manygrep_status read_size_variable(const char *name, size_t *size) {
+    const char *text = getenv(name);
+    intmax_t number = 0;
+    if (text && *text && (!read_number(text, &number) || number < 0 || number > (intmax_t)GIB))
+        return REFUSE("%s takes a number up to %zu, not '%.100s'", name, GIB, text);
+    *size = (size_t)number;
+    return MANYGREP_OK;
+}
+
+static manygrep_status read_arguments(struct parser *parser, char **words) {
+    struct options *options = parser->options;
+    struct arguments arguments = arguments_start(words);
+    for (;;) {
+        struct argument argument;
+        TRY(arguments_next(&arguments, &argument));
+        if (argument.kind == ARGUMENT_END)
+            return MANYGREP_OK;
+        if (argument.kind == ARGUMENT_OPERAND)
+            options->operands[options->operand_count++] = argument.operand;
+        else
+            TRY(apply(parser, argument.flag, argument.value));
+    }
+}
+
+manygrep_status options_parse(struct options *options, char **words) {
+    size_t word_count = 0;
+    while (words[word_count])
+        word_count++;
+    *options = (struct options){
+        .parts = calloc(word_count + 1, sizeof(struct list_part)),
+        .operands = (char **)calloc(word_count + 1, sizeof(char *)),
+        .max_count = UNLIMITED,
+        .group_separator = "--",
+        .label = "(standard input)",
+        .color = WHEN_NEVER,
+    };
+    if (!options->parts || !options->operands)
+        return FAIL_MEMORY();
+    struct parser parser = {.options = options};
+    TRY(read_arguments(&parser, words));
+    options->task = chosen_task(parser.given);
+    if (options->task != TASK_SEARCH)
+        return MANYGREP_OK;
+    settle_input(options, parser.given);
+    settle_output(options, parser.given, parser.context);
+    TRY(read_size_variable("MANYGREP_CHUNK_SIZE", &options->searching.chunk_size));
+    TRY(read_size_variable("MANYGREP_CAPACITY", &options->searching.capacity));
+    return options->part_count > 0 ? MANYGREP_OK : take_entries_from_operand(options);
+}
+
+void options_free(struct options *options) {
+    free(options->parts);
+    free((void *)options->operands);
+    filters_free(&options->filters);
+}

@@ -1,0 +1,88 @@
+/* What the command line and the environment ask for. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "cli/filters.h"
+#include "input/walk.h"
+#include "search/searcher.h"
+
+#define UNLIMITED UINT64_MAX
+
+enum task {
+    TASK_SEARCH,
+    TASK_LIST_DEVICES,
+    TASK_HELP,
+    TASK_VERSION
+};
+
+/* What a search prints. */
+enum show {
+    SHOW_TEXT, /* lines, or matches under -o */
+    SHOW_COUNTS,
+    SHOW_FILES_WITH,
+    SHOW_FILES_WITHOUT,
+    SHOW_NOTHING
+};
+
+/* These two are in the order of their flag's choices. */
+enum when {
+    WHEN_AUTO,
+    WHEN_ALWAYS,
+    WHEN_NEVER
+};
+
+enum binary_files {
+    BINARY_WITHHELD,
+    BINARY_AS_TEXT,
+    BINARY_SKIPPED
+};
+
+/* One -e or -f. */
+struct list_part {
+    bool is_file;
+    const char *text;
+};
+
+struct options {
+    enum task task;
+
+    struct list_part *parts;
+    size_t part_count;
+    struct list_options matching;
+    bool trim;
+    bool strict;
+
+    char **operands;
+    size_t operand_count;
+    struct walk_options walking;
+    struct filters filters;
+    enum binary_files binary_files;
+    uint8_t terminator; /* of the lines of the text */
+
+    bool invert;
+    uint64_t max_count; /* or UNLIMITED */
+    enum show show;
+    bool only_matching;
+    uint64_t before, after;      /* lines of context */
+    const char *group_separator; /* NULL if lines are not grouped */
+
+    enum when names;
+    const char *label;
+    bool line_numbers;
+    bool byte_offsets;
+    bool initial_tab;
+    bool null_after_name;
+    enum when color;
+    bool line_buffered;
+    bool no_messages;
+
+    struct searcher_options searching;
+    bool statistics;
+};
+
+/* `words` follows the program's name, and must outlive the options. Free them after a failure too. */
+manygrep_status options_parse(struct options *options, char **words);
+
+void options_free(struct options *options);
+
+#endif

@@ -1,0 +1,368 @@
+/* The searcher's consumer. It counts selected lines, knows when an input is binary or done with, and keeps
+ * output and messages in the order of the inputs. */
+#include "cli/report.h"
+
+#include "cli/output.h"
+#include "cli/printer.h"
+#include "cli/streams.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct report {
+    const struct options *options;
+    struct style style;
+    const struct printer *printer; /* NULL unless text is shown */
+    struct destination destination;
+    enum line_ends line_ends;
+    bool heeds_nul;  /* a NUL changes more than where lines end */
+    bool one_enough; /* all that matters is whether an input has a selected line */
+    struct walk walk;
+
+    pthread_mutex_t lock; /* guards standard output, and the members below */
+    bool grouped;         /* a finished input has printed a group */
+    bool selected;
+    bool troubled;
+};
+
+/* The state of one input. */
+struct visit {
+    struct found found;
+    const char *name;
+    const char *prefix; /* the name, or NULL if lines go without it */
+    uint64_t selected;
+    uint64_t selected_end; /* the offset after the line that reached the count of -m */
+    bool started;
+    bool done; /* no more of it is needed */
+    bool binary;
+    bool withheld;
+    bool line_too_long;
+    bool in_front;
+    struct buffer backlog;
+    struct printer_state printer;
+    char path[];
+};
+
+static bool next_input(void *context, struct input *input) {
+    struct report *report = context;
+    const struct options *options = report->options;
+    struct found found;
+    if (!walk_next(&report->walk, &found))
+        return false;
+    size_t path_size = strlen(found.path) + 1;
+    struct visit *visit = malloc(sizeof *visit + path_size);
+    if (!visit)
+        exit_without_memory();
+    *visit = (struct visit){.found = found};
+    visit->found.path = memcpy(visit->path, found.path, path_size);
+    visit->name = found.kind == FOUND_STANDARD_INPUT ? options->label : visit->path;
+    bool several = options->operand_count > 1 || found.nested;
+    if (options->names == WHEN_ALWAYS || (options->names == WHEN_AUTO && several))
+        visit->prefix = visit->name;
+
+    input->state = visit;
+    input->exclusive = found.kind == FOUND_STANDARD_INPUT || found.kind == FOUND_DEVICE;
+    input->path = visit->path;
+    input->descriptor = found.kind == FOUND_STANDARD_INPUT ? STDIN_FILENO : found.descriptor;
+    if (input->descriptor >= 0)
+        input->kind = INPUT_DESCRIPTOR;
+    else
+        input->kind = found.kind == FOUND_FILE || found.kind == FOUND_DEVICE ? INPUT_PATH : INPUT_NOTHING;
+    return true;
+}
+
+static struct writer writer_for_piece(const struct report *report, const struct input *input,
+                                      const struct piece *piece, struct buffer *out) {
+    const struct visit *visit = input->state;
+    struct writer writer = writer_make(&report->style, input, visit->prefix, out);
+    writer.matches = piece->matches;
+    writer.match_count = piece->match_count;
+    return writer;
+}
+
+static void prepare_piece(void *context, const struct input *input, const struct piece *piece) {
+    const struct report *report = context;
+    if (report->heeds_nul && (input->nul_in_head || piece->first_nul != NOWHERE))
+        return;
+    struct writer writer = writer_for_piece(report, input, piece, piece->prepared);
+    report->printer->prepare(&writer, piece);
+}
+
+/* Writes what an input has kept back. Only now is it known whether a separator goes before it. */
+static void come_to_front(struct report *report, struct input *input) {
+    struct visit *visit = input->state;
+    if (visit->in_front)
+        return;
+    visit->in_front = true;
+    visit->printer.groups.after_others = report->grouped;
+    if (report->grouped && visit->printer.groups.begun)
+        put_group_separator(&(struct writer){.style = &report->style, .out = standard_output()});
+    put_bytes(standard_output(), visit->backlog.bytes, visit->backlog.size);
+    buffer_free(&visit->backlog);
+}
+
+static void print_text(struct report *report, struct input *input, const struct piece *text, uint64_t quota) {
+    struct visit *visit = input->state;
+    if (text->in_front) {
+        pthread_mutex_lock(&report->lock);
+        come_to_front(report, input);
+    }
+    struct writer writer =
+        writer_for_piece(report, input, text, text->in_front ? standard_output() : &visit->backlog);
+    if (report->options->group_separator)
+        writer.groups = &visit->printer.groups;
+    visit->line_too_long = !report->printer->print(&visit->printer, &writer, text, quota);
+    visit->withheld |= writer.withheld;
+    input->backlog = text->in_front ? 0 : visit->backlog.size + printer_state_size(&visit->printer);
+    if (text->in_front) {
+        if (report->destination.eager)
+            output_flush();
+        pthread_mutex_unlock(&report->lock);
+    }
+}
+
+/* Counts `count` selected lines of a piece, which follow `earlier` others in it, as far as -m allows. */
+static void count_lines(const struct report *report, struct visit *visit, const struct piece *piece,
+                        uint32_t earlier, uint32_t count) {
+    const struct options *options = report->options;
+    uint32_t taken = (uint32_t)SMALLER(count, options->max_count - visit->selected);
+    visit->selected += taken;
+    if (taken > 0 && visit->selected == options->max_count && !report->one_enough)
+        visit->selected_end = selected_end(piece, earlier + taken, options->invert, report->line_ends);
+}
+
+/* This and the next return whether the input is done with. */
+static bool take_text(struct report *report, struct input *input, const struct piece *text) {
+    const struct options *options = report->options;
+    struct visit *visit = input->state;
+    if (report->printer)
+        print_text(report, input, text, options->max_count - visit->selected);
+    if (visit->line_too_long)
+        return true;
+    count_lines(report, visit, text, 0, selected_count(text, options->invert));
+    /* A match settles it before its line ends, unless a NUL could still void that line. */
+    if (report->one_enough && text->open_line_matched && !options->invert && !report->heeds_nul)
+        count_lines(report, visit, text, 0, 1);
+    if (report->one_enough && visit->selected > 0)
+        return true;
+    return visit->selected == options->max_count && visit->printer.context_due == 0;
+}
+
+/* `earlier` of the piece's selected lines came before the NUL. */
+static bool take_binary(struct report *report, struct visit *visit, const struct piece *piece,
+                        uint32_t earlier) {
+    const struct options *options = report->options;
+    visit->binary = true;
+    if (options->binary_files == BINARY_SKIPPED || visit->selected == options->max_count)
+        return true;
+    if (selected_count(piece, options->invert) == earlier)
+        return false;
+    count_lines(report, visit, piece, earlier, 1);
+    visit->withheld = true;
+    return true;
+}
+
+static enum verdict consume_piece(void *context, struct input *input, const struct piece *piece) {
+    struct report *report = context;
+    struct visit *visit = input->state;
+    visit->started = true;
+    if (report->heeds_nul && (visit->binary || input->nul_in_head)) {
+        visit->done = take_binary(report, visit, piece, 0);
+    } else if (report->heeds_nul && piece->first_nul != NOWHERE) {
+        struct piece text = piece_before_nul(piece);
+        visit->done = take_text(report, input, &text) ||
+                      take_binary(report, visit, piece, selected_count(&text, report->options->invert));
+    } else {
+        visit->done = take_text(report, input, piece);
+    }
+    return visit->done ? SKIP_INPUT : GO_ON;
+}
+
+static void tell(const struct visit *visit, const char *message) {
+    output_flush();
+    complain("%s: %s", visit->name, message);
+}
+
+/* Why an input was not searched as far as it had to be, or NULL. */
+static const char *input_error(const struct input *input) {
+    const struct visit *visit = input->state;
+    if (visit->found.kind == FOUND_ERROR)
+        return strerror(visit->found.error);
+    if (visit->found.kind == FOUND_DIRECTORY)
+        return strerror(EISDIR);
+    /* How far the searcher read ahead of the need depends on the size of its chunks. */
+    return input->failure && !visit->done ? input->failure->message : NULL;
+}
+
+static void tell_faults(struct report *report, const struct input *input) {
+    const struct options *options = report->options;
+    const struct visit *visit = input->state;
+    const char *error = input_error(input);
+    report->troubled |= error || visit->line_too_long;
+    if (visit->withheld && options->binary_files == BINARY_WITHHELD && !report->destination.discards)
+        tell(visit, "binary file matches");
+    if (visit->line_too_long)
+        tell(visit, "a line is longer than 1 GiB, the most that is held for printing; -c, -l, -q and -o have "
+                    "no such limit");
+    if (options->no_messages)
+        return;
+    if (error)
+        tell(visit, error);
+    if (visit->found.kind == FOUND_LOOP)
+        tell(visit, "warning: recursive directory loop");
+    bool skipped = visit->binary && options->binary_files == BINARY_SKIPPED;
+    if (!options->strict && !skipped && input->format != FORMAT_PLAIN && !format_is_decoded(input->format)) {
+        output_flush();
+        complain("%s: warning: " NOT_DECODED, visit->name, format_name(input->format));
+    }
+}
+
+/* An input that could be opened gets its count, or its place under -L, even if reading it then failed. */
+static bool was_opened(const struct input *input) {
+    const struct visit *visit = input->state;
+    if (input->kind == INPUT_NOTHING)
+        return visit->found.kind == FOUND_DIRECTORY;
+    if (input->kind == INPUT_DESCRIPTOR)
+        return descriptor_is_readable(input->descriptor);
+    return !input->failure || visit->started || input->failure->status == MANYGREP_ERROR_DATA;
+}
+
+static void print_summary(const struct report *report, const struct input *input) {
+    const struct visit *visit = input->state;
+    enum show show = report->options->show;
+    struct writer writer = writer_make(&report->style, input, visit->prefix, standard_output());
+    if (show == SHOW_COUNTS)
+        put_count(&writer, visit->selected);
+    else if (show == (visit->selected > 0 ? SHOW_FILES_WITH : SHOW_FILES_WITHOUT))
+        put_name(&writer, visit->name);
+}
+
+/* Leaves standard input where the next command of a script expects it. */
+static void leave_standard_input(const struct report *report, const struct input *input) {
+    const struct visit *visit = input->state;
+    bool counted_out = visit->selected == report->options->max_count && !report->one_enough;
+    if (counted_out && input->file_start >= 0) {
+        seek_standard_input((uint64_t)input->file_start + visit->selected_end);
+    } else if (!counted_out && !seek_standard_input(UNLIMITED) && visit->binary && !report->one_enough) {
+        output_flush();
+        drain_standard_input();
+    }
+}
+
+static enum verdict finish_input(void *context, struct input *input, bool abandoned) {
+    struct report *report = context;
+    struct visit *visit = input->state;
+    pthread_mutex_lock(&report->lock);
+    if (!abandoned) {
+        come_to_front(report, input);
+        report->grouped |= visit->printer.groups.begun;
+        report->selected |= visit->selected > 0;
+        tell_faults(report, input);
+        if (was_opened(input))
+            print_summary(report, input);
+        if (report->destination.eager)
+            output_flush();
+        if (visit->found.kind == FOUND_STANDARD_INPUT && visit->started)
+            leave_standard_input(report, input);
+    }
+    bool answered = report->selected && report->options->show == SHOW_NOTHING;
+    pthread_mutex_unlock(&report->lock);
+    if (visit->found.descriptor >= 0)
+        close(visit->found.descriptor);
+    printer_state_free(&visit->printer);
+    buffer_free(&visit->backlog);
+    free(visit);
+    return answered ? STOP_SEARCH : GO_ON;
+}
+
+static void flush_while_idle(void *context) {
+    struct report *report = context;
+    pthread_mutex_lock(&report->lock);
+    output_flush();
+    pthread_mutex_unlock(&report->lock);
+}
+
+static void tell_notice(void *context, const char *message) {
+    flush_while_idle(context);
+    complain("%s", message);
+}
+
+static enum line_ends line_ends_of(const struct options *options) {
+    if (options->terminator == '\0')
+        return LINES_NUL;
+    return options->binary_files == BINARY_AS_TEXT ? LINES_LF : LINES_LF_OR_NUL;
+}
+
+static const struct printer *printer_for(const struct options *options) {
+    if (options->show != SHOW_TEXT)
+        return NULL;
+    return options->only_matching && !options->invert ? &match_printer : &line_printer;
+}
+
+/* The least that the engines must tell. */
+static unsigned outputs_needed(const struct report *report) {
+    const struct options *options = report->options;
+    if (!report->printer) {
+        bool stops_at_line = options->max_count != UNLIMITED && !report->one_enough;
+        return stops_at_line || report->heeds_nul ? OUTPUT_LINES : OUTPUT_COUNT;
+    }
+    bool prints_matched_lines = !options->invert || options->before > 0 || options->after > 0;
+    bool shows_matches = prints_matched_lines && (options->only_matching || report->style.colored);
+    return OUTPUT_LINES | (shows_matches ? OUTPUT_LONGEST : 0);
+}
+
+static struct search describe_search(struct report *report) {
+    const struct options *options = report->options;
+    bool needs_order = options->before > 0 || options->after > 0 || options->group_separator ||
+                       options->max_count != UNLIMITED;
+    struct search search = {
+        .outputs = outputs_needed(report),
+        .line_ends = report->line_ends,
+        .decode = !options->strict,
+        .consumer =
+            {
+                .context = report,
+                .next = next_input,
+                .prepare = report->printer && !needs_order ? prepare_piece : NULL,
+                .consume = consume_piece,
+                .finish = finish_input,
+                .idle = flush_while_idle,
+                .notice = tell_notice,
+            },
+    };
+    /* Reading its own output is a danger only where each line printed can be found again. */
+    if (report->printer && options->max_count > 1) {
+        search.output_device = report->destination.device;
+        search.output_inode = report->destination.inode;
+    }
+    return search;
+}
+
+enum exit_status search_and_report(const struct options *options, struct searcher *searcher) {
+    struct report report = {
+        .options = options,
+        .printer = printer_for(options),
+        .destination = examine_destination(options->line_buffered),
+        .line_ends = line_ends_of(options),
+        .one_enough = options->show != SHOW_TEXT && options->show != SHOW_COUNTS,
+        .walk = {.options = options->walking,
+                 .operands = options->operands,
+                 .operand_count = options->operand_count},
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    report.heeds_nul =
+        report.line_ends == LINES_LF_OR_NUL && (report.printer || options->binary_files == BINARY_SKIPPED);
+    style_start(&report.style, options);
+    struct search search = describe_search(&report);
+    manygrep_status status = searcher_run(searcher, &search);
+    walk_free(&report.walk);
+    output_flush();
+    if (report.selected && options->show == SHOW_NOTHING)
+        return EXIT_SELECTED;
+    if (status != MANYGREP_OK)
+        complain("%s", failure_message());
+    if (status != MANYGREP_OK || report.troubled)
+        return EXIT_TROUBLE;
+    return report.selected ? EXIT_SELECTED : EXIT_NONE_SELECTED;
+}

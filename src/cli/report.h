@@ -1,0 +1,10 @@
+/* The search as the command runs it: from operands to output and an exit status. */
+#ifndef CLI_REPORT_H
+#define CLI_REPORT_H
+
+#include "cli/messages.h"
+#include "cli/options.h"
+
+enum exit_status search_and_report(const struct options *options, struct searcher *searcher);
+
+#endif
