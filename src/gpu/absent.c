@@ -1,6 +1,7 @@
 /* Takes the place of the GPU engine in a build without nvcc. */
 #include "gpu/devices.h"
 #include "gpu/engine.h"
+#include "gpu/resident.h"
 
 static manygrep_status no_gpu(void) {
     return FAIL(
@@ -42,4 +43,30 @@ const char *gpu_engine_name(const struct engine *engine) {
 bool gpu_memory_is_pinned(const void *bytes, size_t size) {
     (void)bytes, (void)size;
     return false;
+}
+
+manygrep_status resident_prepare(const manygrep_list *list, int device) {
+    (void)list, (void)device;
+    return no_gpu();
+}
+
+manygrep_status resident_find(const manygrep_list *list, const void *text, uint64_t size,
+                              manygrep_match *matches, uint64_t capacity, uint64_t *count,
+                              struct CUstream_st *stream) {
+    (void)list, (void)text, (void)size, (void)matches, (void)capacity, (void)count, (void)stream;
+    return no_gpu();
+}
+
+manygrep_status resident_tally(const manygrep_list *list, const void *text, uint64_t size, uint64_t *tallies,
+                               struct CUstream_st *stream) {
+    (void)list, (void)text, (void)size, (void)tallies, (void)stream;
+    return no_gpu();
+}
+
+manygrep_status resident_find_sorted(const manygrep_list *list, const void *text, uint64_t size,
+                                     bool leftmost_longest, manygrep_match *matches, uint64_t capacity,
+                                     uint64_t *count, struct CUstream_st *stream) {
+    (void)list, (void)text, (void)size, (void)leftmost_longest, (void)matches, (void)capacity, (void)count,
+        (void)stream;
+    return no_gpu();
 }
