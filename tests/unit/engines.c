@@ -55,7 +55,7 @@ ENGINE_TEST(hundreds_of_entries) {
 }
 
 static void write_tens_of_thousands(struct sample *sample) {
-    size_t shortest = random_between(4, 12);
+    size_t shortest = random_between(4, 20);
     add_random(sample, random_between(10000, 70000), shortest, shortest + 10);
 }
 
@@ -123,11 +123,42 @@ ENGINE_TEST(runs_that_end_in_another_letter) {
 static void write_nested_runs(struct sample *sample) {
     add_periodic(sample, 0, 0);
     if (random_one_in(2))
-        add_random(sample, random_between(1, 300), 4, 20);
+        add_random(sample, random_between(1, random_one_in(2) ? 300 : 5000), 4, 20);
 }
 
 ENGINE_TEST(runs_that_hold_each_other) {
     explore((struct shape){.write_list = write_nested_runs, .rounds = 12});
+}
+
+static void write_too_much_for_an_automaton(struct sample *sample) {
+    const size_t short_count = 120000;
+    add_random(sample, short_count, 3, 3);
+    for (size_t length = 64; length < 100; length += 5) {
+        for (size_t i = 0; i < length; i++)
+            spell_bytes(sample, "a", 1);
+        add_random(sample, 1, 0, 1);
+    }
+    /* Texts draw on all entries alike, so the runs are repeated to be met. */
+    for (size_t i = 0, runs = sample->count - short_count; i < short_count / 8; i++) {
+        struct string run = sample->entries[short_count + i % runs];
+        add_part(sample, run, 0, run.size);
+    }
+}
+
+ENGINE_TEST(runs_beside_more_short_entries_than_an_automaton_holds) {
+    explore((struct shape){
+        .write_list = write_too_much_for_an_automaton, .rounds = 1, .alphabet = ALPHABET_BYTES});
+}
+
+static void write_short_and_long_mixed(struct sample *sample) {
+    add_random(sample, 200, 1, 8);
+}
+
+ENGINE_TEST(entries_past_those_that_are_tallied_in_an_array) {
+    explore((struct shape){.write_list = write_short_and_long_mixed,
+                           .rounds = 1,
+                           .alphabet = ALPHABET_WORDS,
+                           .padding = COUNTED_KEYS - 50});
 }
 
 static void write_parts_of_a_string(struct sample *sample) {

@@ -4,6 +4,8 @@
 #include "check.h"
 #include "support/trial.h"
 
+#include <stdlib.h>
+
 enum {
     CPU_ROUNDS_FACTOR = 4,
     MOST_TEXTS = 3,
@@ -89,7 +91,7 @@ static void choose_sizes(struct contest *contest, const struct batch *batch, con
     contest_use_sizes(contest, chunk_size, any_step(records, batch->most_steps));
 }
 
-/* Takes the sets of outputs in turn, so that a few rounds meet them all. */
+/* Takes the sets of outputs in turn, by a stride that mixes lines, matches and tallies within one text. */
 static void solve(const struct contest *contest, const struct problem *problem, size_t *turn) {
     for (size_t i = 0; i < TRIALS_PER_TEXT; i++) {
         size_t set = problem->line_ends == LINES_NONE ? i % LINELESS_OUTPUT_SETS : (*turn += 4) % OUTPUT_SETS;
@@ -111,6 +113,14 @@ static void run_batch(const struct sample *sample, struct contest *contest, cons
     }
 }
 
+static struct string *pad_list(const struct sample *sample, size_t padding) {
+    struct string *entries = calloc(padding + sample->count + 1, sizeof *entries);
+    CHECK(entries);
+    for (size_t i = 0; i < padding + sample->count; i++)
+        entries[i] = i < padding ? (struct string)STRING("<#pad#>") : sample->entries[i - padding];
+    return entries;
+}
+
 static void run_round(const struct shape *shape, unsigned round, unsigned options, size_t *turn) {
     struct sample sample = {.options = options_from(options), .alphabet = shape->alphabet};
     sample.options.threads = (unsigned)random_between(1, 3);
@@ -122,12 +132,14 @@ static void run_round(const struct shape *shape, unsigned round, unsigned option
     check_note("round %u, with alphabet %d", round, (int)sample.alphabet);
 
     struct contest contest;
-    contest_open(&contest, sample.entries, sample.count, &sample.options);
+    struct string *entries = pad_list(&sample, shape->padding);
+    contest_open(&contest, entries, shape->padding + sample.count, &sample.options);
     run_batch(&sample, &contest, &tiny_texts, turn);
     run_batch(&sample, &contest, &medium_text, turn);
     if (round % 4 == 0)
         run_batch(&sample, &contest, round % 8 ? &large_text : &large_text_at_default_sizes, turn);
     contest_close(&contest);
+    free(entries);
     sample_free(&sample);
 }
 
