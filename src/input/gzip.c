@@ -22,6 +22,7 @@ struct inflater {
 #ifdef HAVE_ISAL
     bool in_body;
     struct inflate_state isal;
+    struct inflate_state isal_before; /* the last step */
 #endif
 };
 
@@ -52,16 +53,40 @@ static manygrep_status step_zlib(struct codec_state *state, struct transfer *tra
 
 #define ZLIB_BEFORE_BLOCK 128 /* in data_type */
 
-static manygrep_status step_isal(struct codec_state *state, struct transfer *transfer) {
-    struct inflater *inflater = state->context;
-    struct inflate_state *isal = &inflater->isal;
+/* More than ISA-L reads ahead of the symbol that it is decoding. */
+#define CAREFUL_BYTES 32
+
+static int run_isal(struct inflate_state *isal, struct transfer *transfer, size_t most_input) {
     isal->next_in = (uint8_t *)transfer->input;
-    isal->avail_in = (uint32_t)SMALLER(transfer->input_size, LARGEST_STEP);
+    isal->avail_in = (uint32_t)SMALLER(transfer->input_size, most_input);
     isal->next_out = transfer->output;
     isal->avail_out = (uint32_t)SMALLER(transfer->room, LARGEST_STEP);
     int result = isal_inflate(isal);
     transfer_advance(transfer, (size_t)(isal->next_in - transfer->input),
                      (size_t)(isal->next_out - transfer->output));
+    return result;
+}
+
+/* ISA-L's fast loop counts a copy as output before it checks the distance, so after a bad one the output
+ * ends with bytes that were never written. This repeats a step that failed after `consumed` bytes, and
+ * gives the last of them one at a time, which keeps ISA-L out of that loop. */
+static void redo_up_to_fault(struct inflate_state *isal, struct transfer *transfer, size_t consumed) {
+    int result = run_isal(isal, transfer, consumed - SMALLER(consumed, CAREFUL_BYTES));
+    for (size_t i = 0; i < CAREFUL_BYTES && result >= 0; i++)
+        result = run_isal(isal, transfer, 1);
+}
+
+static manygrep_status step_isal(struct codec_state *state, struct transfer *transfer) {
+    struct inflater *inflater = state->context;
+    struct inflate_state *isal = &inflater->isal;
+    const struct transfer before = *transfer;
+    inflater->isal_before = *isal;
+    int result = run_isal(isal, transfer, LARGEST_STEP);
+    if (result == ISAL_INVALID_SYMBOL || result == ISAL_INVALID_LOOKBACK) {
+        size_t consumed = before.input_size - transfer->input_size;
+        *transfer = before;
+        redo_up_to_fault(&inflater->isal_before, transfer, consumed);
+    }
     state->in_unit = inflater->in_body = isal->block_state != ISAL_BLOCK_FINISH;
     if (result >= 0)
         return MANYGREP_OK;

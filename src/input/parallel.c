@@ -11,7 +11,8 @@
 /* Encoded and decoded bytes together. Larger jobs take fewer locks, smaller ones stay in the cache. */
 #define JOB_SIZE MIB
 
-/* For the buffers of all jobs: enough to keep 16 threads on the 8 MiB frames of pzstd. */
+/* For the encoded and decoded bytes of all queued jobs: enough to keep 16 threads on the 8 MiB frames of
+ * pzstd. */
 #define MEMORY_BUDGET (160 * MIB)
 
 enum {
@@ -162,21 +163,23 @@ static bool queue_job(struct parallel *parallel, struct feed *feed, struct unit 
     return true;
 }
 
-static void fill_queue(struct parallel *parallel, struct feed *feed, const struct patience *patience) {
-    /* With a job to deliver there is no waiting at all. */
-    int grace = patience->milliseconds == WAIT_FOREVER ? GRACE_MILLISECONDS
-                                                       : SMALLER(patience->milliseconds, GRACE_MILLISECONDS);
-    struct patience brief = {.milliseconds = grace};
+static void fill_queue(struct parallel *parallel, struct feed *feed, struct patience *patience) {
+    const int full = patience->milliseconds;
+    const int grace = full == WAIT_FOREVER ? GRACE_MILLISECONDS : SMALLER(full, GRACE_MILLISECONDS);
     while (parallel->queued < JOBS_PER_THREAD * (parallel->worker_count + 1)) {
-        if (parallel->front)
-            brief.milliseconds = 0;
-        struct unit run = measure_job(parallel->codec, feed, &brief);
+        patience->milliseconds = parallel->front ? 0 : grace;
+        struct unit run = measure_job(parallel->codec, feed, patience);
+        patience->milliseconds = full;
         if (run.size == 0 || parallel->queued_bytes + run.size + run.decoded_size > MEMORY_BUDGET)
             return;
         if (parallel->queued >= parallel->worker_count)
             add_worker(parallel);
-        if (parallel->worker_count == 0 || !queue_job(parallel, feed, run))
+        if (parallel->worker_count == 0 || !queue_job(parallel, feed, run)) {
+            /* Short of threads or memory. Trying again would measure a whole job for each small unit. */
+            if (!parallel->front)
+                stop_workers(parallel);
             return;
+        }
     }
 }
 
@@ -195,8 +198,8 @@ static size_t buffer_bytes(const struct job *job) {
     return job->input.capacity + job->output.capacity;
 }
 
-/* A job's buffers serve the next one, unless they are far larger than it needed: one huge unit after
- * another must not leave every job holding a huge buffer. */
+/* A job's buffers serve the next one, unless they are far larger than it needed: a huge unit now and then
+ * must not leave every job holding a huge buffer. */
 static void retire_front(struct parallel *parallel) {
     struct job *job = parallel->front;
     size_t bytes = job->input.size + job->decoded_size;
@@ -228,9 +231,10 @@ static manygrep_status give_up(struct parallel *parallel, struct feed *feed) {
 }
 
 manygrep_status parallel_read(struct parallel *parallel, struct feed *feed, struct delivery *delivery,
-                              const struct patience *patience) {
+                              struct patience *patience) {
     while (!parallel->stopping && delivery->size == 0) {
-        fill_queue(parallel, feed, patience);
+        if (parallel->worker_count > 0 || atomic_load(parallel->spare_threads) > 0)
+            fill_queue(parallel, feed, patience);
         struct job *job = parallel->front;
         if (!job)
             break;

@@ -16,7 +16,7 @@ struct parallel *parallel_create(const struct codec *codec, atomic_int *spare_th
  * none, it holds nothing either, and the caller must decode the next unit of `feed` itself. That includes
  * every damaged unit, so the bytes and the message are those of serial decoding. */
 manygrep_status parallel_read(struct parallel *parallel, struct feed *feed, struct delivery *delivery,
-                              const struct patience *patience);
+                              struct patience *patience);
 
 /* Gives the threads back. Takes NULL. */
 void parallel_free(struct parallel *parallel);

@@ -40,6 +40,8 @@ static manygrep_status fail_with(size_t error) {
     switch (ZSTD_getErrorCode(error)) {
     case ZSTD_error_memory_allocation:
         return FAIL(MANYGREP_ERROR_MEMORY, "out of memory for the window of a zstd frame");
+    case ZSTD_error_frameParameter_windowTooLarge:
+        return FAIL(MANYGREP_ERROR_DATA, "zstd data is damaged (it asks for a window of more than 2 GiB)");
     case ZSTD_error_dictionary_wrong:
         return FAIL(MANYGREP_ERROR_DATA, "zstd data needs a dictionary; decode it with zstd -dc -D FILE");
     default:
