@@ -1,0 +1,33 @@
+# libmanygrep, shared and static. Each holds its own cudart and C++ runtime, and shows only manygrep_*.
+.PHONY: library
+
+OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
+
+# The header only grows, so this never changes.
+SONAME := libmanygrep.so.0
+SHARED_NAME := libmanygrep.so.$(VERSION)
+LIBRARY_OBJECTS := $(call objects,$(API_SOURCES)) $(CORE_OBJECTS)
+
+# What a program that links the archive must link too.
+PRIVATE_LIBS := $(PROJECT_LIBS) $(filter -ldl -lrt,$(CUDA_LIBS))
+
+all: library
+library: $(BUILD)/libmanygrep.so $(BUILD)/libmanygrep.a
+
+$(BUILD)/$(SHARED_NAME): $(LIBRARY_OBJECTS) packaging/exports.map
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--version-script=packaging/exports.map \
+	    -o $@ $(LIBRARY_OBJECTS) $(CUDA_LIBS) $(PROJECT_LIBS) $(LDLIBS)
+
+$(BUILD)/libmanygrep.so: $(BUILD)/$(SHARED_NAME)
+	ln -sf $(SHARED_NAME) $(BUILD)/$(SONAME)
+	ln -sf $(SONAME) $@
+
+# One object, in which every other name is local. Section groups are dissolved first: the final link would
+# drop ours in favour of a program's own cudart or libstdc++, and leave our local names pointing nowhere.
+$(BUILD)/objects/libmanygrep.o: $(LIBRARY_OBJECTS)
+	$(CC) -r -nostdlib -Wl,--force-group-allocation -o $@ $^ $(filter-out $(PRIVATE_LIBS),$(CUDA_LIBS))
+	$(OBJCOPY) --wildcard --keep-global-symbol='manygrep_*' $@
+
+$(BUILD)/libmanygrep.a: $(BUILD)/objects/libmanygrep.o
+	@rm -f $@
+	$(AR) rcs $@ $^

@@ -1,0 +1,82 @@
+/* Checks of arguments, and the structs that carry their size. */
+#include "api/arguments.h"
+
+/* No version's struct will be larger, so a larger `struct_size` was never set. */
+#define LARGEST_STRUCT (4 * KIB)
+
+void describe_bad_array(const char *name, const void *items, size_t count) {
+    if (items)
+        failure_describe("`%s` cannot have a size of %zu", name, count);
+    else
+        failure_describe("`%s` is NULL", name);
+}
+
+manygrep_status check_kind(manygrep_kind kind) {
+    if (kind != MANYGREP_ALL && kind != MANYGREP_LEFTMOST_LONGEST)
+        return FAIL(MANYGREP_ERROR_ARGUMENT, "unknown kind of match %d", (int)kind);
+    return MANYGREP_OK;
+}
+
+manygrep_status check_flags(uint32_t flags, uint32_t known) {
+    if (flags & ~known)
+        return FAIL(MANYGREP_ERROR_ARGUMENT, "flags 0x%x are unknown to manygrep " MANYGREP_VERSION,
+                    flags & ~known);
+    return MANYGREP_OK;
+}
+
+manygrep_status check_format(enum format format, const char *flag) {
+    if (format != FORMAT_PLAIN && !format_is_decoded(format))
+        return FAIL(MANYGREP_ERROR_DATA, "%s is not decoded; decode it first, or set %s to take it as it is",
+                    format_name(format), flag);
+    return MANYGREP_OK;
+}
+
+static manygrep_status read_struct_size(const void *theirs, size_t least_size, size_t *size) {
+    memcpy(size, theirs, sizeof *size);
+    if (*size < least_size || *size > LARGEST_STRUCT)
+        return FAIL(MANYGREP_ERROR_ARGUMENT, "`struct_size` is %zu; set it to the sizeof its struct", *size);
+    return MANYGREP_OK;
+}
+
+manygrep_status import_options(void *ours, size_t our_size, const void *theirs, size_t least_size) {
+    memset(ours, 0, our_size);
+    if (!theirs)
+        return MANYGREP_OK;
+    size_t size;
+    TRY(read_struct_size(theirs, least_size, &size));
+    for (size_t at = our_size; at < size; at++)
+        if (((const uint8_t *)theirs)[at] != 0)
+            return FAIL(MANYGREP_ERROR_ARGUMENT,
+                        "the option at byte %zu is unknown to manygrep " MANYGREP_VERSION, at);
+    memcpy(ours, theirs, SMALLER(size, our_size));
+    return MANYGREP_OK;
+}
+
+manygrep_status export_results(void *theirs, size_t least_size, const void *ours, size_t our_size) {
+    size_t size;
+    TRY(read_struct_size(theirs, least_size, &size));
+    memset(theirs, 0, size);
+    memcpy(theirs, ours, SMALLER(size, our_size));
+    memcpy(theirs, &size, sizeof size);
+    return MANYGREP_OK;
+}
+
+manygrep_status check_column(const manygrep_column *column) {
+    REQUIRE(column);
+    if (column->rows == 0)
+        return MANYGREP_OK; /* Arrow lets an empty column go without offsets */
+    REQUIRE_ARRAY(column->bytes, column->size, 1);
+    if (!column->offsets32 == !column->offsets64)
+        return FAIL(MANYGREP_ERROR_ARGUMENT, "a column needs exactly one of `offsets32` and `offsets64`");
+    if (column->rows >= PTRDIFF_MAX / sizeof(int64_t))
+        return FAIL(MANYGREP_ERROR_ARGUMENT, "a column cannot have %zu rows", column->rows);
+    /* A negative offset becomes larger than any size. */
+    for (size_t i = 0, previous = 0; i <= column->rows; i++) {
+        const size_t offset = column_offset(column, i);
+        if (offset < previous || offset > column->size)
+            return FAIL(MANYGREP_ERROR_ARGUMENT, "offset %zu of the column is %td, not between %zu and %zu",
+                        i, (ptrdiff_t)offset, previous, column->size);
+        previous = offset;
+    }
+    return MANYGREP_OK;
+}

@@ -1,0 +1,154 @@
+/* A scanner's life, its guards against sharing and fork, and the way from a piece to the callbacks. */
+#include "api/scanner.h"
+
+#include "api/arguments.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Changed only in a new child, which has one thread. Comparing it spares each call a getpid. */
+static unsigned forks;
+
+static void count_fork(void) {
+    forks++;
+}
+
+/* Threads that race here add a handler each, which does no harm. */
+static manygrep_status watch_forks(void) {
+    static atomic_bool watching;
+    if (!watching && pthread_atfork(NULL, NULL, count_fork) != 0)
+        return FAIL_MEMORY();
+    watching = true;
+    return MANYGREP_OK;
+}
+
+static manygrep_status translate(const manygrep_scanner_options *options,
+                                 struct searcher_options *searching) {
+    TRY(check_flags(options->flags, MANYGREP_NO_DECODING));
+    if ((unsigned)options->engine > MANYGREP_ENGINE_GPU)
+        return FAIL(MANYGREP_ERROR_ARGUMENT, "unknown engine %d", (int)options->engine);
+    if (options->device_count > MOST_DEVICES)
+        return FAIL(MANYGREP_ERROR_LIMIT, "a scanner can use %d devices, not %u", MOST_DEVICES,
+                    options->device_count);
+    *searching = (struct searcher_options){.engine = options->engine,
+                                           .threads = options->threads,
+                                           .device_count = options->device_count,
+                                           .chunk_size = options->chunk_size};
+    for (unsigned i = 0; i < options->device_count; i++) {
+        REQUIRE(options->devices);
+        if (options->devices[i] < 0)
+            return FAIL(MANYGREP_ERROR_ARGUMENT, "devices count from 0, so %d is none", options->devices[i]);
+        searching->devices[i] = options->devices[i];
+    }
+    return MANYGREP_OK;
+}
+
+manygrep_status manygrep_scanner_create(const manygrep_list *list, const manygrep_scanner_options *options,
+                                        manygrep_scanner **scanner) {
+    REQUIRE(scanner);
+    *scanner = NULL;
+    REQUIRE(list);
+    manygrep_scanner_options known;
+    struct searcher_options searching;
+    struct searcher *searcher;
+    TRY(import_options(&known, sizeof known, options,
+                       SIZE_THROUGH(manygrep_scanner_options, progress_context)));
+    TRY(translate(&known, &searching));
+    TRY(watch_forks());
+    TRY(searcher_create(list, &searching, &searcher));
+    *scanner = malloc(sizeof **scanner);
+    if (!*scanner) {
+        searcher_free(searcher);
+        return FAIL_MEMORY();
+    }
+    **scanner = (manygrep_scanner){.list = list,
+                                   .searcher = searcher,
+                                   .decode = !(known.flags & MANYGREP_NO_DECODING),
+                                   .progress = known.progress,
+                                   .progress_context = known.progress_context,
+                                   .forks = forks};
+    return MANYGREP_OK;
+}
+
+void manygrep_scanner_free(manygrep_scanner *scanner) {
+    /* A child has neither the searcher's threads nor its GPU, so there it is left as it is. */
+    if (scanner && scanner->forks == forks)
+        searcher_free(scanner->searcher);
+    free(scanner);
+}
+
+manygrep_status scanner_enter(manygrep_scanner *scanner) {
+    REQUIRE(scanner);
+    if (scanner->forks != forks)
+        return FAIL(MANYGREP_ERROR_ARGUMENT,
+                    "the scanner was made before a fork; make a new one in the child");
+    if (atomic_exchange_explicit(&scanner->busy, true, memory_order_acquire))
+        return FAIL(MANYGREP_ERROR_ARGUMENT, "the scanner is in use by another call; give each its own");
+    return MANYGREP_OK;
+}
+
+void scanner_leave(manygrep_scanner *scanner) {
+    atomic_store_explicit(&scanner->busy, false, memory_order_release);
+}
+
+manygrep_status manygrep_scanner_statistics(manygrep_scanner *scanner, manygrep_statistics *statistics) {
+    REQUIRE(statistics);
+    struct search_statistics sums;
+    TRY(scanner_enter(scanner));
+    searcher_statistics(scanner->searcher, &sums);
+    scanner_leave(scanner);
+    manygrep_statistics known = {.cpu_bytes = sums.cpu_bytes,
+                                 .gpu_bytes = sums.gpu_bytes,
+                                 .threads = sums.threads,
+                                 .gpu_start_seconds = sums.gpu_start_seconds,
+                                 .search_seconds = sums.search_seconds,
+                                 .read_seconds = sums.read_seconds,
+                                 .match_seconds = sums.match_seconds,
+                                 .callback_seconds = sums.consume_seconds};
+    snprintf(known.engines, sizeof known.engines, "%s", sums.engine_reason);
+    return export_results(statistics, SIZE_THROUGH(manygrep_statistics, engines), &known, sizeof known);
+}
+
+struct delivery {
+    const manygrep_scanner *scanner;
+    const struct task *task;
+};
+
+static enum verdict deliver(void *context, struct input *input, const struct piece *piece) {
+    const struct delivery *delivery = context;
+    const manygrep_scanner *scanner = delivery->scanner;
+    const struct task *task = delivery->task;
+    if (input->format != FORMAT_PLAIN && !format_is_decoded(input->format))
+        return STOP_SEARCH;
+    if (task->lines)
+        *task->lines += piece->matched_count;
+    if (piece->match_count > 0 && task->callback(task->context, piece->matches, piece->match_count) != 0)
+        return STOP_SEARCH;
+    if (!scanner->progress)
+        return GO_ON;
+    uint64_t offset = piece->offset + piece->size;
+    if (task->callers_offset)
+        offset = task->callers_offset(task->context, offset);
+    return scanner->progress(scanner->progress_context, offset) != 0 ? STOP_SEARCH : GO_ON;
+}
+
+manygrep_status scanner_search(manygrep_scanner *scanner, const struct task *task, struct input *input) {
+    struct delivery delivery = {scanner, task};
+    const struct search search = {.outputs = task->outputs,
+                                  .line_ends = task->lines ? LINES_LF : LINES_NONE,
+                                  .decode = scanner->decode,
+                                  .on_caller = task->callback || scanner->progress,
+                                  .tallies = task->tallies,
+                                  .consumer = {.context = &delivery, .consume = deliver}};
+    const manygrep_status status = searcher_run_one(scanner->searcher, &search, input);
+    if (status == MANYGREP_STOPPED)
+        TRY(check_format(input->format, "MANYGREP_NO_DECODING"));
+    return status;
+}
+
+manygrep_status scanner_run(manygrep_scanner *scanner, const struct task *task, struct input *input) {
+    TRY(scanner_enter(scanner));
+    const manygrep_status status = scanner_search(scanner, task, input);
+    scanner_leave(scanner);
+    return status;
+}
