@@ -167,7 +167,8 @@ typedef int manygrep_callback(void *context, const manygrep_match *matches, size
 typedef int manygrep_row_callback(void *context, const uint64_t *rows, const manygrep_match *matches,
                                   size_t count);
 
-/* Hears after each chunk, with or without a match, how far into its text the search has come. */
+/* Hears after each chunk, with or without a match, how far into its text the search has come. An LF that
+ * is missing at the very end may be counted. */
 typedef int manygrep_progress_callback(void *context, uint64_t offset);
 
 typedef struct manygrep_scanner_options {
@@ -212,6 +213,7 @@ manygrep_status manygrep_scanner_statistics(manygrep_scanner *scanner, manygrep_
  * The functions that end in _fd read a file, pipe or socket from its position to its end, and leave it open
  * at no promised position. They decode gzip, zstd and UTF-16 with a BOM, and offsets then count decoded
  * bytes, UTF-8 for UTF-16. They refuse xz, bzip2, lz4, zip and UTF-32 rather than miss what is in them.
+ * Matches from a slow pipe come as promptly as those from manygrep_stream_feed.
  *
  * Errors: IO and DATA from a descriptor, after the results for all that could be read; GPU under
  * MANYGREP_ENGINE_GPU. Only MANYGREP_OK means that the whole text was searched. */
@@ -251,7 +253,7 @@ manygrep_status manygrep_stream_begin(manygrep_scanner *scanner, manygrep_kind k
  * Once a search has stopped or failed, every later call on the stream returns the same status. */
 manygrep_status manygrep_stream_feed(manygrep_stream *stream, const void *bytes, size_t size);
 
-/* Delivers the last matches, and frees the stream whatever it returns. Not from the stream's own callback. */
+/* Delivers the last matches, and frees the stream whatever it returns. Not from a scanner's callback. */
 manygrep_status manygrep_stream_end(manygrep_stream *stream);
 
 /* ---- GPUs, and text that is already on one ----

@@ -132,10 +132,18 @@ static enum verdict deliver(void *context, struct input *input, const struct pie
     return scanner->progress(scanner->progress_context, offset) != 0 ? STOP_SEARCH : GO_ON;
 }
 
+/* Where no entry can tell, a descriptor is searched by lines: the matches of a line that has come through a
+ * pipe then do not wait for the next one. */
+static enum line_ends line_ends_for(const manygrep_scanner *scanner, const struct task *task,
+                                    const struct input *input) {
+    const bool is_live = input->kind == INPUT_DESCRIPTOR && task->callback;
+    return task->lines || (is_live && !scanner->list->tables.rules.holds_terminator) ? LINES_LF : LINES_NONE;
+}
+
 manygrep_status scanner_search(manygrep_scanner *scanner, const struct task *task, struct input *input) {
     struct delivery delivery = {scanner, task};
     const struct search search = {.outputs = task->outputs,
-                                  .line_ends = task->lines ? LINES_LF : LINES_NONE,
+                                  .line_ends = line_ends_for(scanner, task, input),
                                   .decode = scanner->decode,
                                   .on_caller = task->callback || scanner->progress,
                                   .tallies = task->tallies,

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Turns a staged installation into a Debian package. `make deb` runs it.
+# Usage: make-deb.sh STAGE VERSION FOLDER, where STAGE/debian/manygrep is the root of the installation.
+set -euo pipefail
+umask 022
+
+template=$(realpath "$(dirname "$0")/control.in")
+version=$2
+folder=$(realpath "$3")
+architecture=$(dpkg --print-architecture)
+cd "$1"
+root=debian/manygrep
+
+binaries=("$root"/usr/bin/* "$root"/usr/lib/*/libmanygrep.so."$version")
+strip --strip-unneeded "${binaries[@]}"
+strip --strip-debug "$root"/usr/lib/*/libmanygrep.a
+gzip -9n "$root"/usr/share/man/man1/*
+mv "$root"/usr/share/doc/manygrep/{LICENSE,copyright}
+
+mkdir "$root/DEBIAN"
+echo "activate-noawait ldconfig" >"$root/DEBIAN/triggers"
+echo "libmanygrep 0 manygrep (>= $version)" >"$root/DEBIAN/shlibs"
+(cd "$root" && find usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)
+
+# dpkg-shlibdeps works only in what looks like a source package.
+printf 'Source: manygrep\n\nPackage: manygrep\nArchitecture: any\n' >debian/control
+depends=$(dpkg-shlibdeps -O -xmanygrep "${binaries[@]}")
+
+sed -e "s/@VERSION@/$version/" -e "s/@ARCHITECTURE@/$architecture/" \
+    -e "s/@INSTALLED_SIZE@/$(du -sk "$root/usr" | cut -f1)/" -e "s/@DEPENDS@/${depends#*=}/" \
+    "$template" >"$root/DEBIAN/control"
+dpkg-deb --root-owner-group --build "$root" "$folder/manygrep_${version}_$architecture.deb"
