@@ -28,7 +28,8 @@ enum {
 /* Gives some of the next bytes, up to `capacity` (at least 1). It waits for a pipe or terminal only
  * while it has nothing to give, and for at most `patience` milliseconds: then `*size` is 0 and `*ended`
  * false. All that can be decoded before a fault is given first; the call after that fails, and so
- * does every later one. `*ended` comes with no bytes. All of `capacity` may be written to. */
+ * does every later one. A long stretch that decodes to nothing counts as waiting, unless it is read
+ * by position. `*ended` comes with no bytes. All of `capacity` may be written to. */
 manygrep_status source_read(struct source *source, uint8_t *bytes, size_t capacity, int patience,
                             size_t *size, bool *ended);
 

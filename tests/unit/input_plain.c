@@ -17,7 +17,7 @@ struct head {
 #define HEAD(format, literal)                                                                                \
     { format, literal, sizeof(literal) - 1 }
 
-/* The first bytes of files that each format's own program wrote, and text that resembles them. */
+/* The first bytes of each format, and text that resembles them. */
 static const struct head heads[] = {
     HEAD(FORMAT_GZIP, "\x1f\x8b\x08\0\0\0\0\0\0\x03"),
     HEAD(FORMAT_ZSTD, "\x28\xb5\x2f\xfd\x04\x58"),
@@ -155,6 +155,19 @@ TEST(compressed_lines_on_an_open_pipe_are_given_at_once) {
         close(ends[0]);
         close(ends[1]);
     }
+}
+
+TEST(input_that_decodes_to_nothing_does_not_outlast_patience) {
+    struct buffer member = {0};
+    put_gzip(&member, (const uint8_t *)"text\n", 5);
+    int file = file_holding(member.bytes, member.size);
+    CHECK_EQUAL(ftruncate(file, GIB), 0);
+    struct source *source = open_decoding(file);
+    check_next(source, 0, "text\n");
+    check_next(source, 0, "");
+    source_close(source);
+    close(file);
+    buffer_free(&member);
 }
 
 static int wake_descriptor;

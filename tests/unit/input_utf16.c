@@ -31,7 +31,8 @@ static bool is_character(uint64_t code) {
 
 TEST(every_character_is_converted) {
     struct buffer codes = {0};
-    for (uint32_t code = 1; code <= 0x10ffff; code++)
+    const uint32_t stride = check_rounds(100) < 100 ? 61 : 1; /* a sample, at reduced effort */
+    for (uint32_t code = 1; code <= 0x10ffff; code += stride)
         if (is_character(code))
             put_number(&codes, code, 4);
     check_against_iconv(&codes, false);

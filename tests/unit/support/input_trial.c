@@ -13,6 +13,9 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+/* Longer prose is pieced together from this much, which is quick under a sanitizer. */
+#define FRESH_PROSE (128 * KIB)
+
 void put_bytes(struct buffer *buffer, const void *bytes, size_t size) {
     CHECK_OK(buffer_reserve(buffer, size));
     CHECK_OK(buffer_append(buffer, bytes, size));
@@ -30,12 +33,15 @@ void put_noise(struct buffer *buffer, size_t size) {
 void put_prose(struct buffer *buffer, size_t size) {
     static const char *const words[] = {"alpha ", "bravo ", "charlie\n", "delta, ", "echo ",
                                         "fox",    "17",     "golf\n",    "hotel.",  "india "};
-    const size_t end = buffer->size + size;
+    const size_t start = buffer->size, end = start + size;
     CHECK_OK(buffer_reserve(buffer, size));
-    while (buffer->size < end) {
+    while (buffer->size < SMALLER(end, start + FRESH_PROSE)) {
         const char *word = words[random_below(COUNT_OF(words))];
         put_bytes(buffer, word, SMALLER(strlen(word), end - buffer->size));
     }
+    while (buffer->size < end)
+        put_bytes(buffer, buffer->bytes + start + random_below(FRESH_PROSE - KIB),
+                  SMALLER(KIB, end - buffer->size));
 }
 
 static void put_member(struct buffer *buffer, const uint8_t *text, size_t size, int level,
