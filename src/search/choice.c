@@ -49,8 +49,8 @@ static bool gpu_would_pay(const struct searcher *searcher) {
     const double link = outlook.bytes / (LINK_BYTES_PER_SECOND * LARGER(searcher->options.device_count, 1));
     const double on_cpu = LARGER(reading, other_work + scale * effort->cpu_seconds / searcher->threads);
     const double on_gpu = LARGER(LARGER(reading, other_work), link);
-    return on_cpu > GPU_START_SECONDS &&
-           (on_cpu - GPU_START_SECONDS) * (1 - on_gpu / on_cpu) > GPU_EXIT_SECONDS;
+    const double start = GPU_START_SECONDS + GPU_SECONDS_PER_ENTRY * (double)searcher->list->count;
+    return on_cpu > start && (on_cpu - start) * (1 - on_gpu / on_cpu) > GPU_EXIT_SECONDS;
 }
 
 void weigh_gpu(struct searcher *searcher) {

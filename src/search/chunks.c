@@ -53,7 +53,7 @@ void job_read(struct worker *worker, struct job job) {
     struct searcher *searcher = worker->searcher;
     struct track *track = job.track;
     struct slot *slot = job.slot;
-    const size_t span = slot->pool->span;
+    const size_t span = span_for(searcher, slot->pool, track);
     const bool may_wait = track->reading == READ_STARVED;
     struct range range = {0};
     const bool is_range = track->reading == READ_RANGES && range_claim(searcher, track, span, &range);

@@ -152,7 +152,7 @@ void abandon_inputs(struct worker *worker) {
             slot_release(slot);
         }
         track_close(track);
-        finish(run, track, !track->stopped_search);
+        finish(run, track, track != run->stopper);
     }
     step_in(worker);
 }

@@ -156,8 +156,9 @@ static void start_reading(struct run *run, struct track *track) {
     run->opened_bytes += track->input->file_size;
 }
 
-static bool has_room(const struct pack *pack, size_t span) {
-    return pack->size < span && pack->slot->pool->text_size - pack->size > HEAD_SIZE;
+static bool has_room(const struct pack *pack) {
+    const struct pool *pool = pack->slot->pool;
+    return pack->size < pool->most_span && pool->text_size - pack->size > HEAD_SIZE;
 }
 
 void job_open(struct worker *worker, struct job job) {
@@ -170,7 +171,6 @@ void job_open(struct worker *worker, struct job job) {
     struct track *tracks[MOST_PACK_FILES];
     const unsigned count = take_unopened(run, tracks);
     const struct track *front = track_in_front(run);
-    const size_t span = job.slot->pool->span;
     slot_take(searcher, job.slot);
     run->descriptors++;
 
@@ -179,7 +179,7 @@ void job_open(struct worker *worker, struct job job) {
     enum outcome outcome = OPENED_DONE;
     if (slot_equip(worker, job.slot)) {
         double began = seconds_now();
-        while (done < count && has_room(&opening.pack, span) && !run->stopping &&
+        while (done < count && has_room(&opening.pack) && !run->stopping &&
                (outcome = open_track(&opening, tracks[done])) == OPENED_DONE)
             done++;
         worker->effort.read_seconds += seconds_now() - began;

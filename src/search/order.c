@@ -82,7 +82,7 @@ bool track_deliver(struct worker *worker, struct track *track, struct piece *pie
     enum verdict verdict = consumer->consume(consumer->context, track->input, piece);
     prepared->size = 0;
     if (verdict == STOP_SEARCH) {
-        track->stopped_search = true;
+        run->stopper = track;
         run->stopping = true;
     }
     return verdict == GO_ON;

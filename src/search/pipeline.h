@@ -103,8 +103,7 @@ struct track {
     uint64_t first_resume;
     bool settled_last;
     bool consuming;
-    bool dropping; /* the consumer gets no more pieces */
-    bool stopped_search;
+    bool dropping;  /* the consumer gets no more pieces */
     size_t backlog; /* the part of the run's */
 
     struct input own_input;
@@ -114,7 +113,8 @@ struct track {
 /* One search. */
 struct run {
     const struct search *search;
-    atomic_bool stopping; /* no job starts any more; may be read and set without the lock */
+    atomic_bool stopping;        /* no job starts any more; may be read and set without the lock */
+    const struct track *stopper; /* whose piece the consumer answered with STOP_SEARCH */
     struct failure failure;
     unsigned busy; /* workers in a job */
 
@@ -282,6 +282,7 @@ manygrep_status pool_create(const struct searcher *searcher, struct pool *pool,
                             const struct engine_sizes *sizes);
 void pool_free(struct pool *pool);
 struct slot *pool_find_free(const struct pool *pool, unsigned from);
+size_t span_for(const struct searcher *searcher, const struct pool *pool, const struct track *track);
 void pool_follow_density(const struct slot *slot);
 void slot_take(struct searcher *searcher, struct slot *slot);
 void slot_release(struct slot *slot);

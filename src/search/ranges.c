@@ -13,6 +13,14 @@ void input_note_head(struct input *input, const struct search *search, const uin
         input->nul_in_head = memchr(bytes, '\0', SMALLER(size, HEAD_SIZE)) != NULL;
 }
 
+/* Shortens a span so that the next chunk's bytes start on a page of the file, as they will in the lane:
+ * some processors copy slowly between places that are a few bytes out of step. */
+static size_t end_in_step(const struct track *track, size_t span) {
+    if (span < 2 * COPY_ALIGNMENT)
+        return span;
+    return span - ((uint64_t)track->start + track->position + span - LOOK_BEHIND) % COPY_ALIGNMENT;
+}
+
 bool range_claim(const struct searcher *searcher, struct track *track, size_t span, struct range *range) {
     const bool is_file = track->descriptor >= 0;
     const uint64_t end = track->size - (is_file ? 0 : track->input->ahead);
@@ -23,6 +31,8 @@ bool range_claim(const struct searcher *searcher, struct track *track, size_t sp
         track->reading = READ_SEQUENCE;
         return false;
     }
+    if (is_file)
+        span = end_in_step(track, span);
     *range = (struct range){track->position, SMALLER(track->position + span, end)};
     track->position = range->to;
     if (range->to == end)

@@ -37,9 +37,14 @@ static bool may_read(const struct run *run, const struct track *track) {
     return !is_held_back(run, track);
 }
 
+/* Listing may need a descriptor for a folder. Where there is just one, it takes turns with the files. */
+static bool is_short_of_descriptors(const struct run *run) {
+    return run->most_descriptors == 1 && (run->listing || run->descriptors > 0);
+}
+
 static bool may_open(const struct run *run, const struct track *track) {
-    return track && run->descriptors < run->most_descriptors && !is_held_back(run, track) &&
-           (!track->input->exclusive || track == track_in_front(run));
+    return track && !is_short_of_descriptors(run) && run->descriptors < run->most_descriptors &&
+           !is_held_back(run, track) && (!track->input->exclusive || track == track_in_front(run));
 }
 
 static struct job job_on_inputs(const struct searcher *searcher, unsigned worker_index) {
@@ -57,7 +62,8 @@ static struct job job_on_inputs(const struct searcher *searcher, unsigned worker
 
 static bool may_list(const struct searcher *searcher) {
     const struct run *run = searcher->run;
-    return !run->listing && !run->listed_all && run->unfinished_count < MOST_UNFINISHED_INPUTS &&
+    return !run->listing && !run->listed_all && !is_short_of_descriptors(run) &&
+           run->unfinished_count < MOST_UNFINISHED_INPUTS &&
            run->unopened_count < (size_t)searcher->threads * MOST_PACK_FILES;
 }
 

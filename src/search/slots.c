@@ -79,6 +79,13 @@ struct slot *pool_find_free(const struct pool *pool, unsigned from) {
     return found ? &pool->slots[found - pool->taken] : NULL;
 }
 
+size_t span_for(const struct searcher *searcher, const struct pool *pool, const struct track *track) {
+    /* An input that has the CPU's workers to itself is shared out among them all. */
+    const bool is_alone = searcher->run->listed_count == 1 && pool == &searcher->cpu_pool && track->size > 0;
+    const uint64_t share = LARGER(track->size / searcher->threads + 1, LARGER(SHORT_TEXT, pool->least_span));
+    return is_alone ? SMALLER(pool->span, share) : pool->span;
+}
+
 /* The rest of a chunk that overflowed is searched only when its turn comes, with nothing beside it. So
  * chunks are kept small enough for their records. */
 void pool_follow_density(const struct slot *slot) {

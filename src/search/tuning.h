@@ -26,6 +26,9 @@
 /* For extra copies of the tallies, which let workers add at the same time. */
 #define TALLY_BUDGET (32 * MIB)
 
+/* Reads from a file start at multiples of this, which shortens a chunk by up to as much. */
+#define COPY_ALIGNMENT (4 * KIB)
+
 /* Text in memory up to this size is searched before a second thread could help. */
 #define SHORT_TEXT (32 * KIB)
 
@@ -67,8 +70,9 @@ enum {
 };
 
 /* What MANYGREP_ENGINE_AUTO assumes of a GPU that it has not started. */
-#define GPU_START_SECONDS 0.25 /* during which the CPU goes on */
-#define GPU_EXIT_SECONDS 0.11  /* during which nothing does */
+#define GPU_START_SECONDS 0.25     /* during which the CPU goes on */
+#define GPU_SECONDS_PER_ENTRY 2e-8 /* the same, for copying the tables */
+#define GPU_EXIT_SECONDS 0.11      /* during which nothing does */
 #define LINK_BYTES_PER_SECOND 45e9
 #define DECODED_PER_BYTE 3 /* of an encoded file */
 
