@@ -1,7 +1,7 @@
 # The linters. `./setup.sh --lint` installs them.
 .PHONY: lint lint-format lint-tidy lint-shell lint-python format
 
-find_files = $(sort $(filter $(addprefix %.,$(1)),$(shell find include src kernels data tests -type f)))
+find_files = $(sort $(filter $(addprefix %.,$(1)),$(shell find include src kernels data examples packaging tests -type f)))
 FORMATTED = $(call find_files,c h cpp cu cuh)
 TYPED_PYTHON = $(filter src/%,$(call find_files,py))
 WITH_LINTERS = PATH="$(abspath $(BUILD))/linters/bin:$$PATH"
