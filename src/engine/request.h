@@ -68,7 +68,7 @@ struct tally {
 /* An engine counts this many of the lowest keys in an array, and returns a record for each occurrence of
  * the others. More would cost memory in every lane. */
 enum {
-    COUNTED_KEYS = 1 << 20
+    COUNTED_KEYS = MOST_FINDINGS
 };
 
 /* The results for the positions [from, to) of a chunk. The arrays belong to the lane until its next

@@ -156,6 +156,8 @@ static bool grow_trie(const struct build *build, struct trie *trie) {
 
 /* Builds the automaton of these entries, unless it would be too large. */
 static manygrep_status try_automaton(struct build *build, const struct selection *members) {
+    if (members->count >= MOST_FINDINGS)
+        return MANYGREP_OK;
     uint16_t classes[256] = {0};
     struct trie trie = {.classes = classes,
                         .descents = block_allocate(members->count * sizeof(struct descent))};

@@ -14,6 +14,7 @@ enum {
     CASED_CODES = 0x20000, /* no character from here on has a case */
     ALL_CODES = 0x110000,
     ENTRY_PADDING = 16, /* readable bytes after the last entry */
+    MOST_FINDINGS = 1 << 20,
     MOST_BANDS = 6,
     MOST_RUNGS = 48, /* two for each doubling of the length, up to the longest entry */
     LONGEST_KEY = 16,

@@ -1,0 +1,180 @@
+// The automaton: each thread walks backwards over a segment of its own, from far enough past its end that
+// every match which starts inside is whole.
+//
+// Shared memory holds the warps' stages, the byte classes, and for tallies a counter for each of the
+// shortest findings, which are the frequent ones.
+#include "list/automaton.h"
+#include "parts.cuh"
+
+namespace {
+
+constexpr uint32_t MOST_HOT_FINDINGS = 8192; // more would take from the cache that holds the moves
+
+// Short segments keep a warp's reads close together; each must still repay the walk up to its end.
+constexpr uint32_t SHORTEST_SEGMENT = 64, FEWEST_REACHES = 2;
+constexpr uint32_t AMPLE_SEGMENT = 256, AMPLE_REACHES = 16;
+
+struct Layout {
+    uint32_t segment; // a multiple of 32, so that a word of hits has one writer
+    uint32_t hot_count;
+};
+
+template <bool UTF8> struct Walker {
+    const Job &job;
+    const struct automaton &automaton;
+    const uint16_t *classes;
+    uint32_t *hot;
+    uint32_t hot_count;
+    Stage &stage;
+
+    uint32_t move;
+    uint32_t reached; // the start of the last character taken
+    bool uneven;
+    uint32_t run_finding, run_length; // equal findings in a row are counted at once
+
+    // Takes the byte at `position`. Returns whether a character starts there.
+    __device__ __forceinline__ bool step(uint32_t position, uint32_t byte) {
+        if (position >= job.range.text.size)
+            return false;
+        if (UTF8 && byte >= 0x80) {
+            if (reached > position)
+                move = automaton_step_character(&job.rules, &automaton, classes, &job.range.text, move,
+                                                &reached, &uneven);
+            return reached == position;
+        }
+        reached = position;
+        move = automaton_step(&automaton, move, classes[byte]);
+        return true;
+    }
+
+    // Adds to the totals along the chain of shorter findings, down to `least`. Returns the rest of the chain.
+    __device__ __forceinline__ uint32_t add_to_totals(uint32_t number, uint32_t least, uint32_t count) const {
+        for (; number >= least; number = automaton.findings[number].shorter)
+            atomicAdd(&job.sink.totals[automaton.findings[number].entry], count);
+        return number;
+    }
+
+    __device__ __forceinline__ void end_run() {
+        uint32_t number = job.sink.totals ? add_to_totals(run_finding, hot_count, run_length) : run_finding;
+        if (number >= hot_count)
+            atomicAdd(&job.sink.counters[number], run_length);
+        else if (number > 0)
+            atomicAdd(&hot[number], run_length);
+    }
+
+    // Records the matches at the position just taken, and says whether there are any.
+    __device__ __forceinline__ bool record(uint32_t position) {
+        const unsigned outputs = job.sink.outputs;
+        if (!match_may_start(&job.rules, &job.range.text, position))
+            return false;
+        if (!job.rules.whole_words && !(outputs & OUTPUT_ANY_RECORDS))
+            return true;
+        uint32_t number = automaton_finding(&automaton, move);
+        if (!job.rules.whole_words && (outputs & OUTPUT_TALLIES)) {
+            if (number != run_finding) {
+                end_run();
+                run_finding = number;
+                run_length = 0;
+            }
+            run_length++;
+            return true;
+        }
+        Collector collector(job, stage, position);
+        automaton_offer(&job.rules, &automaton, &job.range.text, position, number, UTF8 && uneven,
+                        Collector::take_falling, &collector);
+        collector.finish();
+        return collector.hit;
+    }
+
+    // The whole warp walks in step, each lane over the segment at its `first`, counted from the origin.
+    __device__ __forceinline__ void walk(uint32_t first, uint32_t segment) {
+        const uint32_t origin = range_origin(job.range);
+        const uint32_t mask = automaton_finding_mask(&automaton);
+        const bool stages = (job.sink.outputs & OUTPUT_ANY_MATCHES) ||
+                            ((job.sink.outputs & OUTPUT_TALLIES) && job.rules.whole_words);
+        uint32_t left = segment + (automaton.reach + 15) / 16 * 16;
+        left =
+            SMALLER(left, (job.range.text.size - origin - __shfl_sync(ALL_LANES, first, 0) + 15) / 16 * 16);
+        move = 0;
+        reached = SMALLER(origin + first + left, job.range.text.size);
+        uneven = false;
+        uint32_t hits = 0;
+        while (left > 0) {
+            uint4 bytes = load_16(job.range.text, origin + first + left - 16);
+            for (uint32_t quad = 0; quad < 4; quad++, bytes = make_uint4(0, bytes.x, bytes.y, bytes.z)) {
+#pragma unroll
+                for (int shift = 24; shift >= 0; shift -= 8) {
+                    uint32_t position = origin + first + --left;
+                    if (step(position, bytes.w >> shift & 0xff) && (move & mask) && left < segment &&
+                        range_owns(job.range, position) && record(position))
+                        hits |= 1U << left % 32;
+                    if (stages && left < segment)
+                        stage_flush(job, stage, WARP);
+                }
+            }
+            if (left % 32 == 0 && hits) {
+                if (job.sink.outputs & OUTPUT_ANY_LINES)
+                    job.sink.hits[(first + left) / 32] |= hits;
+                hits = 0;
+            }
+        }
+    }
+};
+
+template <bool UTF8>
+__global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
+    match_automaton(const __grid_constant__ Job job, const __grid_constant__ automaton automaton,
+                    Layout layout) {
+    DYNAMIC_SHARED(shared);
+    Stage *stages = reinterpret_cast<Stage *>(shared);
+    uint16_t *classes = reinterpret_cast<uint16_t *>(stages + blockDim.x / WARP);
+    uint32_t *hot = reinterpret_cast<uint32_t *>(classes + 256);
+    for (uint32_t byte = threadIdx.x; byte < 256; byte += blockDim.x)
+        classes[byte] = automaton_class(&automaton, &job.range.text, static_cast<uint8_t>(byte));
+    for (uint32_t number = threadIdx.x; number < layout.hot_count; number += blockDim.x)
+        hot[number] = 0;
+    Walker<UTF8> walker = {job, automaton, classes, hot, layout.hot_count, stages[threadIdx.x / WARP], 0,
+                           0,   false,     0,       0};
+    stage_open(walker.stage);
+    __syncthreads();
+
+    const uint64_t segment = layout.segment;
+    const uint64_t extent = round_up(range_extent(job.range), 32);
+    for (uint64_t first = (grid_thread() - lane_index()) * segment; first < extent;
+         first += gridDim.x * blockDim.x * segment)
+        walker.walk(static_cast<uint32_t>(SMALLER(first + lane_index() * segment, extent)), layout.segment);
+    stage_flush(job, walker.stage, 1);
+    if (walker.run_length > 0)
+        walker.end_run();
+    __syncthreads();
+
+    for (uint32_t number = threadIdx.x; number < layout.hot_count; number += blockDim.x) {
+        if (hot[number] > 0 && job.sink.totals)
+            walker.add_to_totals(number, 1, hot[number]);
+        else if (hot[number] > 0)
+            atomicAdd(&job.sink.counters[number], hot[number]);
+    }
+}
+
+} // namespace
+
+cudaError_t launch_automaton(const device_limits &limits, enum fold fold, const automaton &automaton,
+                             const Job *job, cudaStream_t stream) {
+    auto *kernel = fold == FOLD_UTF8 ? match_automaton<true> : match_automaton<false>;
+    if (!job)
+        return allow_shared_memory(limits, kernel);
+    size_t shared_size = limits.threads / WARP * sizeof(Stage) + 256 * sizeof(uint16_t);
+    size_t hot_count = 0;
+    if (job->sink.outputs & OUTPUT_TALLIES)
+        hot_count = SMALLER(SMALLER(automaton.finding_count, MOST_HOT_FINDINGS),
+                            (limits.shared_size - shared_size) / sizeof(uint32_t));
+    size_t extent = range_extent(job->range);
+    size_t segment = divide_up(extent, static_cast<size_t>(limits.multiprocessors) * limits.threads);
+    segment = SMALLER(segment, LARGER(AMPLE_SEGMENT, size_t{AMPLE_REACHES} * automaton.reach));
+    segment =
+        round_up(LARGER(segment, LARGER(SHORTEST_SEGMENT, size_t{FEWEST_REACHES} * automaton.reach)), 32);
+    size_t blocks = SMALLER(limits.multiprocessors, divide_up(extent, segment * limits.threads));
+    LAUNCH(kernel, static_cast<uint32_t>(blocks), limits.threads, shared_size + hot_count * sizeof(uint32_t),
+           stream, *job, automaton, Layout{static_cast<uint32_t>(segment), static_cast<uint32_t>(hot_count)});
+    return cudaGetLastError();
+}

@@ -1,0 +1,144 @@
+// One band: its filter sifts the positions, and the survivors climb its ladder.
+//
+// Shared memory holds the warps' desks, then the table for folding UTF-8, then the filter if that fits.
+#include "fold.cuh"
+#include "list/filter.h"
+#include "list/ladder.h"
+#include "parts.cuh"
+#include "sweep.cuh"
+
+namespace {
+
+template <enum fold FOLD> struct BandPart {
+    const Job &job;
+    const struct band &band;
+    const uint32_t *shared_filter; // or NULL
+    const uint16_t *pair_flips;
+    uint32_t last_mask;
+    uint32_t variant;
+
+    // A lane's keys run on into the bytes of the next lane, or of the next tile. The tile after that is on
+    // its way from memory meanwhile.
+    Folded present;
+    uint4 coming[2];
+
+    __device__ __forceinline__ void begin(uint32_t at) {
+        present = fold_16<FOLD>(job.rules, pair_flips, job.range.text, at, load_16(job.range.text, at));
+        coming[0] = load_16(job.range.text, at + TILE);
+        coming[1] = load_16(job.range.text, at + 2 * TILE);
+    }
+
+    __device__ __forceinline__ uint32_t from_next_lane(uint32_t own, uint32_t in_next_tile) const {
+        return __shfl_sync(ALL_LANES, lane_index() == 0 ? in_next_tile : own, lane_index() + 1);
+    }
+
+    template <bool SHARED, uint32_t WORDS, uint32_t STRIDE>
+    __device__ __forceinline__ uint32_t probe(const Folded &next) const {
+        uint32_t quads[8] = {present.quads[0], present.quads[1], present.quads[2], present.quads[3]};
+#pragma unroll
+        for (uint32_t i = 0; i < WORDS; i++)
+            quads[4 + i] = from_next_lane(present.quads[i], next.quads[i]);
+        uint32_t passed = 0;
+#pragma unroll
+        for (uint32_t at = STRIDE - 1; at < LANE_BYTES; at += STRIDE) {
+            uint32_t hash = 0;
+#pragma unroll
+            for (uint32_t i = 0; i < WORDS; i++) {
+                uint32_t word = __funnelshift_r(quads[at / 4 + i], quads[at / 4 + i + 1], 8 * (at % 4));
+                hash += (i + 1 < WORDS ? word : word & last_mask) * FILTER_FACTOR(i);
+            }
+            uint32_t index = hash >> band.filter.shift;
+            uint32_t word = SHARED ? shared_filter[index] : __ldg(&band.filter.words[index]);
+            passed = __funnelshift_r(passed, filter_test(word, hash), 1);
+        }
+        if (FOLD == FOLD_UTF8 && (from_next_lane(present.uneven, next.uneven) || present.uneven))
+            passed = ~0U;
+        return passed >> (32 - LANE_BYTES / STRIDE);
+    }
+
+    static constexpr __device__ uint32_t variant_of(bool shared, uint32_t words, uint32_t stride) {
+        return shared * 12 + (words - 1) * 3 + stride / 2;
+    }
+
+    __device__ __forceinline__ uint32_t probe_variant(const Folded &next) const {
+#define VARIANT(shared, words, stride)                                                                       \
+    case variant_of(shared, words, stride):                                                                  \
+        return probe<shared, words, stride>(next);
+#define STRIDES(shared, words) VARIANT(shared, words, 1) VARIANT(shared, words, 2) VARIANT(shared, words, 4)
+#define KEYS(shared) STRIDES(shared, 1) STRIDES(shared, 2) STRIDES(shared, 3) STRIDES(shared, 4)
+        switch (variant) {
+            KEYS(false)
+            KEYS(true)
+        default:
+            __builtin_unreachable();
+        }
+#undef KEYS
+#undef STRIDES
+#undef VARIANT
+    }
+
+    __device__ __forceinline__ uint32_t sift(uint32_t at) {
+        Folded next = fold_16<FOLD>(job.rules, pair_flips, job.range.text, at + TILE, coming[0]);
+        coming[0] = coming[1];
+        coming[1] = load_16(job.range.text, at + 3 * TILE);
+        uint32_t survivors = probe_variant(next);
+        present = next;
+        return survivors;
+    }
+
+    __device__ __forceinline__ void test(uint32_t start, Collector &collector) const {
+        const struct climb climb = {&job.rules, FOLD, &job.entries, &job.range.text, start};
+        if (match_may_start(&job.rules, &job.range.text, start))
+            climb_ladder(&climb, &band, Collector::take, &collector);
+    }
+};
+
+PORTABLE size_t size_before_filter(enum fold fold, uint32_t threads) {
+    return threads / WARP * sizeof(Desk) + (fold == FOLD_UTF8 ? PAIR_COUNT * sizeof(uint16_t) : 0);
+}
+
+template <enum fold FOLD>
+__global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
+    match_band(const __grid_constant__ Job job, const __grid_constant__ band band, uint32_t stretch,
+               uint32_t shared_words) {
+    DYNAMIC_SHARED(shared);
+    Desk *desks = reinterpret_cast<Desk *>(shared);
+    uint16_t *pair_flips = reinterpret_cast<uint16_t *>(desks + blockDim.x / WARP);
+    uint4 *filter = shared + size_before_filter(FOLD, blockDim.x) / sizeof(uint4);
+    if (FOLD == FOLD_UTF8)
+        fill_pair_flips(job.rules, pair_flips);
+    for (uint32_t i = threadIdx.x; i < shared_words / 4; i += blockDim.x)
+        filter[i] = __ldg(reinterpret_cast<const uint4 *>(band.filter.words) + i);
+    __syncthreads();
+    uint32_t variant =
+        BandPart<FOLD>::variant_of(shared_words > 0, filter_key_words(&band.filter), band.filter.stride);
+    BandPart<FOLD> part = {job,
+                           band,
+                           reinterpret_cast<const uint32_t *>(filter),
+                           pair_flips,
+                           filter_last_mask(&band.filter),
+                           variant,
+                           {},
+                           {}};
+    sweep(job, desks[threadIdx.x / WARP], stretch, band.filter.stride / 2, 0, part);
+}
+
+} // namespace
+
+cudaError_t launch_band(const device_limits &limits, enum fold fold, const band &band, const Job *job,
+                        cudaStream_t stream) {
+    auto *kernel = fold == FOLD_NONE    ? match_band<FOLD_NONE>
+                   : fold == FOLD_ASCII ? match_band<FOLD_ASCII>
+                                        : match_band<FOLD_UTF8>;
+    if (!job)
+        return allow_shared_memory(limits, kernel);
+    size_t shared_size = size_before_filter(fold, limits.threads);
+    size_t shared_words = filter_word_count(&band.filter);
+    if (shared_size + shared_words * sizeof(uint32_t) > limits.shared_size)
+        shared_words = 0;
+    shared_size += shared_words * sizeof(uint32_t);
+    Shape shape = sweep_shape(limits, job->range, shared_size);
+    LAUNCH(kernel, shape.blocks, limits.threads, shared_size, stream, *job, band, shape.stretch,
+           static_cast<uint32_t>(shared_words));
+    return cudaGetLastError();
+}

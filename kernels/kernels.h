@@ -1,0 +1,96 @@
+/* The launchers. Each only enqueues work on a stream of the current device, and returns what launching did.
+ * Every pointer, also inside a struct, is one that the device can reach. */
+#ifndef KERNELS_KERNELS_H
+#define KERNELS_KERNELS_H
+
+#include "engine/request.h"
+
+#include <cuda_runtime_api.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct device_limits {
+    uint32_t multiprocessors;
+    uint32_t threads;     /* in a block */
+    uint32_t shared_size; /* bytes for a block */
+};
+
+/* The starts [from, to) of a text. Nothing outside the text is read. */
+struct range {
+    struct text text;
+    uint32_t from, to;
+    uint64_t offset; /* of position 0 in the whole text */
+};
+
+/* Where matches go. Only the arrays for `outputs` are used. */
+struct sink {
+    unsigned outputs;
+
+    /* OUTPUT_ANY_LINES: hits_size bytes, a bit for each start of a match. All 0 between searches. */
+    uint32_t *hits;
+
+    /* The records appended so far. It counts on past the capacity, and those records are dropped. */
+    unsigned long long *count;
+    unsigned long long capacity;
+    manygrep_match *matches;
+    struct tally *tallies;
+
+    /* OUTPUT_TALLIES: counts for the lowest keys, all 0 between searches; or else one for each entry. */
+    uint32_t *counters;
+    uint32_t counter_count;
+    unsigned long long *totals;
+};
+
+/* The lines that end in some positions, as in struct answer. */
+struct line_summary {
+    uint32_t lines;
+    uint32_t matched;
+    uint32_t first_nul;
+    uint16_t first_matched;
+    uint16_t open_matched;
+};
+
+enum {
+    MOST_SUMMARIES = 1024
+};
+
+static inline size_t hits_size(size_t text_size) {
+    return round_up(text_size / 8 + 16, 16);
+}
+
+/* Loads the kernels that these tables need, and lets them have the device's shared memory. */
+cudaError_t prepare_matching(const struct device_limits *limits, const struct tables *tables);
+
+/* One kernel for each part of the list. Under OUTPUT_LONGEST each part appends its own longest. */
+cudaError_t launch_matching(const struct device_limits *limits, const struct tables *tables,
+                            const struct range *range, const struct sink *sink, cudaStream_t stream);
+
+/* Turns hits into a summary and, unless `lines` is NULL, up to `capacity` lines. Clears the hits. `scratch`
+ * has room for MOST_SUMMARIES. */
+cudaError_t launch_lines(const struct device_limits *limits, const struct range *range, uint32_t *hits,
+                         struct line_summary *scratch, struct line *lines, uint32_t capacity,
+                         struct line_summary *summary, cudaStream_t stream);
+
+/* Appends the counters that are not 0 as tallies, then moves the count to `*count`. Clears both. */
+cudaError_t launch_closing(const struct device_limits *limits, const struct sink *sink,
+                           unsigned long long *count, cudaStream_t stream);
+
+/* The scratch memory that the next two need for up to `count` matches. */
+cudaError_t ordering_scratch_size(uint64_t count, size_t *size);
+
+/* Sorts by offset, then length. */
+cudaError_t launch_sort(manygrep_match *matches, uint64_t count, void *scratch, size_t scratch_size,
+                        cudaStream_t stream);
+
+/* Sorts, and copies the longest match at each offset to `kept`. */
+cudaError_t launch_keep_longest(manygrep_match *matches, uint64_t count, manygrep_match *kept,
+                                unsigned long long *kept_count, void *scratch, size_t scratch_size,
+                                cudaStream_t stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,25 @@
+// Runs a kernel for each part of a list.
+#include "parts.cuh"
+
+static cudaError_t each_part(const device_limits &limits, const tables &tables, const Job *job,
+                             cudaStream_t stream) {
+    enum fold fold = tables.rules.fold;
+    cudaError_t error = cudaSuccess;
+    if (tables.rules.whole_lines)
+        error = launch_whole_lines(limits, fold, job, stream);
+    if (tables.automaton.state_count > 0)
+        error = launch_automaton(limits, fold, tables.automaton, job, stream);
+    for (uint32_t i = 0; i < tables.band_count && error == cudaSuccess; i++)
+        error = launch_band(limits, fold, tables.bands[i], job, stream);
+    return error;
+}
+
+cudaError_t prepare_matching(const device_limits *limits, const tables *tables) {
+    return each_part(*limits, *tables, nullptr, nullptr);
+}
+
+cudaError_t launch_matching(const device_limits *limits, const tables *tables, const range *range,
+                            const sink *sink, cudaStream_t stream) {
+    const Job job = {tables->rules, tables->entries, *range, *sink, tables->automaton.finding_count};
+    return each_part(*limits, *tables, &job, stream);
+}

@@ -1,0 +1,19 @@
+// The kernels for the parts of a list, as matching.cu sees them. A NULL job only prepares the kernel.
+#ifndef KERNELS_PARTS_CUH
+#define KERNELS_PARTS_CUH
+
+#include "sink.cuh"
+
+cudaError_t launch_band(const device_limits &limits, enum fold fold, const band &band, const Job *job,
+                        cudaStream_t stream);
+cudaError_t launch_whole_lines(const device_limits &limits, enum fold fold, const Job *job,
+                               cudaStream_t stream);
+cudaError_t launch_automaton(const device_limits &limits, enum fold fold, const automaton &automaton,
+                             const Job *job, cudaStream_t stream);
+
+template <class Kernel> cudaError_t allow_shared_memory(const device_limits &limits, Kernel *kernel) {
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                static_cast<int>(limits.shared_size));
+}
+
+#endif

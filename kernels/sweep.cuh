@@ -1,0 +1,88 @@
+// The frame of the kernels that sift positions and test the survivors.
+//
+// Each warp sweeps one stretch of the text in tiles of 512 bytes, 16 for each lane. Survivors are rare and
+// scattered over the lanes, so they wait in a queue until there is one for every lane.
+#ifndef KERNELS_SWEEP_CUH
+#define KERNELS_SWEEP_CUH
+
+#include "sink.cuh"
+
+constexpr uint32_t LANE_BYTES = 16;
+constexpr uint32_t TILE = WARP * LANE_BYTES;
+
+// One for each warp, at the start of shared memory.
+struct Desk {
+    Stage stage;
+    uint32_t queue[2 * WARP];
+};
+
+struct Shape {
+    uint32_t blocks;
+    uint32_t stretch; // bytes for each warp
+};
+
+// One block on each multiprocessor, unless that leaves a block too little text to repay its start.
+static inline Shape sweep_shape(const device_limits &limits, const range &range, size_t shared_size) {
+    size_t warps = limits.threads / WARP;
+    size_t least = LARGER(TILE, shared_size / 4 / warps);
+    size_t stretch =
+        round_up(LARGER(least, divide_up(range_extent(range), limits.multiprocessors * warps)), TILE);
+    return {static_cast<uint32_t>(divide_up(range_extent(range), stretch * warps)),
+            static_cast<uint32_t>(stretch)};
+}
+
+// A part gives, for each tile in turn,
+//     uint32_t sift(uint32_t at)   a bit for each group of starts that survives, among the lane's 16;
+// and for each start of such a group,
+//     void test(uint32_t start, Collector &collector).
+// Bit i stands for the 2^group_shift starts from at + skew + (i << group_shift).
+template <class Part>
+DEVICE void sweep(const Job &job, Desk &desk, uint32_t stretch, uint32_t group_shift, uint32_t skew,
+                  Part &part) {
+    const uint32_t origin = range_origin(job.range);
+    const uint32_t first = grid_thread() / WARP * stretch;
+    if (first >= range_extent(job.range))
+        return;
+    const uint32_t batch = WARP >> group_shift;
+    uint32_t tiles = (SMALLER(stretch, range_extent(job.range) - first) + TILE - 1) / TILE;
+    uint32_t at = origin + first + lane_index() * LANE_BYTES;
+    uint32_t survivors = 0;
+    uint32_t queued = 0;
+    stage_open(desk.stage);
+    part.begin(at);
+    for (;;) {
+        while (queued < batch) {
+            uint32_t lanes = __ballot_sync(ALL_LANES, survivors);
+            for (; !lanes && tiles > 0; tiles--, at += TILE) {
+                survivors = part.sift(at);
+                lanes = __ballot_sync(ALL_LANES, survivors);
+            }
+            if (!lanes)
+                break;
+            if (survivors)
+                desk.queue[queued + rank_among(lanes)] =
+                    at - TILE + skew + ((__ffs(survivors) - 1) << group_shift);
+            survivors &= survivors - 1;
+            queued += __popc(lanes);
+        }
+        if (queued == 0)
+            break;
+        uint32_t taken = SMALLER(queued, batch);
+        queued -= taken;
+        __syncwarp();
+        uint32_t group = lane_index() >> group_shift;
+        uint32_t start =
+            group < taken ? desk.queue[queued + group] + lane_index() - (group << group_shift) : NOWHERE;
+        if (range_owns(job.range, start)) {
+            Collector collector(job, desk.stage, start);
+            part.test(start, collector);
+            collector.finish();
+            if (collector.hit && (job.sink.outputs & OUTPUT_ANY_LINES))
+                atomicOr(&job.sink.hits[(start - origin) / 32], 1U << (start - origin) % 32);
+        }
+        stage_flush(job, desk.stage, WARP);
+    }
+    stage_flush(job, desk.stage, 1);
+}
+
+#endif

@@ -1,0 +1,40 @@
+/* What the parts of the GPU engine share: errors, the current device, and a device's copy of a list. */
+#ifndef GPU_CUDA_H
+#define GPU_CUDA_H
+
+#include "kernels.h"
+#include "list/list.h"
+
+/* MANYGREP_ERROR_GPU, with a message that says what failed, unless `error` is cudaSuccess. */
+manygrep_status cuda_status(cudaError_t error, const char *doing);
+
+#define TRY_CUDA(call, doing) TRY(cuda_status((call), (doing)))
+
+/* What the calling thread had as current before it entered a device. */
+struct device_scope {
+    void *context;
+    int device;
+};
+
+/* Unless it fails, device_leave must follow. */
+manygrep_status device_enter(int device, struct device_scope *scope);
+void device_leave(const struct device_scope *scope);
+
+/* Checks a device, or for -1 finds the first usable one. */
+manygrep_status device_choose(int wanted, int *device);
+
+struct device_list {
+    struct attachment attachment;
+    int device;
+    struct device_limits limits;
+    struct tables tables; /* with pointers into `memory` */
+    void *memory;
+};
+
+/* The copy that a device has of a list, or NULL. */
+const struct device_list *device_list_find(const manygrep_list *list, int device);
+
+/* The same, made if there is none. It lives as long as the list. */
+manygrep_status device_list_get(const manygrep_list *list, int device, const struct device_list **copy);
+
+#endif

@@ -1,0 +1,134 @@
+/* Finding devices, saying why there are none, and switching between them. */
+#include "gpu/devices.h"
+
+#include "gpu/cuda.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+enum {
+    OLDEST_CAPABILITY = 75
+};
+
+manygrep_status cuda_status(cudaError_t error, const char *doing) {
+    if (error == cudaSuccess)
+        return MANYGREP_OK;
+    cudaGetLastError(); /* or the next launch would report this error as its own */
+    if (error == cudaErrorMemoryAllocation)
+        return FAIL(MANYGREP_ERROR_GPU, "the GPU is short of memory for %s; free some, or use the CPU engine",
+                    doing);
+    return FAIL(MANYGREP_ERROR_GPU, "the GPU failed in %s: %s", doing, cudaGetErrorString(error));
+}
+
+static manygrep_status explain_absence(cudaError_t error) {
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    cudaGetLastError();
+    if (error == cudaErrorStubLibrary || (error == cudaErrorInsufficientDriver && driver == 0))
+        return FAIL(MANYGREP_ERROR_NO_GPU,
+                    "no NVIDIA driver is installed; install one, or use the CPU engine");
+    if (error == cudaErrorInsufficientDriver)
+        return FAIL(MANYGREP_ERROR_NO_GPU,
+                    "the NVIDIA driver is too old: it serves CUDA %d.%d, and this build needs %d; "
+                    "update the driver, or use the CPU engine",
+                    driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
+    if (error == cudaErrorNoDevice)
+        return FAIL(MANYGREP_ERROR_NO_GPU, "the NVIDIA driver finds no GPU; check nvidia-smi and "
+                                           "CUDA_VISIBLE_DEVICES, or use the CPU engine");
+    if (error == cudaErrorInitializationError)
+        return FAIL(MANYGREP_ERROR_NO_GPU,
+                    "CUDA cannot start, as in a child forked after it was used; use the CPU engine");
+    return FAIL(MANYGREP_ERROR_NO_GPU, "CUDA cannot start: %s; check nvidia-smi, or use the CPU engine",
+                cudaGetErrorString(error));
+}
+
+manygrep_status device_count(int *count) {
+    cudaError_t error = cudaGetDeviceCount(count);
+    if (error == cudaSuccess && *count > 0)
+        return MANYGREP_OK;
+    *count = 0;
+    return explain_absence(error == cudaSuccess ? cudaErrorNoDevice : error);
+}
+
+static manygrep_status check_exists(int device) {
+    int count;
+    TRY(device_count(&count));
+    if (device < 0 || device >= count)
+        return FAIL(MANYGREP_ERROR_NO_GPU, "there is no GPU %d; choose one from 0 to %d", device, count - 1);
+    return MANYGREP_OK;
+}
+
+manygrep_status device_describe(int device, struct device_description *description) {
+    TRY(check_exists(device));
+    struct cudaDeviceProp properties;
+    TRY_CUDA(cudaGetDeviceProperties(&properties, device), "describing itself");
+    *description =
+        (struct device_description){"", properties.totalGlobalMem, properties.major, properties.minor};
+    snprintf(description->name, sizeof description->name, "%s", properties.name);
+    return MANYGREP_OK;
+}
+
+manygrep_status device_check(int device) {
+    TRY(check_exists(device));
+    int major, minor;
+    TRY_CUDA(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device), "describing itself");
+    TRY_CUDA(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device), "describing itself");
+    if (10 * major + minor < OLDEST_CAPABILITY)
+        return FAIL(MANYGREP_ERROR_NO_GPU,
+                    "GPU %d is too old: it has compute capability %d.%d, and %d.%d is needed; "
+                    "use a newer card, or the CPU engine",
+                    device, major, minor, OLDEST_CAPABILITY / 10, OLDEST_CAPABILITY % 10);
+    return MANYGREP_OK;
+}
+
+manygrep_status device_choose(int wanted, int *device) {
+    *device = wanted;
+    if (wanted >= 0)
+        return device_check(wanted);
+    int count;
+    TRY(device_count(&count));
+    struct failure first = {0};
+    for (*device = 0; *device < count; ++*device) {
+        manygrep_status status = device_check(*device);
+        if (status == MANYGREP_OK)
+            return status;
+        failure_keep(&first, status);
+    }
+    return failure_raise(&first);
+}
+
+/* Going back with cudaSetDevice would start a context on device 0 in a thread that had none, and would drop
+ * one that the caller had made itself. The driver's own calls restore exactly what was there. */
+static int (*get_context)(void **context);
+static int (*set_context)(void *context);
+
+static void find_context_calls(void) {
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    if (driver) {
+        *(void **)&get_context = dlsym(driver, "cuCtxGetCurrent");
+        *(void **)&set_context = dlsym(driver, "cuCtxSetCurrent");
+    }
+}
+
+manygrep_status device_enter(int device, struct device_scope *scope) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    scope->context = NULL;
+    TRY_CUDA(cudaGetDevice(&scope->device), "starting");
+    pthread_once(&once, find_context_calls);
+    if (get_context)
+        get_context(&scope->context);
+    return cuda_status(cudaSetDevice(device), "starting");
+}
+
+void device_leave(const struct device_scope *scope) {
+    if (set_context)
+        set_context(scope->context);
+    else if (cudaSetDevice(scope->device) != cudaSuccess)
+        cudaGetLastError();
+}
+
+void device_warm_up(int device) {
+    struct device_scope scope;
+    if (device_choose(device, &device) == MANYGREP_OK && device_enter(device, &scope) == MANYGREP_OK)
+        device_leave(&scope);
+}

@@ -1,0 +1,64 @@
+/* The insides of the GPU engine: engine.c makes them, and lane.c runs requests on them. */
+#ifndef GPU_LANE_H
+#define GPU_LANE_H
+
+#include "engine/engine.h"
+#include "gpu/arena.h"
+#include "gpu/devices.h"
+
+/* What kernels write straight into host memory. */
+struct report {
+    struct line_summary lines;
+    unsigned long long record_count;
+    unsigned long long kept_count;
+};
+
+/* A lane's device memory besides the text. The hits follow. */
+struct workspace {
+    struct line_summary summaries[MOST_SUMMARIES];
+    unsigned long long record_count;
+};
+
+/* Only the first is made with the engine, and the others when a request needs them. */
+enum purpose {
+    FOR_TEXT,    /* host: the report, the text; device: the text, the workspace */
+    FOR_LINES,   /* host: a spare line, the lines */
+    FOR_MATCHES, /* host: the matches in order; device: the matches as appended, CUB's scratch */
+    FOR_TALLIES, /* host: the tallies; device: the counters */
+    PURPOSE_COUNT
+};
+
+/* Where the text starts in a lane's host memory, and how both texts are aligned. */
+#define TEXT_ALIGNMENT (4 * KIB)
+
+struct gpu_lane {
+    struct lane base;
+    unsigned index;
+    cudaStream_t stream;
+    bool broken;
+    unsigned outputs;
+    struct range range; /* of the request in flight, with the text on the device */
+};
+
+struct gpu_engine {
+    struct engine base;
+    const struct device_list *list;
+    struct device_description description;
+    size_t room; /* records that a lane holds: the capacity, or one position's if that is more */
+    uint32_t counter_count;
+
+    pthread_mutex_t lock; /* for making arenas */
+    struct arena arenas[PURPOSE_COUNT];
+    size_t scratch_size;
+
+    struct gpu_lane lanes[];
+};
+
+/* Makes the arenas that these outputs need. The device is current. */
+manygrep_status gpu_engine_provide(struct gpu_engine *engine, unsigned outputs);
+
+manygrep_status gpu_lane_submit(struct lane *lane, const struct chunk *chunk, unsigned outputs);
+manygrep_status gpu_lane_wait(struct lane *lane, struct answer *answer);
+void gpu_lane_cancel(struct lane *lane);
+
+#endif

@@ -1,0 +1,124 @@
+/* Searching text on the device, in windows that 32-bit positions can cover. */
+#include "gpu/resident.h"
+
+#include "gpu/cuda.h"
+#include "gpu/devices.h"
+
+#define WINDOW GIB
+
+static manygrep_status current_device(int *device) {
+    int count;
+    if (cudaGetDevice(device) == cudaSuccess)
+        return MANYGREP_OK;
+    TRY(device_count(&count));
+    return cuda_status(cudaGetDevice(device), "starting");
+}
+
+manygrep_status resident_prepare(const manygrep_list *list, int device) {
+    const struct device_list *copy;
+    if (device < 0)
+        TRY(current_device(&device));
+    if (device_list_find(list, device))
+        return MANYGREP_OK;
+    TRY(device_check(device));
+    return device_list_get(list, device, &copy);
+}
+
+static manygrep_status enqueue(const manygrep_list *list, const uint8_t *text, uint64_t size,
+                               const struct sink *sink, cudaStream_t stream) {
+    int device;
+    TRY(current_device(&device));
+    const struct device_list *copy = device_list_find(list, device);
+    if (!copy)
+        return FAIL(MANYGREP_ERROR_ARGUMENT, "GPU %d does not have the list; prepare it first", device);
+    if (sink->count)
+        TRY_CUDA(cudaMemsetAsync(sink->count, 0, sizeof *sink->count, stream), "the search");
+    for (uint64_t from = 0; from < size; from += WINDOW) {
+        uint64_t first = from - SMALLER(from, LOOK_BEHIND);
+        uint64_t to = SMALLER(from + WINDOW, size);
+        uint64_t end = SMALLER(to + list->longest + UTF8_LONGEST, size);
+        struct chunk window = {
+            .bytes = text + first, .size = (uint32_t)(end - first), .line_ends = LINES_NONE};
+        struct range range = {chunk_text(&window), (uint32_t)(from - first), (uint32_t)(to - first), first};
+        TRY_CUDA(launch_matching(&copy->limits, &copy->tables, &range, sink, stream), "the search");
+    }
+    return MANYGREP_OK;
+}
+
+manygrep_status resident_find(const manygrep_list *list, const void *text, uint64_t size,
+                              manygrep_match *matches, uint64_t capacity, uint64_t *count,
+                              struct CUstream_st *stream) {
+    struct sink sink = {.outputs = OUTPUT_ALL,
+                        .count = (unsigned long long *)count,
+                        .capacity = capacity,
+                        .matches = matches};
+    return enqueue(list, text, size, &sink, stream);
+}
+
+manygrep_status resident_tally(const manygrep_list *list, const void *text, uint64_t size, uint64_t *tallies,
+                               struct CUstream_st *stream) {
+    struct sink sink = {.outputs = OUTPUT_TALLIES, .totals = (unsigned long long *)tallies};
+    return enqueue(list, text, size, &sink, stream);
+}
+
+static manygrep_status copy_and_wait(void *to, const void *from, size_t size, cudaStream_t stream) {
+    TRY_CUDA(cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, stream), "the search");
+    return cuda_status(cudaStreamSynchronize(stream), "the search");
+}
+
+static void free_on_device(void *memory) {
+    if (cudaFree(memory) != cudaSuccess)
+        cudaGetLastError();
+}
+
+static manygrep_status sort(manygrep_match *matches, uint64_t count, cudaStream_t stream) {
+    size_t size;
+    void *scratch;
+    TRY_CUDA(ordering_scratch_size(count, &size), "sorting");
+    TRY_CUDA(cudaMalloc(&scratch, size), "sorting");
+    manygrep_status status = cuda_status(launch_sort(matches, count, scratch, size, stream), "sorting");
+    if (status == MANYGREP_OK)
+        status = cuda_status(cudaStreamSynchronize(stream), "sorting");
+    free_on_device(scratch);
+    return status;
+}
+
+/* Each choice depends on the one before, so the host makes them. The matches are the longest at each start
+ * for each part of the list, sorted. */
+static manygrep_status keep_leftmost_longest(manygrep_match *matches, uint64_t *count, cudaStream_t stream) {
+    size_t size = *count * sizeof *matches;
+    manygrep_match *copy = block_allocate(size);
+    if (!copy)
+        return FAIL_MEMORY();
+    manygrep_status status = copy_and_wait(copy, matches, size, stream);
+    uint64_t kept = 0;
+    for (uint64_t i = 0, resume = 0; i < *count && status == MANYGREP_OK; i++) {
+        if (copy[i].offset < resume || (i + 1 < *count && copy[i + 1].offset == copy[i].offset))
+            continue;
+        resume = copy[i].offset + copy[i].length;
+        copy[kept++] = copy[i];
+    }
+    if (status == MANYGREP_OK)
+        status = copy_and_wait(matches, copy, kept * sizeof *matches, stream);
+    *count = kept;
+    block_free(copy, size);
+    return status;
+}
+
+manygrep_status resident_find_sorted(const manygrep_list *list, const void *text, uint64_t size,
+                                     bool leftmost_longest, manygrep_match *matches, uint64_t capacity,
+                                     uint64_t *count, struct CUstream_st *stream) {
+    TRY(resident_prepare(list, -1));
+    struct sink sink = {
+        .outputs = leftmost_longest ? OUTPUT_LONGEST : OUTPUT_ALL, .capacity = capacity, .matches = matches};
+    TRY_CUDA(cudaMalloc((void **)&sink.count, sizeof *sink.count), "the search");
+    manygrep_status status = enqueue(list, text, size, &sink, stream);
+    if (status == MANYGREP_OK)
+        status = copy_and_wait(count, sink.count, sizeof *count, stream);
+    free_on_device(sink.count);
+    if (status != MANYGREP_OK || *count == 0 || capacity == 0)
+        return status;
+    TRY(sort(matches, SMALLER(*count, capacity), stream));
+    return leftmost_longest && *count <= capacity ? keep_leftmost_longest(matches, count, stream)
+                                                  : MANYGREP_OK;
+}
