@@ -1,6 +1,8 @@
 /* Reading GREP_COLORS, and making escape sequences of it. */
 #include "cli/colors.h"
 
+#include "cli/output.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -77,10 +79,10 @@ size_t paint_room(const struct colors *colors, enum color color) {
 
 static uint8_t *store_sequence(uint8_t *at, const struct colors *colors, const char *parameters,
                                size_t length) {
-    at = mempcpy(at, ESCAPE, strlen(ESCAPE));
-    at = mempcpy(at, parameters, length);
+    at = store_bytes(at, ESCAPE, strlen(ESCAPE));
+    at = store_bytes(at, parameters, length);
     *at++ = 'm';
-    return colors->no_erase ? at : mempcpy(at, ERASE, strlen(ERASE));
+    return colors->no_erase ? at : store_bytes(at, ERASE, strlen(ERASE));
 }
 
 uint8_t *store_paint_start(uint8_t *at, const struct colors *colors, enum color color) {

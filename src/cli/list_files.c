@@ -100,7 +100,7 @@ static void warn_about_file(struct loader *loader, const char *name, enum format
     if (notes->first_invalid_line > 0 && options->matching.utf8 && !loader->told_invalid) {
         loader->told_invalid = true;
         complain("%s: warning: line %" PRIu64 " is not valid UTF-8, and matches only the same bytes; iconv "
-                                              "converts a list from another encoding",
+                 "converts a list from another encoding",
                  name, notes->first_invalid_line);
     }
 }

@@ -14,7 +14,10 @@ static void enter_group_around(struct writer *writer, uint64_t line) {
 
 static void put_ended_lines(struct writer *writer, const struct piece *piece, uint64_t quota) {
     struct lines part = {.bytes = piece->bytes, .offset = piece->offset};
-    for (uint32_t i = 0; i < SMALLER(piece->matched_count, quota); i++) {
+    uint32_t count = (uint32_t)SMALLER(piece->matched_count, quota);
+    /* Where it does not matter which line a match is in, the last line stands for all. */
+    bool by_line = writer->groups || writer->prefixes.line_numbers;
+    for (uint32_t i = by_line || count == 0 ? 0 : count - 1; i < count; i++) {
         part.size = piece->matched[i].end;
         part.first = piece->lines_before + piece->matched[i].index;
         if (writer->groups)

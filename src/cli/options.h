@@ -44,40 +44,44 @@ struct list_part {
 };
 
 struct options {
-    enum task task;
-
+    /* The list. */
     struct list_part *parts;
     size_t part_count;
     struct list_options matching;
-    bool trim;
-    bool strict;
 
+    /* The text. */
     char **operands;
     size_t operand_count;
     struct walk_options walking;
     struct filters filters;
     enum binary_files binary_files;
-    uint8_t terminator; /* of the lines of the text */
+    uint8_t terminator;
 
+    /* The reading of both. */
+    bool strict;
+    bool trim;
+
+    /* Which lines are shown, and how. */
     bool invert;
-    uint64_t max_count; /* or UNLIMITED */
-    enum show show;
-    bool only_matching;
+    uint64_t max_count;          /* or UNLIMITED */
     uint64_t before, after;      /* lines of context */
     const char *group_separator; /* NULL if lines are not grouped */
-
-    enum when names;
     const char *label;
+    enum show show;
+    enum when names;
+    enum when color;
+    bool only_matching;
     bool line_numbers;
     bool byte_offsets;
     bool initial_tab;
     bool null_after_name;
-    enum when color;
     bool line_buffered;
     bool no_messages;
 
-    struct searcher_options searching;
+    /* The run. */
     bool statistics;
+    enum task task;
+    struct searcher_options searching;
 };
 
 /* `words` follows the program's name, and must outlive the options. Free them after a failure too. */

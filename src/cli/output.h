@@ -24,6 +24,11 @@ _Noreturn void exit_without_memory(void);
 void make_room(struct buffer *out, size_t size);
 void put_large(struct buffer *out, const void *bytes, size_t size);
 
+/* Unlike mempcpy, which strict C11 does not know, this is inlined for a constant size. */
+static inline uint8_t *store_bytes(uint8_t *at, const void *bytes, size_t size) {
+    return (uint8_t *)memcpy(at, bytes, size) + size;
+}
+
 /* Where up to `size` bytes, at least 1, may be stored; `put_end` then tells how far they reach. */
 static inline uint8_t *put_start(struct buffer *out, size_t size) {
     if (size > out->capacity - out->size)
@@ -39,7 +44,7 @@ static inline void put_bytes(struct buffer *out, const void *bytes, size_t size)
     if (size >= WRITTEN_IN_PLACE_FROM)
         put_large(out, bytes, size);
     else if (size > 0)
-        put_end(out, mempcpy(put_start(out, size), bytes, size));
+        put_end(out, store_bytes(put_start(out, size), bytes, size));
 }
 
 static inline void put_byte(struct buffer *out, uint8_t byte) {

@@ -2,12 +2,18 @@
 #include "cli/writer.h"
 
 #include "base/utf8.h"
-#include "cli/decimal.h"
 #include "cli/output.h"
 
 /* The digits of the largest offset: the width under -T where the size of the text is not known. */
 enum {
     WIDEST_NUMBER = 19
+};
+
+/* Most matches and lines are no longer than these. Copying that many bytes, whatever the length, spares a
+ * call and a branch that cannot be predicted. */
+enum {
+    SHORT_MATCH = 16,
+    SHORT_LINE = 96
 };
 
 void style_start(struct style *style, const struct options *options) {
@@ -27,7 +33,8 @@ static unsigned number_width(const struct options *options, const struct input *
     if (input->file_start < 0)
         return WIDEST_NUMBER;
     uint8_t digits[DECIMAL_ROOM];
-    return (unsigned)(store_decimal(digits, input->file_size + options->line_numbers) - digits);
+    return (unsigned)(store_decimal(digits, input->file_size + options->line_numbers, &(struct decimal){0}) -
+                      digits);
 }
 
 struct writer writer_make(const struct style *style, const struct input *input, const char *name,
@@ -36,19 +43,24 @@ struct writer writer_make(const struct style *style, const struct input *input, 
     return (struct writer){
         .style = style,
         .out = out,
-        .name = name,
-        .name_length = name ? strlen(name) : 0,
-        .number_width = options->initial_tab ? number_width(options, input) : 0,
+        .prefixes =
+            {
+                .name = name,
+                .name_length = name ? strlen(name) : 0,
+                .number_width = options->initial_tab ? number_width(options, input) : 0,
+                .null_after_name = options->null_after_name,
+                .line_numbers = options->line_numbers,
+                .byte_offsets = options->byte_offsets,
+                .tab = options->initial_tab && (name || options->line_numbers || options->byte_offsets),
+            },
         .checks_utf8 = options->matching.utf8 && options->binary_files != BINARY_AS_TEXT,
     };
 }
 
-PORTABLE bool has_prefix(const struct writer *writer) {
-    return writer->name || writer->style->options->line_numbers || writer->style->options->byte_offsets;
-}
-
 bool writes_verbatim(const struct writer *writer) {
-    return !has_prefix(writer) && !writer->style->colored && !writer->style->options->only_matching;
+    const struct prefixes *prefixes = &writer->prefixes;
+    bool prefixed = prefixes->name || prefixes->line_numbers || prefixes->byte_offsets;
+    return !prefixed && !writer->style->colored && !writer->style->options->only_matching;
 }
 
 size_t pass_matches(struct writer *writer, uint64_t offset) {
@@ -64,15 +76,15 @@ size_t pass_matches(struct writer *writer, uint64_t offset) {
 PORTABLE uint8_t *store_painted(uint8_t *at, const void *bytes, size_t size, const struct colors *colors,
                                 enum color color) {
     if (!colors)
-        return mempcpy(at, bytes, size);
-    return store_paint_end(mempcpy(store_paint_start(at, colors, color), bytes, size), colors, color);
+        return store_bytes(at, bytes, size);
+    return store_paint_end(store_bytes(store_paint_start(at, colors, color), bytes, size), colors, color);
 }
 
-PORTABLE uint8_t *store_number(uint8_t *at, uint64_t number, unsigned width, const struct colors *colors,
-                               enum color color) {
+PORTABLE uint8_t *store_number(uint8_t *at, uint64_t number, struct decimal *last, unsigned width,
+                               const struct colors *colors, enum color color) {
     if (colors)
         at = store_paint_start(at, colors, color);
-    uint8_t *end = store_decimal(at, number);
+    uint8_t *end = store_decimal(at, number, last);
     size_t length = (size_t)(end - at);
     if (length < width) {
         end = at + width;
@@ -82,44 +94,45 @@ PORTABLE uint8_t *store_number(uint8_t *at, uint64_t number, unsigned width, con
     return colors ? store_paint_end(end, colors, color) : end;
 }
 
-PORTABLE uint8_t *store_name(uint8_t *at, const struct writer *writer, char separator,
+PORTABLE uint8_t *store_name(uint8_t *at, const struct prefixes *prefixes, char separator,
                              const struct colors *colors) {
-    if (!writer->name)
+    if (!prefixes->name)
         return at;
-    at = store_painted(at, writer->name, writer->name_length, colors, COLOR_NAME);
-    if (!writer->style->options->null_after_name)
+    at = store_painted(at, prefixes->name, prefixes->name_length, colors, COLOR_NAME);
+    if (!prefixes->null_after_name)
         return store_painted(at, &separator, 1, colors, COLOR_SEPARATOR);
     *at = '\0';
     return at + 1;
 }
 
-/* What comes before a line or a match. */
-struct prefix {
+/* What the prefixes tell of a line or a match. */
+struct place {
     uint64_t line_number;
     uint64_t offset;
     char separator;
-    bool before_text; /* the line is not empty */
+    bool has_text; /* the line is not empty */
 };
 
-PORTABLE uint8_t *store_prefix(uint8_t *at, const struct writer *writer, struct prefix prefix,
-                               const struct colors *colors) {
-    const struct options *options = writer->style->options;
-    at = store_name(at, writer, prefix.separator, colors);
-    if (options->line_numbers) {
-        at = store_number(at, prefix.line_number, writer->number_width, colors, COLOR_LINE_NUMBER);
-        at = store_painted(at, &prefix.separator, 1, colors, COLOR_SEPARATOR);
+PORTABLE uint8_t *store_prefixes(uint8_t *at, struct prefixes *prefixes, struct place place,
+                                 const struct colors *colors) {
+    at = store_name(at, prefixes, place.separator, colors);
+    if (prefixes->line_numbers) {
+        at = store_number(at, place.line_number, &prefixes->last_line_number, prefixes->number_width, colors,
+                          COLOR_LINE_NUMBER);
+        at = store_painted(at, &place.separator, 1, colors, COLOR_SEPARATOR);
     }
-    if (options->byte_offsets) {
-        at = store_number(at, prefix.offset, writer->number_width, colors, COLOR_BYTE_OFFSET);
-        at = store_painted(at, &prefix.separator, 1, colors, COLOR_SEPARATOR);
+    if (prefixes->byte_offsets) {
+        at = store_number(at, place.offset, &prefixes->last_offset, prefixes->number_width, colors,
+                          COLOR_BYTE_OFFSET);
+        at = store_painted(at, &place.separator, 1, colors, COLOR_SEPARATOR);
     }
-    if (options->initial_tab && prefix.before_text && has_prefix(writer))
+    if (prefixes->tab && place.has_text)
         *at++ = '\t';
     return at;
 }
 
 PORTABLE size_t prefix_room(const struct writer *writer) {
-    return writer->style->prefix_room + writer->name_length;
+    return writer->style->prefix_room + writer->prefixes.name_length;
 }
 
 static void put_paint_start(struct writer *writer, enum color color) {
@@ -155,36 +168,49 @@ PORTABLE enum color match_color(const struct options *options) {
     return options->invert ? COLOR_CONTEXT_MATCH : COLOR_SELECTED_MATCH;
 }
 
-PORTABLE void put_matches_in(struct writer *writer, const struct lines *part, const struct colors *colors) {
+/* Takes SHORT_MATCH bytes. */
+PORTABLE bool is_short_ascii(const uint8_t *bytes) {
+    return !((load_word(bytes) | load_word(bytes + 8)) & EVERY_BYTE(0x80));
+}
+
+PORTABLE void put_matches_in(struct writer *writer, struct lines part, const struct colors *colors) {
     const struct options *options = writer->style->options;
-    size_t room = prefix_room(writer) + (colors ? paint_room(colors, match_color(options)) : 0) + 1;
-    struct prefix prefix = {
-        .line_number = part->first + 1, .separator = options->invert ? '-' : ':', .before_text = true};
-    size_t done = 0;
-    for (; done < writer->match_count && writer->matches[done].offset < part->offset + part->size; done++) {
-        manygrep_match match = writer->matches[done];
-        const uint8_t *bytes = part->bytes + (match.offset - part->offset);
-        if (writer->checks_utf8 && !utf8_is_valid(bytes, match.length)) {
+    const uint8_t terminator = options->terminator;
+    const bool checks_utf8 = writer->checks_utf8;
+    const enum color color = match_color(options);
+    const size_t room = prefix_room(writer) + (colors ? paint_room(colors, color) : SHORT_MATCH) + 1;
+    struct buffer *out = writer->out;
+    struct place place = {
+        .line_number = part.first + 1, .separator = options->invert ? '-' : ':', .has_text = true};
+    const manygrep_match *match = writer->matches;
+    size_t left = writer->match_count;
+    for (; left > 0 && match->offset - part.offset < part.size; match++, left--) {
+        place.offset = match->offset;
+        size_t length = match->length;
+        size_t start = place.offset - part.offset;
+        const uint8_t *bytes = part.bytes + start;
+        bool is_short = !colors && length <= SHORT_MATCH && start + SHORT_MATCH <= part.size;
+        if (checks_utf8 && !(is_short && is_short_ascii(bytes)) && !utf8_is_valid(bytes, length)) {
             writer->withheld = true;
             continue;
         }
-        prefix.offset = match.offset;
-        uint8_t *at = store_prefix(put_start(writer->out, room + match.length), writer, prefix, colors);
-        at = store_painted(at, bytes, match.length, colors, match_color(options));
-        *at++ = options->terminator;
-        put_end(writer->out, at);
+        uint8_t *at = store_prefixes(put_start(out, room + length), &writer->prefixes, place, colors);
+        if (is_short)
+            at = (uint8_t *)memcpy(at, bytes, SHORT_MATCH) + length;
+        else
+            at = store_painted(at, bytes, length, colors, color);
+        *at++ = terminator;
+        put_end(out, at);
     }
-    if (done > 0) {
-        writer->matches += done;
-        writer->match_count -= done;
-    }
+    writer->matches = match;
+    writer->match_count = left;
 }
 
 void put_matches(struct writer *writer, const struct lines *part) {
     if (writer->style->colored)
-        put_matches_in(writer, part, &writer->style->colors);
+        put_matches_in(writer, *part, &writer->style->colors);
     else
-        put_matches_in(writer, part, NULL);
+        put_matches_in(writer, *part, NULL);
 }
 
 /* A line's own colour is set again before each match, and ended only after the last, before any CR. */
@@ -212,21 +238,52 @@ static void put_colored_text(struct writer *writer, const struct lines *line, bo
     put_bytes(writer->out, line->bytes + end, line->size - end);
 }
 
-static void put_line(struct writer *writer, const struct lines *line, bool selected) {
-    const struct style *style = writer->style;
-    if (style->options->only_matching) {
-        pass_matches(writer, line->offset);
-        put_matches(writer, line);
-        return;
-    }
-    struct prefix prefix = {line->first + 1, line->offset, selected ? ':' : '-', line->size > 1};
+static void put_colored_line(struct writer *writer, const struct lines *line, bool selected) {
+    struct place place = {line->first + 1, line->offset, selected ? ':' : '-', line->size > 1};
     uint8_t *at = put_start(writer->out, prefix_room(writer));
-    if (style->colored) {
-        put_end(writer->out, store_prefix(at, writer, prefix, &style->colors));
-        put_colored_text(writer, line, selected);
+    put_end(writer->out, store_prefixes(at, &writer->prefixes, place, &writer->style->colors));
+    put_colored_text(writer, line, selected);
+}
+
+static void put_prefixed_lines(struct writer *writer, struct lines lines, bool selected) {
+    const uint8_t terminator = writer->style->options->terminator;
+    const size_t room = prefix_room(writer) + SHORT_LINE;
+    struct buffer *out = writer->out;
+    for (size_t start = 0, number = lines.first + 1; start < lines.size; number++) {
+        const uint8_t *bytes = lines.bytes + start;
+        size_t size = lines.count == 1 ? lines.size
+                                       : (size_t)((const uint8_t *)rawmemchr(bytes, terminator) - bytes) + 1;
+        struct place place = {number, lines.offset + start, selected ? ':' : '-', size > 1};
+        uint8_t *at = store_prefixes(put_start(out, room), &writer->prefixes, place, NULL);
+        if (size <= SHORT_LINE && start + SHORT_LINE <= lines.size) {
+            put_end(out, (uint8_t *)memcpy(at, bytes, SHORT_LINE) + size);
+        } else {
+            put_end(out, at);
+            put_bytes(out, bytes, size);
+        }
+        start += size;
+    }
+}
+
+/* None of them is withheld. */
+static void put_shown_lines(struct writer *writer, struct lines lines, bool selected) {
+    const struct options *options = writer->style->options;
+    enter_group(writer, lines.first, lines.first + lines.count);
+    if (writes_verbatim(writer)) {
+        put_bytes(writer->out, lines.bytes, lines.size);
+    } else if (options->only_matching) {
+        while (lines.count > 0 && selected != options->invert) {
+            struct lines line = take_first_lines(&lines, 1, options->terminator);
+            pass_matches(writer, line.offset);
+            put_matches(writer, &line);
+        }
+    } else if (writer->style->colored) {
+        while (lines.count > 0) {
+            struct lines line = take_first_lines(&lines, 1, options->terminator);
+            put_colored_line(writer, &line, selected);
+        }
     } else {
-        put_end(writer->out, store_prefix(at, writer, prefix, NULL));
-        put_bytes(writer->out, line->bytes, line->size);
+        put_prefixed_lines(writer, lines, selected);
     }
 }
 
@@ -234,31 +291,23 @@ void put_lines(struct writer *writer, struct lines lines, bool selected) {
     const struct options *options = writer->style->options;
     if (lines.count == 0)
         return;
-    if (options->only_matching && selected == options->invert) {
-        enter_group(writer, lines.first, lines.first + lines.count);
-        return;
-    }
-    bool valid = !writer->checks_utf8 || options->only_matching || utf8_is_valid(lines.bytes, lines.size);
-    if (valid && writes_verbatim(writer)) {
-        enter_group(writer, lines.first, lines.first + lines.count);
-        put_bytes(writer->out, lines.bytes, lines.size);
+    if (!writer->checks_utf8 || options->only_matching || utf8_is_valid(lines.bytes, lines.size)) {
+        put_shown_lines(writer, lines, selected);
         return;
     }
     while (lines.count > 0) {
         struct lines line = take_first_lines(&lines, 1, options->terminator);
-        if (!valid && !utf8_is_valid(line.bytes, line.size)) {
+        if (utf8_is_valid(line.bytes, line.size))
+            put_shown_lines(writer, line, selected);
+        else
             writer->withheld = true;
-            continue;
-        }
-        enter_group(writer, line.first, line.first + 1);
-        put_line(writer, &line, selected);
     }
 }
 
 void put_count(struct writer *writer, uint64_t count) {
-    uint8_t *at =
-        store_name(put_start(writer->out, prefix_room(writer)), writer, ':', &writer->style->colors);
-    at = store_decimal(at, count);
+    uint8_t *at = store_name(put_start(writer->out, prefix_room(writer)), &writer->prefixes, ':',
+                             &writer->style->colors);
+    at = store_decimal(at, count, &(struct decimal){0});
     *at++ = '\n';
     put_end(writer->out, at);
 }

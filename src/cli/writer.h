@@ -3,6 +3,7 @@
 #define CLI_WRITER_H
 
 #include "cli/colors.h"
+#include "cli/decimal.h"
 #include "cli/selection.h"
 
 /* The same for all inputs. */
@@ -22,13 +23,23 @@ struct groups {
     uint64_t end; /* the index of the line that would continue the last group */
 };
 
+/* The prefixes of one input's lines. */
+struct prefixes {
+    const char *name; /* NULL if lines go without it */
+    size_t name_length;
+    unsigned number_width; /* under -T */
+    bool null_after_name;
+    bool line_numbers;
+    bool byte_offsets;
+    bool tab;
+    struct decimal last_line_number, last_offset;
+};
+
 /* Writes for one input, on one thread. */
 struct writer {
     const struct style *style;
     struct buffer *out;
-    const char *name; /* NULL if lines go without it */
-    size_t name_length;
-    unsigned number_width; /* under -T */
+    struct prefixes prefixes;
     bool checks_utf8;      /* what is not valid UTF-8 is withheld */
     bool withheld;         /* something was */
     struct groups *groups; /* NULL where no separator can be due */
@@ -55,7 +66,7 @@ void put_group_separator(struct writer *writer);
 /* Selected lines, or lines of context. Under -o, only the matches in them. */
 void put_lines(struct writer *writer, struct lines lines, bool selected);
 
-/* As -o shows them, the matches ahead that start in `part`, which is all or part of one line. */
+/* As -o shows them, the matches ahead that start in `part`. Under -n, that is all or part of one line. */
 void put_matches(struct writer *writer, const struct lines *part);
 
 void put_count(struct writer *writer, uint64_t count);
