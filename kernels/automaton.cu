@@ -19,6 +19,15 @@ struct Layout {
     uint32_t hot_count;
 };
 
+// Moves the others up, since registers cannot be indexed.
+DEVICE uint32_t take_last_quad(Bytes &bytes) {
+    uint32_t last = bytes.quads[LANE_QUADS - 1];
+#pragma unroll
+    for (uint32_t i = LANE_QUADS - 1; i > 0; i--)
+        bytes.quads[i] = bytes.quads[i - 1];
+    return last;
+}
+
 template <bool UTF8> struct Walker {
     const Job &job;
     const struct automaton &automaton;
@@ -92,31 +101,31 @@ template <bool UTF8> struct Walker {
         const uint32_t mask = automaton_finding_mask(&automaton);
         const bool stages = (job.sink.outputs & OUTPUT_ANY_MATCHES) ||
                             ((job.sink.outputs & OUTPUT_TALLIES) && job.rules.whole_words);
-        uint32_t left = segment + (automaton.reach + 15) / 16 * 16;
-        left =
-            SMALLER(left, (job.range.text.size - origin - __shfl_sync(ALL_LANES, first, 0) + 15) / 16 * 16);
+        uint32_t left = SMALLER(segment + automaton.reach,
+                                job.range.text.size - origin - __shfl_sync(ALL_LANES, first, 0));
+        left = static_cast<uint32_t>(round_up(left, LANE_BYTES));
         move = 0;
         reached = SMALLER(origin + first + left, job.range.text.size);
         uneven = false;
-        uint32_t hits = 0;
         while (left > 0) {
-            uint4 bytes = load_16(job.range.text, origin + first + left - 16);
-            for (uint32_t quad = 0; quad < 4; quad++, bytes = make_uint4(0, bytes.x, bytes.y, bytes.z)) {
+            Bytes bytes = load_bytes(job.range.text, origin + first + left - LANE_BYTES);
+            const bool inside = left <= segment;
+            uint32_t hits = 0;
+#pragma unroll 1
+            for (uint32_t round = 0; round < LANE_QUADS; round++) {
+                const uint32_t quad = take_last_quad(bytes);
 #pragma unroll
                 for (int shift = 24; shift >= 0; shift -= 8) {
                     uint32_t position = origin + first + --left;
-                    if (step(position, bytes.w >> shift & 0xff) && (move & mask) && left < segment &&
+                    if (step(position, quad >> shift & 0xff) && (move & mask) && inside &&
                         range_owns(job.range, position) && record(position))
                         hits |= 1U << left % 32;
-                    if (stages && left < segment)
+                    if (stages && inside)
                         stage_flush(job, stage, WARP);
                 }
             }
-            if (left % 32 == 0 && hits) {
-                if (job.sink.outputs & OUTPUT_ANY_LINES)
-                    job.sink.hits[(first + left) / 32] |= hits;
-                hits = 0;
-            }
+            if (hits && (job.sink.outputs & OUTPUT_ANY_LINES))
+                job.sink.hits[(first + left) / 32] |= hits;
         }
     }
 };

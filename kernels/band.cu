@@ -17,27 +17,13 @@ template <enum fold FOLD> struct BandPart {
     uint32_t last_mask;
     uint32_t variant;
 
-    // A lane's keys run on into the bytes of the next lane, or of the next tile. The tile after that is on
-    // its way from memory meanwhile.
-    Folded present;
-    uint4 coming[2];
-
-    __device__ __forceinline__ void begin(uint32_t at) {
-        present = fold_16<FOLD>(job.rules, pair_flips, job.range.text, at, load_16(job.range.text, at));
-        coming[0] = load_16(job.range.text, at + TILE);
-        coming[1] = load_16(job.range.text, at + 2 * TILE);
-    }
-
-    __device__ __forceinline__ uint32_t from_next_lane(uint32_t own, uint32_t in_next_tile) const {
-        return __shfl_sync(ALL_LANES, lane_index() == 0 ? in_next_tile : own, lane_index() + 1);
-    }
-
     template <bool SHARED, uint32_t WORDS, uint32_t STRIDE>
-    __device__ __forceinline__ uint32_t probe(const Folded &next) const {
-        uint32_t quads[8] = {present.quads[0], present.quads[1], present.quads[2], present.quads[3]};
+    __device__ __forceinline__ uint32_t probe(const Bytes &bytes) const {
+        uint32_t quads[LANE_QUADS + WORDS];
 #pragma unroll
-        for (uint32_t i = 0; i < WORDS; i++)
-            quads[4 + i] = from_next_lane(present.quads[i], next.quads[i]);
+        for (uint32_t i = 0; i < LANE_QUADS + WORDS; i++)
+            quads[i] =
+                i < LANE_QUADS ? bytes.quads[i] : __shfl_down_sync(ALL_LANES, quads[i - LANE_QUADS], 1);
         uint32_t passed = 0;
 #pragma unroll
         for (uint32_t at = STRIDE - 1; at < LANE_BYTES; at += STRIDE) {
@@ -51,8 +37,6 @@ template <enum fold FOLD> struct BandPart {
             uint32_t word = SHARED ? shared_filter[index] : __ldg(&band.filter.words[index]);
             passed = __funnelshift_r(passed, filter_test(word, hash), 1);
         }
-        if (FOLD == FOLD_UTF8 && (from_next_lane(present.uneven, next.uneven) || present.uneven))
-            passed = ~0U;
         return passed >> (32 - LANE_BYTES / STRIDE);
     }
 
@@ -60,10 +44,10 @@ template <enum fold FOLD> struct BandPart {
         return shared * 12 + (words - 1) * 3 + stride / 2;
     }
 
-    __device__ __forceinline__ uint32_t probe_variant(const Folded &next) const {
+    __device__ __forceinline__ uint32_t probe_variant(const Bytes &bytes) const {
 #define VARIANT(shared, words, stride)                                                                       \
     case variant_of(shared, words, stride):                                                                  \
-        return probe<shared, words, stride>(next);
+        return probe<shared, words, stride>(bytes);
 #define STRIDES(shared, words) VARIANT(shared, words, 1) VARIANT(shared, words, 2) VARIANT(shared, words, 4)
 #define KEYS(shared) STRIDES(shared, 1) STRIDES(shared, 2) STRIDES(shared, 3) STRIDES(shared, 4)
         switch (variant) {
@@ -77,12 +61,12 @@ template <enum fold FOLD> struct BandPart {
 #undef VARIANT
     }
 
-    __device__ __forceinline__ uint32_t sift(uint32_t at) {
-        Folded next = fold_16<FOLD>(job.rules, pair_flips, job.range.text, at + TILE, coming[0]);
-        coming[0] = coming[1];
-        coming[1] = load_16(job.range.text, at + 3 * TILE);
-        uint32_t survivors = probe_variant(next);
-        present = next;
+    __device__ __forceinline__ uint32_t sift(uint32_t at) const {
+        const Folded folded = load_folded<FOLD>(job.rules, pair_flips, job.range.text, at);
+        uint32_t survivors = probe_variant(folded.bytes);
+        // A key that holds an uneven character cannot be judged here.
+        if (FOLD == FOLD_UTF8 && (__ballot_sync(ALL_LANES, folded.uneven) >> lane_index() & 3))
+            survivors = ~0U >> (32 - LANE_BYTES / band.filter.stride);
         return survivors;
     }
 
@@ -112,14 +96,9 @@ __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
     __syncthreads();
     uint32_t variant =
         BandPart<FOLD>::variant_of(shared_words > 0, filter_key_words(&band.filter), band.filter.stride);
-    BandPart<FOLD> part = {job,
-                           band,
-                           reinterpret_cast<const uint32_t *>(filter),
-                           pair_flips,
-                           filter_last_mask(&band.filter),
-                           variant,
-                           {},
-                           {}};
+    BandPart<FOLD> part = {
+        job,    band, reinterpret_cast<const uint32_t *>(filter), pair_flips, filter_last_mask(&band.filter),
+        variant};
     sweep(job, desks[threadIdx.x / WARP], stretch, band.filter.stride / 2, 0, part);
 }
 

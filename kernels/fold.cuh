@@ -1,4 +1,4 @@
-// Folding the case of 16 bytes in registers, for the filter.
+// Folding the case of a lane's bytes in registers, for the filter.
 #ifndef KERNELS_FOLD_CUH
 #define KERNELS_FOLD_CUH
 
@@ -19,26 +19,24 @@ DEVICE void fill_pair_flips(const rules &rules, uint16_t *pair_flips) {
 }
 
 struct Folded {
-    uint32_t quads[4];
+    Bytes bytes;
     bool uneven; // some character here has another length when folded, and was left as it is
 };
 
-DEVICE uint32_t fold_ascii_quad(uint32_t quad) {
-    return static_cast<uint32_t>(fold_ascii(quad));
-}
+// A lane's bytes, with four on either side.
+using Around = uint32_t[LANE_QUADS + 2];
 
-// `around` is the 16 bytes with 4 on either side.
-DEVICE void fold_pairs(const uint16_t *pair_flips, const uint32_t (&around)[6], Folded &folded) {
+DEVICE void fold_pairs(const uint16_t *pair_flips, const Around &around, Folded &folded) {
     uint32_t seen = 0;
 #pragma unroll
-    for (int at = 3; at < 20; at++) {
+    for (uint32_t at = 3; at < LANE_BYTES + 4; at++) {
         uint32_t pair = __funnelshift_r(around[at / 4], around[at / 4 + 1], 8 * (at % 4));
         uint32_t flip = (pair & 0xc0e0) == 0x80c0 ? pair_flips[(pair & 31) | (pair >> 3 & 0x7e0)] : 0;
         seen |= flip;
         if (at >= 4)
-            folded.quads[at / 4 - 1] ^= flip << 8 * (at % 4);
-        if (at % 4 == 3 && at < 19)
-            folded.quads[at / 4] ^= flip >> 8;
+            folded.bytes.quads[at / 4 - 1] ^= flip << 8 * (at % 4);
+        if (at % 4 == 3 && at < LANE_BYTES + 3)
+            folded.bytes.quads[at / 4] ^= flip >> 8;
     }
     folded.uneven = seen & UNEVEN;
 }
@@ -51,11 +49,9 @@ DEVICE uint32_t long_leads(uint32_t quad) {
     return quad & ((from(0xe1) & ~from(0xe3)) | from(0xea));
 }
 
-DEVICE void fold_long(const rules &rules, const text &text, uint32_t at, const uint32_t (&around)[6],
-                      Folded &folded) {
-    uint32_t leads = byte_mask(make_uint4(around[0], around[1], around[2], around[3]), long_leads) |
-                     byte_mask(make_uint4(around[4], 0, 0, 0), long_leads) << 16;
-    for (leads &= ~1U; leads; leads &= leads - 1) {
+// Bit i of `leads` stands for the position at + i - 4.
+DEVICE void fold_long(const rules &rules, const text &text, uint32_t at, uint64_t leads, Folded &folded) {
+    for (; leads; leads &= leads - 1) {
         uint32_t index = lowest_bit(leads);
         uint32_t position = at + index - 4;
         struct folded character =
@@ -64,31 +60,44 @@ DEVICE void fold_long(const rules &rules, const text &text, uint32_t at, const u
         uint64_t flip = (character.bytes ^ text_word(&text, position)) & low_bits(8 * character.length);
         flip <<= 8 * (index % 4);
 #pragma unroll
-        for (uint32_t i = 0; i < 4; i++)
-            folded.quads[i] ^= static_cast<uint32_t>(index / 4 == i + 1 ? flip
-                                                     : index / 4 == i   ? flip >> 32
-                                                                        : 0);
+        for (uint32_t i = 0; i < LANE_QUADS; i++)
+            folded.bytes.quads[i] ^= static_cast<uint32_t>(index / 4 == i + 1 ? flip
+                                                           : index / 4 == i   ? flip >> 32
+                                                                              : 0);
     }
 }
 
-// `bytes` are those at position `at`.
+// The bytes at position `at`, folded.
 template <enum fold FOLD>
-DEVICE Folded fold_16(const rules &rules, const uint16_t *pair_flips, const text &text, uint32_t at,
-                      uint4 bytes) {
+DEVICE Folded load_folded(const rules &rules, const uint16_t *pair_flips, const text &text, uint32_t at) {
+    const Bytes bytes = load_bytes(text, at);
+    Folded folded = {bytes, false};
     if (FOLD == FOLD_NONE)
-        return {{bytes.x, bytes.y, bytes.z, bytes.w}, false};
-    Folded folded = {{fold_ascii_quad(bytes.x), fold_ascii_quad(bytes.y), fold_ascii_quad(bytes.z),
-                      fold_ascii_quad(bytes.w)},
-                     false};
-    if (FOLD == FOLD_UTF8 && ((bytes.x | bytes.y | bytes.z | bytes.w) & 0x80808080)) {
-        const uint32_t around[6] = {load_4(text, at - 4), bytes.x, bytes.y, bytes.z, bytes.w,
-                                    load_4(text, at + 16)};
-        fold_pairs(pair_flips, around, folded);
-        if ((long_leads(around[0]) | long_leads(bytes.x) | long_leads(bytes.y) | long_leads(bytes.z) |
-             long_leads(bytes.w)) &
-            0x80808080)
-            fold_long(rules, text, at, around, folded);
+        return folded;
+    Around around;
+    uint32_t all = 0;
+#pragma unroll
+    for (uint32_t i = 0; i < LANE_QUADS; i++) {
+        folded.bytes.quads[i] = static_cast<uint32_t>(fold_ascii(bytes.quads[i]));
+        all |= around[i + 1] = bytes.quads[i];
     }
+    if (FOLD != FOLD_UTF8 || !(all & 0x80808080))
+        return folded;
+    around[0] = load_quad(text, at - 4);
+    around[LANE_QUADS + 1] = load_quad(text, at + LANE_BYTES);
+    uint32_t pair_leads = 0;
+    uint32_t other_leads = 0;
+#pragma unroll
+    for (uint32_t i = 0; i <= LANE_QUADS; i++) {
+        uint32_t leads = around[i] & around[i] << 1;
+        pair_leads |= leads & ~(around[i] << 2);
+        other_leads |= leads & around[i] << 2;
+    }
+    if (pair_leads & 0x80808080)
+        fold_pairs(pair_flips, around, folded);
+    if (other_leads & 0x80808080)
+        fold_long(rules, text, at,
+                  uint64_t{byte_mask(bytes, long_leads)} << 4 | byte_mask({{around[0]}}, long_leads), folded);
     return folded;
 }
 

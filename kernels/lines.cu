@@ -5,7 +5,7 @@
 
 namespace {
 
-constexpr uint32_t STEP = WARP * 32;
+constexpr uint32_t STEP = WARP * LANE_BYTES;
 constexpr uint32_t SHORTEST_STRETCH = 4 * STEP;
 constexpr uint32_t THREADS = 128;
 constexpr line_summary NO_LINES = {0, 0, NOWHERE, false, false};
@@ -64,12 +64,11 @@ DEVICE Cell read_cell(const LineJob &job, uint32_t index, bool clear) {
         return ~(differing(quad, range.text.terminators[0]) & differing(quad, range.text.terminators[1]));
     };
     auto is_nul = [](uint32_t quad) { return ~differing(quad, 0); };
-    uint4 low = load_16(range.text, at);
-    uint4 high = load_16(range.text, at + 16);
+    const Bytes bytes = load_bytes(range.text, at);
     uint32_t owned =
         static_cast<uint32_t>(low_bits(range.to - at) & ~low_bits(index == 0 ? range.from - at : 0));
-    cell.terminators = (byte_mask(low, is_end) | byte_mask(high, is_end) << 16) & owned;
-    cell.nuls = (byte_mask(low, is_nul) | byte_mask(high, is_nul) << 16) & owned;
+    cell.terminators = byte_mask(bytes, is_end) & owned;
+    cell.nuls = byte_mask(bytes, is_nul) & owned;
     cell.hits = job.hits[index / 32];
     if (clear && cell.hits)
         job.hits[index / 32] = 0;
@@ -102,7 +101,7 @@ __global__ void summarise_lines(const __grid_constant__ LineJob job) {
     bool seen_line = false;
     bool first_matched = false;
     for (uint32_t index = stretch * job.stretch; index < stretch_end(job, stretch); index += STEP) {
-        Cell cell = read_cell(job, index + 32 * lane_index(), !job.lines);
+        Cell cell = read_cell(job, index + LANE_BYTES * lane_index(), !job.lines);
         uint32_t matched = match_cells(cell, open);
         own.lines += __popc(cell.terminators);
         own.matched += __popc(matched);
@@ -126,7 +125,7 @@ DEVICE void list_stretch(const LineJob &job, uint32_t stretch) {
     line_summary before = join_first(job.summaries, stretch);
     bool open = before.open_matched;
     for (uint32_t index = stretch * job.stretch; index < stretch_end(job, stretch); index += STEP) {
-        Cell cell = read_cell(job, index + 32 * lane_index(), true);
+        Cell cell = read_cell(job, index + LANE_BYTES * lane_index(), true);
         uint32_t matched = match_cells(cell, open);
         // Both counts in one word, summed over this lane and those before it.
         uint32_t own = __popc(cell.terminators) | __popc(matched) << 16;

@@ -1,14 +1,15 @@
 // The frame of the kernels that sift positions and test the survivors.
 //
-// Each warp sweeps one stretch of the text in tiles of 512 bytes, 16 for each lane. Survivors are rare and
-// scattered over the lanes, so they wait in a queue until there is one for every lane.
+// Each warp sweeps one stretch of the text, a tile at a time. Survivors are rare and scattered over the
+// lanes, so they wait in a queue until there is one for every lane.
 #ifndef KERNELS_SWEEP_CUH
 #define KERNELS_SWEEP_CUH
 
 #include "sink.cuh"
 
-constexpr uint32_t LANE_BYTES = 16;
-constexpr uint32_t TILE = WARP * LANE_BYTES;
+// The last lane only lends its bytes to the one before it, whose keys run on into them.
+constexpr uint32_t TILE = (WARP - 1) * LANE_BYTES;
+constexpr uint32_t PREFETCHED_TILES = 2;
 
 // One for each warp, at the start of shared memory.
 struct Desk {
@@ -32,7 +33,7 @@ static inline Shape sweep_shape(const device_limits &limits, const range &range,
 }
 
 // A part gives, for each tile in turn,
-//     uint32_t sift(uint32_t at)   a bit for each group of starts that survives, among the lane's 16;
+//     uint32_t sift(uint32_t at)   a bit for each group of starts that survives, among the lane's bytes;
 // and for each start of such a group,
 //     void test(uint32_t start, Collector &collector).
 // Bit i stands for the 2^group_shift starts from at + skew + (i << group_shift).
@@ -49,12 +50,12 @@ DEVICE void sweep(const Job &job, Desk &desk, uint32_t stretch, uint32_t group_s
     uint32_t survivors = 0;
     uint32_t queued = 0;
     stage_open(desk.stage);
-    part.begin(at);
     for (;;) {
         while (queued < batch) {
             uint32_t lanes = __ballot_sync(ALL_LANES, survivors);
             for (; !lanes && tiles > 0; tiles--, at += TILE) {
-                survivors = part.sift(at);
+                prefetch(job.range.text, at + PREFETCHED_TILES * TILE);
+                survivors = part.sift(at) & (lane_index() < WARP - 1 ? ~0U : 0);
                 lanes = __ballot_sync(ALL_LANES, survivors);
             }
             if (!lanes)

@@ -39,6 +39,14 @@ DEVICE bool range_owns(const range &range, uint32_t position) {
     return position - range.from < range.to - range.from;
 }
 
+// The bytes of one lane, as words of four.
+constexpr uint32_t LANE_BYTES = 32;
+constexpr uint32_t LANE_QUADS = LANE_BYTES / 4;
+
+struct Bytes {
+    uint32_t quads[LANE_QUADS];
+};
+
 PORTABLE_COLD uint32_t quad_near_edge(const uint8_t *bytes, uint32_t size, uint32_t at) {
     uint32_t quad = 0;
     for (uint32_t i = 0; i < 4; i++)
@@ -48,18 +56,31 @@ PORTABLE_COLD uint32_t quad_near_edge(const uint8_t *bytes, uint32_t size, uint3
 }
 
 // These two take a position whose address is aligned, and give zeros for the bytes outside the text.
-DEVICE uint32_t load_4(const text &text, uint32_t at) {
+DEVICE uint32_t load_quad(const text &text, uint32_t at) {
     if (at < text.size && text.size - at >= 4)
         return __ldg(reinterpret_cast<const uint32_t *>(text.bytes + at));
     return quad_near_edge(text.bytes, text.size, at);
 }
 
-DEVICE uint4 load_16(const text &text, uint32_t at) {
-    if (at < text.size && text.size - at >= 16)
-        return __ldg(reinterpret_cast<const uint4 *>(text.bytes + at));
-    return make_uint4(
-        quad_near_edge(text.bytes, text.size, at), quad_near_edge(text.bytes, text.size, at + 4),
-        quad_near_edge(text.bytes, text.size, at + 8), quad_near_edge(text.bytes, text.size, at + 12));
+DEVICE Bytes load_bytes(const text &text, uint32_t at) {
+    if (at < text.size && text.size - at >= LANE_BYTES) {
+        uint4 low = __ldg(reinterpret_cast<const uint4 *>(text.bytes + at));
+        uint4 high = __ldg(reinterpret_cast<const uint4 *>(text.bytes + at) + 1);
+        return {{low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w}};
+    }
+    Bytes bytes;
+#pragma unroll
+    for (uint32_t i = 0; i < LANE_QUADS; i++)
+        bytes.quads[i] = quad_near_edge(text.bytes, text.size, at + 4 * i);
+    return bytes;
+}
+
+// Brings a later part of the text into the second-level cache, and ties up no register meanwhile.
+DEVICE void prefetch([[maybe_unused]] const text &text, [[maybe_unused]] uint32_t at) {
+#ifdef __CUDA_ARCH__
+    if (at < text.size)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(text.bytes + at));
+#endif
 }
 
 // The top bit of each byte tells whether it differs from `value`. The other bits are noise.
@@ -68,10 +89,13 @@ DEVICE uint32_t differing(uint32_t quad, uint8_t value) {
     return ((difference & 0x7f7f7f7f) + 0x7f7f7f7f) | difference;
 }
 
-// A bit for each of 16 bytes: the top bit that `test` gives it.
-template <class Test> DEVICE uint32_t byte_mask(uint4 bytes, Test test) {
-    auto gather = [&](uint32_t quad) { return (test(quad) & 0x80808080) * 0x00204081 >> 28; };
-    return gather(bytes.x) | gather(bytes.y) << 4 | gather(bytes.z) << 8 | gather(bytes.w) << 12;
+// A bit for each byte: the top bit that `test` gives it.
+template <class Test> DEVICE uint32_t byte_mask(const Bytes &bytes, Test test) {
+    uint32_t mask = 0;
+#pragma unroll
+    for (uint32_t i = LANE_QUADS; i-- > 0;)
+        mask = __funnelshift_r((test(bytes.quads[i]) & 0x80808080) * 0x00204081, mask, 28);
+    return mask;
 }
 
 #endif

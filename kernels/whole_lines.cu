@@ -7,20 +7,11 @@ namespace {
 
 template <enum fold FOLD> struct LinePart {
     const Job &job;
-    uint4 coming[2];
-
-    __device__ __forceinline__ void begin(uint32_t at) {
-        coming[0] = load_16(job.range.text, at);
-        coming[1] = load_16(job.range.text, at + TILE);
-    }
 
     // Bit i stands for the start after byte i.
-    __device__ __forceinline__ uint32_t sift(uint32_t at) {
+    __device__ __forceinline__ uint32_t sift(uint32_t at) const {
         const text &text = job.range.text;
-        uint4 bytes = coming[0];
-        coming[0] = coming[1];
-        coming[1] = load_16(text, at + 2 * TILE);
-        uint32_t starts = byte_mask(bytes, [&](uint32_t quad) {
+        uint32_t starts = byte_mask(load_bytes(text, at), [&](uint32_t quad) {
             return ~(differing(quad, text.terminators[0]) & differing(quad, text.terminators[1]) &
                      differing(quad, BOM_LAST_BYTE));
         });
@@ -39,7 +30,7 @@ template <enum fold FOLD>
 __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
     match_whole_lines(const __grid_constant__ Job job, uint32_t stretch) {
     DYNAMIC_SHARED(shared);
-    LinePart<FOLD> part = {job, {}};
+    LinePart<FOLD> part = {job};
     sweep(job, reinterpret_cast<Desk *>(shared)[threadIdx.x / WARP], stretch, 0, 1, part);
 }
 
