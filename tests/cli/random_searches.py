@@ -192,6 +192,11 @@ def words_may_touch(search):
     return any(word.match(entry[-1]) for entry in entries) and not all(map(word.match, entries))
 
 
+def a_word_starts_a_longer_entry(search):
+    entries = {entry.upper() for entry in search.entries}
+    return any(entry[: gap.start()] in entries for entry in entries for gap in re.finditer(r"\W", entry))
+
+
 def meets_a_difference(search):
     """test_differences.py pins what manygrep does in each of these."""
     has, utf8 = search.has, search.locale == UTF8
@@ -204,6 +209,7 @@ def meets_a_difference(search):
         [
             words and shows_matches and words_may_touch(search),
             words and utf8 and "" in search.entries and (has("-i") or not text.isascii()),
+            words and utf8 and has("-i") and shows_matches and a_word_starts_a_longer_entry(search),
             has("-w") and has("-x") and shows_matches,
             utf8 and has("-i") and (has("-w") or shows_matches) and "ɐ" in entries.lower(),
             has("-z") and "\0" in entries,

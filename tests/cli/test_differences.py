@@ -42,6 +42,10 @@ def test_iw_tries_the_empty_entry_where_a_longer_one_fails(manygrep):
     assert manygrep.search("--strict -iw", " \n\ns\n", " y\n", locale=UTF8) == (" y\n", 0, "")
 
 
+def test_iwo_falls_back_to_a_shorter_entry_all_along_the_line(manygrep):
+    assert manygrep.search("--strict -iwo", "s\ns \n", "s s x\n", locale=UTF8) == ("s\ns\n", 0, "")
+
+
 def test_under_z_no_match_crosses_the_end_of_a_line(manygrep):
     assert manygrep.search("--strict -zc", "b\0c\nq\n", "b\0c\0") == ("0\n", 1, "")
 

@@ -1,7 +1,7 @@
-"""The written-out searches of examples.py: on each engine, with --strict, and by GNU grep itself."""
+"""The searches of written_searches.py: on each engine, with --strict, and by GNU grep itself."""
 
 import pytest
-from examples import EXAMPLES
+from written_searches import EXAMPLES
 
 pytestmark = pytest.mark.parametrize(
     "example", EXAMPLES.values(), ids=[name.replace(" ", "_") for name in EXAMPLES]
