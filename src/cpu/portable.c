@@ -1,32 +1,53 @@
-/* The loops over every byte, in plain C. */
-#include "cpu/vector.h"
+/* The search of a block for any processor, in the compiler's own 16-byte vectors. */
+#include "cpu/scan.h"
 
-#include "list/filter.h"
+#ifdef __aarch64__
+#include <arm_neon.h>
+#define HAS_SHUFFLE true
+#else
+#define HAS_SHUFFLE false
+#endif
 
-static void find_bytes(const uint8_t *bytes, size_t words, uint8_t one, uint8_t other, uint64_t *bits) {
-    for (size_t i = 0; i < words; i++) {
-        bits[i] = 0;
-        for (unsigned at = 0; at < 64; at += 8, bytes += 8)
-            bits[i] |= (uint64_t)(bytes_equal(load_word(bytes), one) | bytes_equal(load_word(bytes), other))
-                       << at;
-    }
+#define VECTOR_SIZE 16
+#include "cpu/block.h"
+
+PORTABLE byte_vector shuffle(const uint8_t table[16], byte_vector indices) {
+#ifdef __aarch64__
+    return (byte_vector)vqtbl1q_u8(vld1q_u8(table), (uint8x16_t)indices);
+#else
+    uint8_t bytes[VECTOR_SIZE];
+    for (int i = 0; i < VECTOR_SIZE; i++)
+        bytes[i] = table[indices[i]];
+    return load_vector(bytes);
+#endif
 }
 
-static void sift(const struct filter *filter, const uint8_t *bytes, size_t words, uint64_t *bits) {
-    uint32_t key_words = filter_key_words(filter);
-    uint32_t last_mask = filter_last_mask(filter);
-    for (size_t i = 0; i < words; i++, bytes += 64) {
-        uint64_t passed = 0;
-        for (uint32_t at = 0; at < 64; at += filter->stride) {
-            uint32_t hash = filter_hash(bytes + at + filter->stride - 1, key_words, last_mask);
-            passed |= (uint64_t)(filter_test(filter->words[hash >> filter->shift], hash) & 1) << at;
-        }
-        bits[i] = passed * low_bits(filter->stride);
-    }
+PORTABLE byte_vector teddy_buckets(const struct teddy_test *test, byte_vector bytes) {
+    return look_up(&test->by_halves, bytes);
 }
 
-const struct vector_routines portable_routines = {"portable", find_bytes, sift};
-
-const struct vector_routines *vector_routines(void) {
-    return &portable_routines;
+/* Each byte keeps a bit of its own, and a multiplication adds eight of them up. */
+PORTABLE uint64_t equal_bytes(byte_vector bytes, uint8_t value) {
+    typedef uint64_t halves __attribute__((vector_size(VECTOR_SIZE)));
+    halves bits = (halves)(bytes == value) & 0x8040201008040201ULL;
+    return bits[0] * EVERY_BYTE(1) >> 56 | bits[1] * EVERY_BYTE(1) >> 56 << 8;
 }
+
+PORTABLE uint64_t nonzero_bytes(byte_vector bytes) {
+    return equal_bytes(bytes, 0) ^ UINT16_MAX;
+}
+
+PORTABLE uint64_t nonzero_words(word_vector words) {
+    word_vector bits = (word_vector)(words != 0) & (word_vector){1, 2, 4, 8};
+    return bits[0] | bits[1] | bits[2] | bits[3];
+}
+
+PORTABLE word_vector gather(const uint32_t *table, word_vector indices) {
+    return (word_vector){table[indices[0]], table[indices[1]], table[indices[2]], table[indices[3]]};
+}
+
+PORTABLE word_vector select_bits(word_vector words, word_vector places) {
+    return words >> (places & 31);
+}
+
+const struct instruction_set portable_set = {"portable", search_block};

@@ -1,27 +1,87 @@
-/* The loops over every byte of a text, once for each instruction set. */
+/* The vector types, and what each instruction set must supply. Its file defines VECTOR_SIZE and HAS_SHUFFLE,
+ * includes cpu/block.h, and then defines the functions declared here. Everything else is written once. */
 #ifndef CPU_VECTOR_H
 #define CPU_VECTOR_H
 
-#include "list/text.h"
+#include "cpu/teddy.h"
+
+typedef uint8_t byte_vector __attribute__((vector_size(VECTOR_SIZE)));
+typedef int8_t signed_vector __attribute__((vector_size(VECTOR_SIZE)));
+typedef uint32_t word_vector __attribute__((vector_size(VECTOR_SIZE)));
 
 enum {
-    /* These loops take 64 positions at a time, and may read this far past the last 64. */
-    VECTOR_OVERRUN = 64
+    VECTOR_WORDS = VECTOR_SIZE / 4
 };
 
-struct vector_routines {
-    const char *name;
+/* Each index is below 16. */
+PORTABLE byte_vector shuffle(const uint8_t table[16], byte_vector indices);
 
-    /* Sets a bit for each byte that equals either value. */
-    void (*find_bytes)(const uint8_t *bytes, size_t words, uint8_t one, uint8_t other, uint64_t *bits);
+/* For each byte, at least the buckets that have it. */
+PORTABLE byte_vector teddy_buckets(const struct teddy_test *test, byte_vector bytes);
 
-    /* Sets a bit for each position that passes the filter. */
-    void (*sift)(const struct filter *filter, const uint8_t *bytes, size_t words, uint64_t *bits);
-};
+/* A bit for each byte or word that is as the name says. */
+PORTABLE uint64_t equal_bytes(byte_vector bytes, uint8_t value);
+PORTABLE uint64_t nonzero_bytes(byte_vector bytes);
+PORTABLE uint64_t nonzero_words(word_vector words);
 
-extern const struct vector_routines portable_routines;
+PORTABLE word_vector gather(const uint32_t *table, word_vector indices);
 
-/* The best that this processor has, up to the one named by MANYGREP_ISA. */
-const struct vector_routines *vector_routines(void);
+/* Brings a bit of each word to its lowest place; the rest is noise. Places count modulo 32. */
+PORTABLE word_vector select_bits(word_vector words, word_vector places);
+
+PORTABLE byte_vector load_vector(const void *bytes) {
+    byte_vector vector;
+    memcpy(&vector, bytes, sizeof vector);
+    return vector;
+}
+
+/* For words that are then used one by one. Loading them is cheaper than what the compiler would do if it
+ * could see through this: extract them from the vector. */
+PORTABLE void store_words(uint32_t words[VECTOR_WORDS], word_vector vector) {
+    memcpy(words, &vector, sizeof vector);
+    __asm__("" : "+m"(*(uint32_t(*)[VECTOR_WORDS])words));
+}
+
+PORTABLE byte_vector look_up(const struct byte_table *table, byte_vector bytes) {
+    return shuffle(table->low, bytes & 15) & shuffle(table->high, bytes >> 4);
+}
+
+#define UNROLLED _Pragma("GCC unroll 16")
+
+/* The vectors of 64 bytes, by their offsets. */
+#define EACH_VECTOR(at) UNROLLED for (size_t at = 0; (at) < 64; (at) += VECTOR_SIZE)
+
+/* These give a bit for each of 64 bytes. */
+
+PORTABLE uint64_t find_value(const uint8_t *bytes, uint8_t value) {
+    uint64_t found = 0;
+    EACH_VECTOR(at)
+    found |= equal_bytes(load_vector(bytes + at), value) << at;
+    return found;
+}
+
+PORTABLE uint64_t find_bytes(const uint8_t *bytes, const struct byte_table *table) {
+    uint64_t found = 0;
+    EACH_VECTOR(at)
+    found |= nonzero_bytes(look_up(table, load_vector(bytes + at))) << at;
+    return found;
+}
+
+/* Marks first bytes, and reads one byte more. */
+PORTABLE uint64_t find_pairs(const uint8_t *bytes, const struct pair_table *table) {
+    uint64_t found = 0;
+    EACH_VECTOR(at)
+    found |= nonzero_bytes(look_up(&table->first, load_vector(bytes + at)) &
+                           look_up(&table->second, load_vector(bytes + at + 1)))
+             << at;
+    return found;
+}
+
+PORTABLE bool is_ascii(const uint8_t *bytes) {
+    byte_vector all = {0};
+    EACH_VECTOR(at)
+    all |= load_vector(bytes + at);
+    return !nonzero_bytes(all & 0x80);
+}
 
 #endif

@@ -1,0 +1,72 @@
+/* Folding the case of a text into a copy, in which every byte keeps its position. */
+#ifndef CPU_FOLD_H
+#define CPU_FOLD_H
+
+#include "cpu/bitmap.h"
+
+PORTABLE void fold_ascii_vectors(const uint8_t *bytes, uint8_t *copy) {
+    EACH_VECTOR(at) {
+        byte_vector vector = load_vector(bytes + at);
+        signed_vector upper = (signed_vector)(vector + (0x80 - 'A')) < (int8_t)(INT8_MIN + 26);
+        vector |= (byte_vector)upper & 0x20;
+        memcpy(copy + at, &vector, sizeof vector);
+    }
+}
+
+/* Returns false, and leaves the copy as it is, if the character's length would change. */
+PORTABLE bool fold_one(const uint16_t *case_flips, const uint8_t *bytes, size_t size, uint8_t *copy) {
+    struct folded folded = fold_character(case_flips, bytes, size);
+    if (folded.length != folded.text_length)
+        return false;
+    for (uint32_t i = 0; i < folded.length; i++)
+        copy[i] = (uint8_t)(folded.bytes >> 8 * i);
+    return true;
+}
+
+/* The starts from which a filter or a weeding would see the character at `at`. */
+static void force_starts_before(const struct scan *scan, uint32_t at, struct block_view *block) {
+    uint64_t *forced = scan->lane->scratch.forced;
+    uint32_t seen = SMALLER(scan->tables->entries.longest / 2, BLOCK_OVERRUN);
+    if (!block->has_forced)
+        clear_bitmap(forced, block->words);
+    block->has_forced = true;
+    set_range(forced, at - SMALLER(at, seen), SMALLER(at + 1, block->count));
+}
+
+/* Fills `words` times 64 bytes of `copy` from the text at `from`, with zeros past its end, and may write
+ * UTF8_LONGEST more. Returns whether some character was left out because its length would change; if there
+ * is a `block`, the starts that this concerns are forced. */
+static bool fold_text(const struct scan *scan, uint32_t from, size_t words, uint8_t *copy,
+                      struct block_view *block) {
+    const struct rules *rules = &scan->tables->rules;
+    const uint8_t *bytes = scan->text.bytes + from;
+    size_t size = scan->text.size - from;
+    size_t whole = SMALLER(words, size / 64);
+    for (size_t i = 0; i < whole; i++)
+        fold_ascii_vectors(bytes + i * 64, copy + i * 64);
+    if (whole < words) {
+        memset(copy + whole * 64, 0, (words - whole) * 64);
+        memcpy(copy + whole * 64, bytes + whole * 64, size - whole * 64);
+        fold_ascii_vectors(copy + whole * 64, copy + whole * 64);
+    }
+    bool uneven = false;
+    for (size_t at = 0; at < SMALLER(words * 64, size) && rules->fold == FOLD_UTF8; at += 64) {
+        /* A character folded from the last word may reach into this one, but only with continuation bytes. */
+        if (is_ascii(copy + at))
+            continue;
+        const uint8_t *seen = at + 64 < size ? bytes + at : copy + at;
+        uint64_t cased =
+            find_pairs(seen, &scan->plan->cased_pairs) | find_bytes(seen, &scan->plan->cased_leads);
+        for (cased &= low_bits(size - at); cased; cased &= cased - 1) {
+            size_t lead = at + lowest_bit(cased);
+            if (fold_one(rules->case_flips, bytes + lead, size - lead, copy + lead))
+                continue;
+            uneven = true;
+            if (block)
+                force_starts_before(scan, lead, block);
+        }
+    }
+    return uneven;
+}
+
+#endif

@@ -1,0 +1,86 @@
+/* Deriving the CPU's own tables from a list's. */
+#include "cpu/plan.h"
+
+#include "list/automaton.h"
+
+#include <stdlib.h>
+
+static void plan_words(const struct rules *rules, struct plan *plan) {
+    for (uint32_t byte = 0; byte < 0x80; byte++)
+        if (is_word_character(rules, byte))
+            byte_table_include(&plan->word_bytes, byte);
+    for (uint32_t code = FIRST_PAIR_CODE; code < PAIR_CODE_LIMIT && rules->utf8; code += PAIR_GROUP)
+        if ((uint16_t)(rules->word_bits[code / 32] >> code % 32) == UINT16_MAX)
+            pair_table_add_group(&plan->word_pairs, code);
+}
+
+static bool any_has_case(const struct rules *rules, uint32_t first, uint32_t count) {
+    for (uint32_t code = first; code < first + count; code += 4)
+        if (load_word((const uint8_t *)(rules->case_flips + code)))
+            return true;
+    return false;
+}
+
+static void plan_folding(const struct rules *rules, struct plan *plan) {
+    for (uint32_t code = FIRST_PAIR_CODE; code < PAIR_CODE_LIMIT; code += PAIR_GROUP)
+        if (any_has_case(rules, code, PAIR_GROUP))
+            pair_table_add_group(&plan->cased_pairs, code);
+    for (uint32_t code = PAIR_CODE_LIMIT; code < CASED_CODES; code += PAIR_CODE_LIMIT)
+        if (code > UINT16_MAX || any_has_case(rules, code, PAIR_CODE_LIMIT))
+            byte_table_include(&plan->cased_leads, (uint8_t)utf8_encode(code));
+}
+
+static bool some_finding_may_start_inside_a_character(const struct tables *tables) {
+    const struct entries *entries = &tables->entries;
+    for (uint32_t number = 1; number < tables->automaton.finding_count && tables->rules.utf8; number++) {
+        uint64_t span = entries->spans[tables->automaton.findings[number].entry];
+        if (utf8_is_continuation(entries->bytes[span_start(span)]))
+            return true;
+    }
+    return false;
+}
+
+static void plan_automaton(const struct tables *tables, struct plan *plan) {
+    const struct automaton *automaton = &tables->automaton;
+    plan->findings_stand = !tables->rules.whole_words && !some_finding_may_start_inside_a_character(tables);
+    for (uint32_t byte = 0; byte < 256; byte++)
+        if (automaton_step(automaton, 0, automaton->classes[byte]))
+            byte_table_include(&plan->last_bytes, byte);
+    for (enum line_ends line_ends = LINES_NONE; line_ends <= LINES_LF_OR_NUL; line_ends++) {
+        struct text text = chunk_text(&(struct chunk){.line_ends = line_ends});
+        for (uint32_t byte = 0; byte < 256; byte++)
+            plan->classes[line_ends][byte] = automaton_class(automaton, &text, byte);
+    }
+}
+
+static void release_plan(struct attachment *attachment) {
+    free(attachment);
+}
+
+static struct attachment *attach_plan(manygrep_list *list) {
+    const struct tables *tables = &list->tables;
+    struct plan *plan = calloc(1, sizeof *plan);
+    if (!plan)
+        return NULL;
+    teddy_build(tables, &plan->teddy);
+    if (tables->rules.whole_words)
+        plan_words(&tables->rules, plan);
+    if (tables->rules.fold == FOLD_UTF8)
+        plan_folding(&tables->rules, plan);
+    if (tables->automaton.state_count > 0)
+        plan_automaton(tables, plan);
+    plan->attachment = (struct attachment){list->attachments, release_plan};
+    return list->attachments = &plan->attachment;
+}
+
+const struct plan *plan_for(const manygrep_list *list) {
+    manygrep_list *holder = (manygrep_list *)list;
+    pthread_mutex_lock(&holder->lock);
+    struct attachment *attachment = holder->attachments;
+    while (attachment && attachment->release != release_plan)
+        attachment = attachment->next;
+    if (!attachment)
+        attachment = attach_plan(holder);
+    pthread_mutex_unlock(&holder->lock);
+    return (const struct plan *)attachment;
+}

@@ -1,0 +1,92 @@
+/* What the engine shares with the search of a block, which is compiled once for each instruction set. */
+#ifndef CPU_SCAN_H
+#define CPU_SCAN_H
+
+#include "cpu/plan.h"
+#include "cpu/tuning.h"
+#include "engine/engine.h"
+
+enum {
+    CACHE_LINE = 64,
+    BLOCK_WORDS = BLOCK_SIZE / 64,
+    POSITIONS_AT_ONCE = 4 /* that list_positions writes, needed or not */
+};
+
+/* Bitmaps have a bit for each position of a block. */
+struct scratch {
+    _Alignas(CACHE_LINE) uint8_t copy[BLOCK_SIZE + BLOCK_OVERRUN + CACHE_LINE];
+    uint64_t terminators[BLOCK_WORDS];
+    uint64_t starts[BLOCK_WORDS]; /* a match may start here, for all that is quick to see */
+    uint64_t forced[BLOCK_WORDS]; /* folding changes a length ahead, so no filter can judge this one */
+    uint64_t teddy[BLOCK_WORDS];
+    uint64_t bands[MOST_BANDS][BLOCK_WORDS];
+    uint64_t candidates[BLOCK_WORDS]; /* of all bands and the automaton */
+    uint64_t hits[BLOCK_WORDS];
+    uint16_t positions[BLOCK_SIZE + POSITIONS_AT_ONCE];
+};
+
+/* What a lane has learnt about its text. It chooses between methods, and never changes an answer. */
+struct habits {
+    uint32_t teddy_depth; /* tests in use; past the last, the Bloom filters are */
+    uint32_t teddy_bytes, teddy_false, teddy_rounds;
+    uint32_t unweeded_blocks[MOST_BANDS]; /* to go before weeding is tried again */
+    uint32_t fully_walked_blocks;         /* to go before lines are left early again */
+};
+
+struct cpu_lane {
+    struct lane base;
+    struct answer answer;
+    struct buffer lines, matches, tallies;
+    struct buffer moves, folded; /* of the automaton's walk */
+    uint32_t *counters;          /* of the lowest tally keys; all 0 between requests */
+    struct habits habits;
+    struct scratch scratch; /* last, because it starts uninitialised */
+};
+
+/* One request in progress. */
+struct scan {
+    struct cpu_lane *lane;
+    const struct tables *tables;
+    const struct plan *plan;
+    const struct chunk *chunk;
+    struct text text;
+    unsigned outputs;
+    size_t capacity, counter_count;
+    manygrep_status status;
+
+    uint32_t walked_from, walked_to; /* the positions whose moves the lane holds */
+    bool walk_is_empty;              /* they are all 0, and not stored */
+    bool uneven;                     /* folding changed a length there */
+
+    uint32_t start;     /* the position under test */
+    size_t first_match; /* the index of its first match */
+    bool hit;
+};
+
+struct block_view {
+    uint32_t from, count;
+    uint32_t words;       /* in its bitmaps */
+    const uint8_t *bytes; /* from `from` on: 64 for each word, and BLOCK_OVERRUN. Folded, once it is sifted */
+    bool has_forced;
+};
+
+static inline bool wants_only_lines(const struct scan *scan) {
+    return !(scan->outputs & OUTPUT_ANY_RECORDS);
+}
+
+/* Matches and tallies never come together. */
+static inline size_t record_count(const struct cpu_lane *lane) {
+    return lane->matches.size / sizeof(manygrep_match) + lane->tallies.size / sizeof(struct tally);
+}
+
+struct instruction_set {
+    const char *name;
+
+    /* Adds the results of at most BLOCK_SIZE positions, from the answer's `to` on, to the lane's answer. It
+     * moves that `to` on, but not as far as this one if the records reach the capacity. */
+    manygrep_status (*search_block)(struct scan *scan, uint32_t to);
+};
+
+extern const struct instruction_set portable_set, avx2_set, avx512_set;
+
+#endif

@@ -1,0 +1,152 @@
+/* The filters, run over every position of a block. */
+#ifndef CPU_SIFT_H
+#define CPU_SIFT_H
+
+#include "cpu/scan.h"
+#include "cpu/vector.h"
+#include "list/filter.h"
+
+/* The stages take turns, which would leave the memory idle during most of them. So the one that computes
+ * the most fetches the next block's text. */
+PORTABLE const uint8_t *text_to_prefetch(const struct scan *scan, const struct block_view *block) {
+    bool more = scan->text.size - block->from >= 2 * block->words * 64;
+    return scan->text.bytes + block->from + (more ? block->words * 64 : 0);
+}
+
+PORTABLE void sift_by_tests(const struct scan *scan, const struct block_view *block, uint32_t depth,
+                            uint64_t *restrict bits) {
+    const struct teddy_test *tests = scan->plan->teddy.tests;
+    const uint8_t *bytes = block->bytes;
+    const uint8_t *ahead = text_to_prefetch(scan, block);
+    for (size_t i = 0, words = block->words; i < words; i++, bytes += 64) {
+        __builtin_prefetch(ahead + i * 64);
+        uint64_t passed = 0;
+        EACH_VECTOR(at) {
+            byte_vector buckets = teddy_buckets(&tests[0], load_vector(bytes + at + tests[0].offset));
+            UNROLLED for (uint32_t k = 1; k < depth; k++) buckets &=
+                teddy_buckets(&tests[k], load_vector(bytes + at + tests[k].offset));
+            passed |= nonzero_bytes(buckets) << at;
+        }
+        bits[i] = passed;
+    }
+}
+
+/* A constant depth keeps the tables in registers. */
+static void sift_by_teddy(const struct scan *scan, const struct block_view *block, uint32_t depth,
+                          uint64_t *bits) {
+    UNROLLED for (uint32_t constant = 1; constant <= TEDDY_DEEPEST; constant++) if (depth == constant)
+        sift_by_tests(scan, block, constant, bits);
+}
+
+/* A vector loaded at some byte holds a word of the keys at every fourth position from there. So the Bloom
+ * filter takes 4 / stride such phases, and needs no shuffle. */
+struct probing {
+    const uint32_t *words;
+    uint32_t shift, last_mask;
+    uint32_t key_words, stride; /* constants in the loops */
+};
+
+#define EACH_PHASE(phase, stride) UNROLLED for (uint32_t phase = 0; (phase) < 4; (phase) += (stride))
+
+/* As filter_hash. */
+PORTABLE word_vector hash_keys(struct probing probing, const uint8_t *bytes) {
+    const uint8_t *keys = bytes + probing.stride - 1;
+    word_vector hashes = {0};
+    UNROLLED for (uint32_t i = 0; i < probing.key_words; i++) {
+        word_vector words = (word_vector)load_vector(keys + (size_t)4 * i);
+        hashes += (i + 1 < probing.key_words ? words : words & probing.last_mask) * FILTER_FACTOR(i);
+    }
+    return hashes;
+}
+
+/* As filter_test. A key that passes makes the byte of its phase's first position 1. */
+PORTABLE word_vector test_keys(struct probing probing, word_vector hashes, uint32_t phase) {
+    word_vector words = gather(probing.words, hashes >> probing.shift);
+    word_vector fields = hashes * FILTER_BIT_FACTOR;
+    word_vector passed = select_bits(words, fields >> 27) & select_bits(words, fields >> 22) &
+                         select_bits(words, fields >> 17);
+    return (passed & 1) << 8 * phase;
+}
+
+PORTABLE void sift_near(struct probing probing, const struct block_view *block, const uint8_t *ahead,
+                        uint64_t *restrict bits) {
+    const uint8_t *bytes = block->bytes;
+    for (size_t i = 0, words = block->words; i < words; i++, bytes += 64) {
+        __builtin_prefetch(ahead + i * 64);
+        uint64_t found = 0;
+        for (size_t at = 0; at < 64; at += VECTOR_SIZE) {
+            word_vector passed = {0};
+            EACH_PHASE(phase, probing.stride)
+            passed |= test_keys(probing, hash_keys(probing, bytes + at + phase), phase);
+            found |= nonzero_bytes((byte_vector)passed) << at;
+        }
+        bits[i] = found * low_bits(probing.stride);
+    }
+}
+
+/* Hashes the keys of 64 positions, and starts to fetch their words. */
+PORTABLE void start_probes(struct probing probing, const uint8_t *bytes, word_vector *hashes) {
+    for (size_t at = 0; at < 64; at += VECTOR_SIZE) {
+        EACH_PHASE(phase, probing.stride) {
+            uint32_t indices[VECTOR_WORDS];
+            *hashes = hash_keys(probing, bytes + at + phase);
+            store_words(indices, *hashes++ >> probing.shift);
+            UNROLLED for (size_t i = 0; i < VECTOR_WORDS; i++) __builtin_prefetch(probing.words + indices[i]);
+        }
+    }
+}
+
+PORTABLE uint64_t finish_probes(struct probing probing, const word_vector *hashes) {
+    uint64_t found = 0;
+    for (size_t at = 0; at < 64; at += VECTOR_SIZE) {
+        word_vector passed = {0};
+        EACH_PHASE(phase, probing.stride)
+        passed |= test_keys(probing, *hashes++, phase);
+        found |= nonzero_bytes((byte_vector)passed) << at;
+    }
+    return found * low_bits(probing.stride);
+}
+
+PORTABLE void sift_far(struct probing probing, const struct block_view *block, const uint8_t *ahead,
+                       uint64_t *restrict bits) {
+    word_vector ring[PROBES_AHEAD / VECTOR_WORDS] = {0};
+    size_t vectors = 64 / probing.stride / VECTOR_WORDS; /* for each word of the bitmap */
+    size_t lag = COUNT_OF(ring) / vectors;
+    for (size_t i = 0, words = block->words; i < words + lag; i++) {
+        word_vector *hashes = ring + i % lag * vectors;
+        if (i >= lag)
+            bits[i - lag] = finish_probes(probing, hashes);
+        if (i < words) {
+            __builtin_prefetch(ahead + i * 64);
+            start_probes(probing, block->bytes + i * 64, hashes);
+        }
+    }
+}
+
+PORTABLE void sift_with_stride(const struct filter *filter, uint32_t stride, const struct block_view *block,
+                               const uint8_t *ahead, uint64_t *bits) {
+    struct probing probing = {filter->words, filter->shift, filter_last_mask(filter), 0, stride};
+    UNROLLED for (probing.key_words = 1; probing.key_words <= LONGEST_KEY / 4; probing.key_words++) {
+        if (probing.key_words != filter_key_words(filter))
+            continue;
+        if (filter_word_count(filter) * sizeof(uint32_t) <= NEAR_FILTER_BYTES)
+            sift_near(probing, block, ahead, bits);
+        else
+            sift_far(probing, block, ahead, bits);
+    }
+}
+
+_Static_assert(WIDEST_STRIDE == 4, "a stride must divide a word of a vector");
+
+static void sift_by_filter(const struct scan *scan, const struct block_view *block,
+                           const struct filter *filter, uint64_t *bits) {
+    const uint8_t *ahead = text_to_prefetch(scan, block);
+    if (filter->stride == 1)
+        sift_with_stride(filter, 1, block, ahead, bits);
+    else if (filter->stride == 2)
+        sift_with_stride(filter, 2, block, ahead, bits);
+    else
+        sift_with_stride(filter, 4, block, ahead, bits);
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* A byte-shuffle filter (Teddy) for the bands that have few entries. The entries are dealt into eight
+ * buckets, and a position passes if, for some bucket, the byte at each of a few offsets is one that the
+ * bucket has there. */
+#ifndef CPU_TEDDY_H
+#define CPU_TEDDY_H
+
+#include "cpu/byte_table.h"
+#include "list/tables.h"
+
+enum {
+    TEDDY_DEEPEST = 8,
+    TEDDY_REACH = 32 /* offsets are below this */
+};
+
+struct teddy_test {
+    uint8_t by_six_bits[64]; /* the same buckets, for a shuffle that is as wide */
+    struct byte_table by_halves;
+    uint32_t offset;
+};
+
+struct teddy {
+    uint32_t bands; /* a bit for each that it serves; 0: there is no such filter */
+    uint32_t test_count;
+    struct teddy_test tests[TEDDY_DEEPEST]; /* the most telling first; any first few make a filter */
+};
+
+/* `teddy` starts as all zeros. */
+void teddy_build(const struct tables *tables, struct teddy *teddy);
+
+#endif

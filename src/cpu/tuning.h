@@ -1,0 +1,41 @@
+/* The CPU engine's tuned constants, each with what it trades. */
+#ifndef CPU_TUNING_H
+#define CPU_TUNING_H
+
+#include "base/portable.h"
+
+/* Up to this size a filter is probed at once. For a larger one it pays to store the hashes and prefetch. */
+#define NEAR_FILTER_BYTES (512 * KIB)
+
+enum {
+    /* Positions in a block. More spread the cost of each stage; fewer stay in the first-level cache. */
+    BLOCK_SIZE = 8192,
+
+    /* Bytes that can be read past a block. Entries up to about this length are weeded in batches; the bytes
+     * are folded twice, and cleared after a short text. */
+    BLOCK_OVERRUN = 128,
+
+    /* Probes of a large filter under way at once. More hide a longer wait, until they evict each other. */
+    PROBES_AHEAD = 64,
+
+    /* Candidates whose memory is fetched together, with the same trade. */
+    WEED_BATCH = 128,
+
+    /* The byte-shuffle filter takes another test while more than one in this many vectors gives a false
+     * candidate, which is about where they cost as much as the test. */
+    VECTORS_PER_FALSE_CANDIDATE = 8,
+    /* With no test left, it yields to the Bloom filter at one false candidate in this many bytes. */
+    BYTES_PER_FALSE_CANDIDATE = 32,
+    FIRST_TEDDY_DEPTH = 3,
+
+    /* Walks of the automaton at once. More overlap more cache misses, but run out of registers. */
+    WALKS = 8,
+
+    /* Leaving each line at its first match takes one walk, whose steps cost about this many times as much. */
+    LONE_STEP_COST = 4,
+
+    /* Blocks after which a method that has lost is tried again. Fewer follow a changing text sooner. */
+    RETRY_BLOCKS = 32
+};
+
+#endif
