@@ -79,7 +79,9 @@ build=true
 for argument in "$@"; do
     case $argument in
     --tests)
-        packages+=(python3-pytest python3-pytest-xdist libdeflate-dev dict-gcide wamerican wamerican-insane)
+        packages+=(python3-pytest python3-pytest-xdist groff-base libdeflate-dev)
+        packages+=(dict-gcide wamerican wamerican-insane git pkg-config cmake clang)
+        packages+=(git pkg-config cmake)
         ;;
     --lint)
         packages+=(clang-format clang-tidy shellcheck python3-venv)

@@ -48,7 +48,7 @@ def runs_without_gpu(build):
         if name.endswith("/gpu") and label.startswith(FULL_BLOCK_CASES):
             settings = effort(FULL_BLOCK_EFFORT) | {"MANYGREP_STANDIN_THREADS": "1024"}
             yield pytest.param(command, settings, id=f"{label}-1024-threads")
-        if not name.endswith("/cpu"):
+        if not name.endswith("/cpu") or "MANYGREP_ISA" in os.environ:
             yield pytest.param(command, {}, id=label)
             continue
         for isa, needed in INSTRUCTION_SETS.items():

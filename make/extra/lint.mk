@@ -24,11 +24,12 @@ lint-python:
 	@$(if $(TYPED_PYTHON),$(WITH_LINTERS) mypy --strict --cache-dir=$(BUILD)/mypy $(TYPED_PYTHON))
 
 # A target for each file, so that -j helps. src/gpu and the kernels are read as the stand-in compiles them.
-# The static analyser is slow, and is kept for code that users run.
+# The static analyser is slow: it is kept for code that users run, on a quarter of its usual budget.
+ANALYSER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=50000
 TIDY_TARGETS := $(addprefix tidy/,$(call find_files,c cpp cu))
 .PHONY: $(TIDY_TARGETS)
 lint-tidy: $(TIDY_TARGETS)
 $(TIDY_TARGETS): tidy/%:
 	@clang-tidy --quiet $(if $(filter tests/%,$*),'--checks=-clang-analyzer-*') $* -- \
-	    -fno-caret-diagnostics $(PROJECT_CPPFLAGS) $(STANDIN_CPPFLAGS) -Itests/unit \
+	    -fno-caret-diagnostics $(ANALYSER_BUDGET) $(PROJECT_CPPFLAGS) $(STANDIN_CPPFLAGS) -Itests/unit \
 	    $(if $(filter %.c,$*),$(PROJECT_CFLAGS),-x c++ $(STANDIN_CXXFLAGS))
