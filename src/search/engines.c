@@ -29,14 +29,17 @@ static manygrep_status make_gpu_pool(const struct searcher *searcher, struct gpu
         sizes.capacity = SMALLER(sizes.capacity, gpus->engines[i]->sizes.capacity);
         sizes.lanes = SMALLER(sizes.lanes, gpus->engines[i]->sizes.lanes);
     }
+    const unsigned lanes_each = sizes.lanes;
     sizes.lanes *= gpus->count;
     TRY(pool_create(searcher, &gpus->pool, &sizes));
-    for (unsigned i = 0; i < sizes.lanes; i++) {
-        struct slot *slot = &gpus->pool.slots[i];
-        struct engine *engine = gpus->engines[i % gpus->count];
-        TRY(engine->lane(engine, i / gpus->count, &slot->lane));
-        slot->text = slot->lane->text;
-        slot->on_gpu = true;
+    for (unsigned device = 0; device < gpus->count; device++) {
+        struct engine *engine = gpus->engines[device];
+        for (unsigned lane = 0; lane < lanes_each; lane++) {
+            struct slot *slot = &gpus->pool.slots[lane * gpus->count + device];
+            TRY(engine->lane(engine, lane, &slot->lane));
+            slot->text = slot->lane->text;
+            slot->on_gpu = true;
+        }
     }
     return MANYGREP_OK;
 }

@@ -29,13 +29,13 @@ void job_list(struct worker *worker, struct job job) {
     (void)job;
     struct run *run = worker->searcher->run;
     const struct consumer *consumer = &run->search->consumer;
-    struct track *tracks[LISTED_AT_ONCE];
+    struct track *tracks[INPUTS_AT_ONCE];
     unsigned count = 0;
     bool more = true;
     run->listing = true;
 
     step_out(worker);
-    while (more && count < LISTED_AT_ONCE && !run->stopping) {
+    while (more && count < INPUTS_AT_ONCE && !run->stopping) {
         struct track *track = calloc(1, sizeof *track);
         if (!track)
             failure_keep(&worker->failure, FAIL_MEMORY());
@@ -109,13 +109,11 @@ static void finish(struct run *run, struct track *track, bool abandoned) {
 void job_finish(struct worker *worker, struct job job) {
     (void)job;
     struct run *run = worker->searcher->run;
-    struct track *tracks[MOST_PACK_FILES];
+    struct track *tracks[INPUTS_AT_ONCE];
     unsigned count = 0;
-    for (struct track *track = run->front; track && track->done && count < COUNT_OF(tracks);
-         track = track->next)
-        tracks[count++] = track;
     /* They leave the queue now, but the next track is not in front for as long as `finishing` lasts. */
-    run->front = tracks[count - 1]->next;
+    for (; run->front && run->front->done && count < COUNT_OF(tracks); run->front = run->front->next)
+        tracks[count++] = run->front;
     run->finishing = true;
 
     step_out(worker);

@@ -57,7 +57,7 @@ enum {
     DESCRIPTORS_PER_WORKER = 2,
     RESERVED_DESCRIPTORS = 16,
 
-    LISTED_AT_ONCE = 64,
+    INPUTS_AT_ONCE = 64,           /* listed or finished for one taking of the lock */
     MOST_UNFINISHED_INPUTS = 4096, /* how far the search may run ahead of a slow input */
 
     /* A chunk from a pipe is handed over after a silence of the first length, or when it is as old as the

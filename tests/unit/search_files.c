@@ -261,11 +261,12 @@ TEST(a_single_free_descriptor_is_enough_and_none_is_an_error) {
     struct rlimit usual;
     CHECK(getrlimit(RLIMIT_NOFILE, &usual) == 0);
     CHECK_OK(recorder_run(&recorder));
-    int taken[100];
+    int taken[100] = {0};
     size_t count = 0;
     CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){COUNT_OF(taken), usual.rlim_max}) == 0);
     while ((taken[count] = dup(STDERR_FILENO)) >= 0)
         count++;
+    CHECK(count >= 4);
     CHECK_OK(recorder_run(&recorder));
     for (size_t i = 0; i < recorder.count; i++)
         check_failed(&recorder.records[i], MANYGREP_ERROR_IO, "Too many open files");

@@ -39,7 +39,7 @@ static void start_writer(struct writer *writer, struct record *record, int descr
 ENGINE_TEST(pipes_among_files_arrive_whole_however_they_are_written) {
     for (unsigned round = check_rounds(check_engine() == MANYGREP_ENGINE_CPU ? 40 : 5); round > 0; round--) {
         struct recorder recorder;
-        struct writer writers[2];
+        struct writer writers[2] = {0};
         recorder_open(&recorder, 5, random_sizes());
         recorder.search.line_ends = random_one_in(3) ? LINES_NONE : LINES_LF;
         recorder.search.outputs =

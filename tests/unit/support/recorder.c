@@ -124,7 +124,8 @@ static void forget(struct record *record) {
     buffer_free(&record->bytes);
     buffer_free(&record->matches);
     buffer_free(&record->matched_ends);
-    record->lines = record->matched_count = record->size_seen = 0;
+    record->lines = record->matched_count = 0;
+    record->size_seen = 0;
     record->first_nul = UINT64_MAX;
     record->finished = false;
     record->failure = (struct failure){0};
@@ -226,7 +227,8 @@ manygrep_status recorder_run(struct recorder *recorder) {
     for (size_t i = 0; i < recorder->count; i++)
         forget(&recorder->records[i]);
     memset(recorder->search.tallies, 0, COUNT_OF(entries) * sizeof(uint64_t));
-    recorder->listed = recorder->finished_count = 0;
+    recorder->listed = 0;
+    recorder->finished_count = 0;
     recorder->caller = pthread_self();
     manygrep_status status = searcher_run(recorder->contest.searcher, &recorder->search);
     CHECK_EQUAL(recorder->finished_count, recorder->listed);
