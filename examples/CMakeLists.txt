@@ -1,4 +1,4 @@
-# Builds the C examples against an installed manygrep.
+# Builds two of the examples against an installed manygrep.
 cmake_minimum_required(VERSION 3.13)
 project(manygrep_examples C)
 

@@ -128,9 +128,8 @@ typedef struct manygrep_match {
 } manygrep_match;
 
 typedef enum manygrep_kind {
-    MANYGREP_ALL = 0, /* every occurrence, overlapping and nested ones too */
-    MANYGREP_LEFTMOST_LONGEST =
-        1 /* as grep -o: the longest of those that start first, then on from its end */
+    MANYGREP_ALL = 0,             /* every occurrence, overlapping and nested ones too */
+    MANYGREP_LEFTMOST_LONGEST = 1 /* as grep -o: the longest that starts first, then on from its end */
 } manygrep_kind;
 
 /* Searches a text and returns its matches as an array, which is NULL if there are none. The caller frees it
@@ -192,7 +191,7 @@ manygrep_status manygrep_scanner_create(const manygrep_list *list, const manygre
 /* After its streams have ended, and not from its own callback. Takes NULL. */
 void manygrep_scanner_free(manygrep_scanner *scanner);
 
-/* Sums over a scanner's life. Texts of a few KiB are counted, but not timed. */
+/* Sums over a scanner's life. Short texts on the CPU are counted, but not timed. */
 typedef struct manygrep_statistics {
     size_t struct_size;
     uint64_t cpu_bytes, gpu_bytes; /* of text that each engine searched */

@@ -21,8 +21,7 @@ manygrep_status check_flags(uint32_t flags, uint32_t known);
 /* Refuses a format that is known but not decoded, and names the flag that takes its bytes as they are. */
 manygrep_status check_format(enum format format, const char *flag);
 
-/* Where a member ends. Naming the last member of a struct's first release gives the least size it can have.
- */
+/* Where a member ends. The last member of a struct's first release gives its least size. */
 #define SIZE_THROUGH(type, member) (offsetof(type, member) + sizeof(((type *)0)->member))
 
 /* Copies the caller's options, which may be NULL, older or newer, to a struct of this version. */

@@ -1,5 +1,6 @@
 /* Lists from arrays, columns and list files, and what can be asked of one. */
 #include "api/arguments.h"
+#include "api/forks.h"
 #include "input/source.h"
 #include "list/list.h"
 
@@ -31,7 +32,13 @@ static manygrep_status end_list(manygrep_status drafting, struct draft *draft,
                                           .strict_lines = options->flags & MANYGREP_STRICT,
                                           .word_chars = options->word_chars,
                                           .threads = options->threads};
-    return list_build(draft, &building, list);
+    TRY(list_build(draft, &building, list));
+    const manygrep_status status = keep_across_forks(*list);
+    if (status != MANYGREP_OK) {
+        list_free(*list);
+        *list = NULL;
+    }
+    return status;
 }
 
 static manygrep_status fail_empty(size_t index) {

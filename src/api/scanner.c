@@ -2,25 +2,10 @@
 #include "api/scanner.h"
 
 #include "api/arguments.h"
+#include "api/forks.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-
-/* Changed only in a new child, which has one thread. Comparing it spares each call a getpid. */
-static unsigned forks;
-
-static void count_fork(void) {
-    forks++;
-}
-
-/* Threads that race here add a handler each, which does no harm. */
-static manygrep_status watch_forks(void) {
-    static atomic_bool watching;
-    if (!watching && pthread_atfork(NULL, NULL, count_fork) != 0)
-        return FAIL_MEMORY();
-    watching = true;
-    return MANYGREP_OK;
-}
 
 static manygrep_status translate(const manygrep_scanner_options *options,
                                  struct searcher_options *searching) {
@@ -54,7 +39,6 @@ manygrep_status manygrep_scanner_create(const manygrep_list *list, const manygre
     TRY(import_options(&known, sizeof known, options,
                        SIZE_THROUGH(manygrep_scanner_options, progress_context)));
     TRY(translate(&known, &searching));
-    TRY(watch_forks());
     TRY(searcher_create(list, &searching, &searcher));
     *scanner = malloc(sizeof **scanner);
     if (!*scanner) {
@@ -66,20 +50,20 @@ manygrep_status manygrep_scanner_create(const manygrep_list *list, const manygre
                                    .decode = !(known.flags & MANYGREP_NO_DECODING),
                                    .progress = known.progress,
                                    .progress_context = known.progress_context,
-                                   .forks = forks};
+                                   .forks = fork_count};
     return MANYGREP_OK;
 }
 
 void manygrep_scanner_free(manygrep_scanner *scanner) {
     /* A child has neither the searcher's threads nor its GPU, so there it is left as it is. */
-    if (scanner && scanner->forks == forks)
+    if (scanner && scanner->forks == fork_count)
         searcher_free(scanner->searcher);
     free(scanner);
 }
 
 manygrep_status scanner_enter(manygrep_scanner *scanner) {
     REQUIRE(scanner);
-    if (scanner->forks != forks)
+    if (scanner->forks != fork_count)
         return FAIL(MANYGREP_ERROR_ARGUMENT,
                     "the scanner was made before a fork; make a new one in the child");
     if (atomic_exchange_explicit(&scanner->busy, true, memory_order_acquire))

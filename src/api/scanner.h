@@ -12,7 +12,7 @@ struct manygrep_scanner {
     bool decode;
     manygrep_progress_callback *progress;
     void *progress_context;
-    unsigned forks;   /* that had led to this process when the scanner was made */
+    unsigned forks;   /* fork_count when the scanner was made */
     atomic_bool busy; /* a call is under way */
 };
 

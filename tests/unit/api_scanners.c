@@ -14,9 +14,8 @@ enum {
 /* "needle" starts every 64 bytes, and each is on a line of its own. */
 static const char *haystack(void) {
     static char text[TEXT_SIZE];
-    memset(text, '.', sizeof text);
-    for (size_t at = 0; at < sizeof text; at += 64)
-        memcpy(text + at, "needle\n.", 8);
+    for (size_t at = 0; at < sizeof text; at++)
+        text[at] = "needle\n."[SMALLER(at % 64, 7)];
     return text;
 }
 
@@ -267,6 +266,7 @@ ENGINE_TEST(one_list_serves_scanners_on_many_threads) {
 }
 
 static void act_as_child(manygrep_list *list, manygrep_scanner *scanner, manygrep_stream *stream) {
+    alarm(60);
     uint64_t lines;
     CHECK_STATUS(manygrep_count_lines(scanner, "needle", 6, &lines), MANYGREP_ERROR_ARGUMENT);
     CHECK_CONTAINS(manygrep_last_error(), "fork");
@@ -288,9 +288,11 @@ ENGINE_TEST(a_child_is_refused_the_old_scanner_and_can_make_a_new_one) {
     check_finds_needles(scanner);
     manygrep_stream *stream;
     CHECK_OK(manygrep_stream_begin(scanner, MANYGREP_ALL, keep_matches, NULL, &stream));
+    pthread_mutex_lock(&list->lock); /* as a thread does that copies the tables to a GPU */
     const pid_t child = fork();
     if (child == 0)
         act_as_child(list, scanner, stream);
+    pthread_mutex_unlock(&list->lock);
     int status;
     CHECK(child > 0 && waitpid(child, &status, 0) == child);
     CHECK_EQUAL(status, 0);

@@ -1,0 +1,57 @@
+"""Running build tools, and the examples that they build."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent.parent
+EXAMPLES = ROOT / "examples"
+STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+USHERS = "she at 1\nhe at 2\nhers at 2\n"
+
+# What the make that runs the tests passes down would steer the builds that the tests start.
+INHERITED = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "BUILD", "PREFIX", "DESTDIR", "LD_LIBRARY_PATH"}
+
+
+def attempt(*command, env=None, **options):
+    clean = {name: value for name, value in os.environ.items() if name not in INHERITED}
+    words = [str(word) for word in command]
+    return subprocess.run(
+        words, env=clean | (env or {}), capture_output=True, text=True, check=False, **options
+    )
+
+
+def run(*command, **options):
+    result = attempt(*command, **options)
+    assert result.returncode == 0, f"{' '.join(result.args)}\n{result.stdout}{result.stderr}"
+    return result.stdout
+
+
+def need(*tools):
+    for tool in tools:
+        if not shutil.which(tool):
+            pytest.skip(f"{tool} is not installed")
+
+
+def make_variable(name):
+    """As the make that runs the tests sees it."""
+    flags = {"MAKEFLAGS": "-- " + os.environ.get("MAKEFLAGS", "").partition("-- ")[2]}
+    return run("make", "-s", f"--eval=shown: ; @echo '$({name})'", "shown", cwd=ROOT, env=flags).strip()
+
+
+def needed_libraries(binary):
+    lines = run("readelf", "--dynamic", binary).splitlines()
+    return {line.split("[")[1].split(".so")[0] for line in lines if "(NEEDED)" in line}
+
+
+def check_example(name, program, **options):
+    if name == "find_all":
+        assert run(program, **options) == USHERS
+    else:
+        found = run(
+            program, "café", "au lait", "au", input="CAFÉ au lait\ncafés, au", encoding="utf-8", **options
+        )
+        assert found == "café at 0\nau lait at 6\nau at 22\n"
