@@ -3,6 +3,8 @@
 #include "support/explore.h"
 #include "support/trial.h"
 
+#include <stdlib.h>
+
 static void add_random(struct sample *sample, size_t count, size_t shortest, size_t longest) {
     while (count-- > 0) {
         spell_random(sample, random_between(shortest, longest));
@@ -150,15 +152,32 @@ ENGINE_TEST(runs_beside_more_short_entries_than_an_automaton_holds) {
         .write_list = write_too_much_for_an_automaton, .rounds = 1, .alphabet = ALPHABET_BYTES});
 }
 
-static void write_short_and_long_mixed(struct sample *sample) {
-    add_random(sample, 200, 1, 8);
-}
-
+/* Apart from `explore`, because each of its many steps would go over a million counters. */
 ENGINE_TEST(entries_past_those_that_are_tallied_in_an_array) {
-    explore((struct shape){.write_list = write_short_and_long_mixed,
-                           .rounds = 1,
-                           .alphabet = ALPHABET_WORDS,
-                           .padding = COUNTED_KEYS - 50});
+    struct sample sample = {.alphabet = ALPHABET_WORDS};
+    add_random(&sample, 200, 1, 8);
+    struct buffer bytes = {0};
+    for (int textures = 0; textures < 4; textures++)
+        sample_write_text(&sample, KIB, &bytes);
+    struct string text = {bytes.bytes, bytes.size};
+
+    const size_t padding = COUNTED_KEYS - sample.count / 2;
+    struct string *entries = calloc(padding + sample.count, sizeof *entries);
+    CHECK(entries);
+    for (size_t i = 0; i < padding + sample.count; i++)
+        entries[i] = i < padding ? (struct string)STRING("<##>") : sample.entries[i - padding];
+
+    struct contest contest;
+    struct expected expected;
+    contest_open(&contest, entries, padding + sample.count, &sample.options);
+    CHECK(oracle_search(contest.oracle, text, LINES_NONE, SIZE_MAX, &expected));
+    contest_use_sizes(&contest, text.size / 2 + 1, expected.all_count / 8 + 1);
+    run_all_trials(&contest, text, LINES_NONE, &expected);
+    contest_close(&contest);
+    expected_free(&expected);
+    free(entries);
+    buffer_free(&bytes);
+    sample_free(&sample);
 }
 
 static void write_parts_of_a_string(struct sample *sample) {

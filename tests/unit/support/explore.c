@@ -4,8 +4,6 @@
 #include "check.h"
 #include "support/trial.h"
 
-#include <stdlib.h>
-
 enum {
     CPU_ROUNDS_FACTOR = 4,
     MOST_TEXTS = 3,
@@ -113,14 +111,6 @@ static void run_batch(const struct sample *sample, struct contest *contest, cons
     }
 }
 
-static struct string *pad_list(const struct sample *sample, size_t padding) {
-    struct string *entries = calloc(padding + sample->count + 1, sizeof *entries);
-    CHECK(entries);
-    for (size_t i = 0; i < padding + sample->count; i++)
-        entries[i] = i < padding ? (struct string)STRING("<#pad#>") : sample->entries[i - padding];
-    return entries;
-}
-
 static void run_round(const struct shape *shape, unsigned round, unsigned options, size_t *turn) {
     struct sample sample = {.options = options_from(options), .alphabet = shape->alphabet};
     sample.options.threads = (unsigned)random_between(1, 3);
@@ -132,14 +122,12 @@ static void run_round(const struct shape *shape, unsigned round, unsigned option
     check_note("round %u, with alphabet %d", round, (int)sample.alphabet);
 
     struct contest contest;
-    struct string *entries = pad_list(&sample, shape->padding);
-    contest_open(&contest, entries, shape->padding + sample.count, &sample.options);
+    contest_open(&contest, sample.entries, sample.count, &sample.options);
     run_batch(&sample, &contest, &tiny_texts, turn);
     run_batch(&sample, &contest, &medium_text, turn);
     if (round % 4 == 0)
         run_batch(&sample, &contest, round % 8 ? &large_text : &large_text_at_default_sizes, turn);
     contest_close(&contest);
-    free(entries);
     sample_free(&sample);
 }
 

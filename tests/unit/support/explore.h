@@ -22,7 +22,6 @@ struct shape {
     unsigned rounds; /* on the GPU; the CPU engine is cheap to test, and gets more */
     enum alphabet alphabet;
     unsigned options; /* enum option: those that every round has. The first round has no others. */
-    size_t padding; /* copies of one entry that no text holds, put before the others to raise their indices */
 };
 
 void explore(struct shape shape);
