@@ -81,7 +81,6 @@ for argument in "$@"; do
     --tests)
         packages+=(python3-pytest python3-pytest-xdist groff-base libdeflate-dev)
         packages+=(dict-gcide wamerican wamerican-insane git pkg-config cmake clang)
-        packages+=(git pkg-config cmake)
         ;;
     --lint)
         packages+=(clang-format clang-tidy shellcheck python3-venv)
