@@ -1,0 +1,148 @@
+"""The sections that time whole commands: manygrep with each engine, and other greps."""
+
+from __future__ import annotations
+
+import math
+import re
+import shutil
+import statistics
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from process import Outcome
+from results import KIB, Result
+from runner import Runner
+from workloads import Workload
+
+MOST_RUNS = 25
+
+ENGINES = ["auto", "gpu", "cpu"]
+OWN = {engine: [f"--engine={engine}"] for engine in ENGINES} | {"cpu-one": ["--engine=cpu", "-j1"]}
+OTHERS = {
+    "grep": ["grep"],
+    "ripgrep": ["rg", "--no-config", "--no-unicode", "-j1"],
+    "ugrep": ["ugrep", "-U", "-J1"],
+}
+TOOLS = [*OWN, *OTHERS]
+
+OUTPUTS = {"ioc100k": "-v", "w100k": "-ob", "ioc1m": "-n"}
+
+
+@dataclass
+class Search:
+    """What the tools of one comparison all do. Every count must equal the first in `lines`, and joins them."""
+
+    section: str
+    workload: Workload
+    texts: list[Path]
+    case: str = ""
+    flag: str = "-c"
+    lines: list[int] = field(default_factory=list)
+
+
+def program_for(runner: Runner, tool: str) -> list[str] | None:
+    if tool in OWN:
+        return [str(runner.settings.programs / "manygrep"), *OWN[tool]]
+    name, *flags = OTHERS[tool]
+    path = shutil.which(name)
+    if path and tool not in runner.sitting.versions:
+        version = re.search(r"\d+(\.\d+)+", runner.run([path, "--version"], math.inf).output)
+        runner.sitting.versions[tool] = version[0] if version else "of unknown version"
+    return [path, *flags] if path else None
+
+
+def counted_lines(outcome: Outcome) -> int:
+    """With several files, each count follows a name. ripgrep prints none for 0."""
+    return sum(int(line.rpartition(":")[2]) for line in outcome.output.splitlines())
+
+
+def check_counts(result: Result, search: Search, outcomes: list[Outcome]) -> Result:
+    for count in map(counted_lines, outcomes):
+        search.lines.append(count)
+        if count != search.lines[0]:
+            return replace(result, state="failed", note=f"counts {count} lines, not {search.lines[0]}")
+    return replace(result, returns="lines", count=search.lines[0])
+
+
+def summarise(result: Result, search: Search, outcomes: list[Outcome]) -> Result:
+    if search.flag == "-c":
+        result = check_counts(result, search, outcomes)
+    if not result.measured:
+        return result
+    result.bytes = sum(text.stat().st_size for text in search.texts)
+    rates = sorted(float(f"{result.bytes / outcome.seconds / 1e9:.6g}") for outcome in outcomes)
+    result.runs = len(rates)
+    result.rate = statistics.median(rates)
+    result.low_rate, result.high_rate = rates[len(rates) // 4], rates[-1 - len(rates) // 4]
+    result.memory = max(outcome.peak_memory for outcome in outcomes)
+    stated = re.findall(r"^search: +([\d.]+) s", "".join(each.errors for each in outcomes), re.MULTILINE)
+    result.search_seconds = statistics.median(map(float, stated)) if stated else 0
+    return result
+
+
+def time_command(runner: Runner, search: Search, tool: str) -> list[Result]:
+    settings = runner.settings
+    result = Result(search.section, search.workload.name, tool, search.case)
+    program = program_for(runner, tool)
+    if not program:
+        return [replace(result, state="cannot", note="not installed")]
+    prints = search.flag != "-c"
+    command = [*program, "-a", "-F", search.flag, *search.workload.flags.split(), *["--stats"] * prints]
+    command += ["-f", search.workload.list, *map(str, search.texts)]
+
+    # CUDA reserves far more addresses than memory, so only the others can be limited in them.
+    memory = settings.memory_limit if tool in OTHERS else 0
+    outcomes: list[Outcome] = []
+    while len(outcomes) < MOST_RUNS and sum(outcome.seconds for outcome in outcomes) < settings.budget:
+        outcome = runner.run(command, settings.command_limit, memory, discard=prints)
+        if outcome.timed_out:
+            return [replace(result, state="over", note=f"over {settings.command_limit:g} s")]
+        if outcome.status not in (0, 1):
+            excused = tool in OTHERS or (tool == "gpu" and not runner.has_gpu)
+            return [replace(result, state="cannot" if excused else "failed", note=outcome.complaint)]
+        outcomes.append(outcome)
+    return [summarise(result, search, outcomes)]
+
+
+def compare(runner: Runner, searches: list[tuple[Search, list[str]]], jobs: int = 1) -> None:
+    steps = [
+        (f"{search.workload.name} {search.case}".strip(), partial(time_command, runner, search, tool))
+        for search, tools in searches
+        for tool in tools
+        if tool in runner.settings.tools
+    ]
+    runner.take_steps(searches[0][0].section, steps, jobs)
+
+
+def run_whole(runner: Runner, workloads: list[Workload]) -> None:
+    searches = [
+        Search("whole", each, [Path(each.text)], lines=[] if each.lines is None else [each.lines])
+        for each in workloads
+    ]
+    compare(runner, [(search, ENGINES) for search in searches])
+
+
+def run_greps(runner: Runner, workloads: list[Workload]) -> None:
+    """Each command takes one thread, so several can run at a time."""
+    searches = [Search("greps", each, [each.prefix(runner.settings.grep_size)]) for each in workloads]
+    compare(runner, [(search, ["cpu-one", *OTHERS]) for search in searches], runner.settings.jobs)
+
+
+def run_output(runner: Runner, workloads: list[Workload]) -> None:
+    searches = [
+        Search("output", each, [Path(each.text)], case=OUTPUTS[each.name], flag=OUTPUTS[each.name])
+        for each in workloads
+    ]
+    compare(runner, [(search, ENGINES) for search in searches])
+
+
+def run_auto(runner: Runner, workloads: list[Workload]) -> None:
+    """A size past the text's is made up by naming the text several times."""
+    searches = []
+    for workload in workloads:
+        for size in runner.settings.auto_sizes:
+            texts = [workload.prefix(size)] * max(1, round(size / workload.size))
+            tools = ENGINES + ["grep"] * (size <= KIB)
+            searches.append((Search("auto", workload, texts, case=str(size)), tools))
+    compare(runner, searches)

@@ -1,0 +1,262 @@
+"""The tables of stored results. A ratio never spans two kinds of hardware."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import partial
+
+from commands import ENGINES, OTHERS
+from engines import CEILINGS, VARIANTS
+from layout import ABSENT, cell, duration, figure, geometric_mean, percent, ratio, table
+from results import MIB, Machine, Result, Sitting, by_hardware, spell_size
+from workloads import ALL, STANDARD
+
+BASELINES = ["hyperscan-one", "hyperscan-all", "pcre2-one", "pcre2-all"]
+
+# A list, and a harder one that should cost at most twice as much.
+CLIFFS = [("runs", "runs10"), ("nested", "nested10"), ("ioc1m", "urls1m"), ("ioc1m", "kmers1m")]
+
+# The target for host memory, beside the list's own bytes.
+BYTES_PER_ENTRY = 64
+SPARE_MEMORY = 256 * MIB
+
+
+def usual_size(machine: Machine, section: str, lines: bool = False) -> int:
+    found = [result for result in machine.section(section) if result.returns != "nothing"]
+    return max((r.bytes for r in found if section != "rows" or (r.returns == "lines") == lines), default=0)
+
+
+def rate(machine: Machine, result: Result | None) -> str:
+    """Says what sets a figure apart from its table: less text, tallies, or runs that disagree."""
+
+    def spell(found: Result) -> str:
+        usual = usual_size(machine, found.section, found.returns == "lines")
+        spread = (found.high_rate - found.low_rate) / found.rate
+        remarks = ["tallied"] * (found.returns == "tallies")
+        remarks += [spell_size(found.bytes)] * (found.bytes < 0.99 * usual)
+        remarks += [f"±{spread / 2:.0%}"] * (spread > 0.1)
+        return figure(found.rate) + (f" ({', '.join(remarks)})" if remarks else "")
+
+    return cell(result, spell)
+
+
+def ceiling(machine: Machine, name: str) -> Result | None:
+    return next((r for s in machine.sittings[::-1] for r in s.results if r.name == name), None)
+
+
+def sizes_of_rows(machine: Machine) -> tuple[str, str]:
+    return spell_size(usual_size(machine, "rows")), spell_size(usual_size(machine, "rows", lines=True))
+
+
+def ceilings(machine: Machine) -> str:
+    link, reader, memory = (ceiling(machine, name) for name in CEILINGS)
+    reads = f", {reader.note}" if reader and reader.measured else ""
+    rows = [
+        [label, cell(result, lambda found: figure(found.rate)), percent(share)]
+        for label, result, share in [
+            ("Link, from pinned memory", link, 0),
+            (f"Reader alone{reads}", reader, ratio(reader, link)),
+            ("Device memory, read plus written", memory, 0),
+        ]
+    ]
+    return table("Ceilings", "With no search.", ["", "GB/s", "Of the link"], rows)
+
+
+def gpu(machine: Machine) -> str:
+    rows = []
+    for workload in ALL:
+        row = partial(machine.get, "rows", workload)
+        device, file = row("gpu-device"), row("gpu-file")
+        rows.append(
+            [
+                workload,
+                rate(machine, device),
+                figure(ratio(device, *map(row, BASELINES)), "×"),
+                percent(ratio(device, ceiling(machine, "device-memory"))),
+                *(rate(machine, result) for result in (row("gpu-pinned"), row("gpu-memory"), file)),
+                percent(ratio(file, ceiling(machine, "reader"))),
+            ]
+        )
+    in_memory, in_file = sizes_of_rows(machine)
+    caption = (
+        f"GB/s. Text in memory ({in_memory}) returns all matches; the file ({in_file}) a count of lines."
+    )
+    heading = [
+        "",
+        "On the device",
+        "To the best baseline",
+        "Of device memory",
+        "Pinned memory",
+        "Host memory",
+    ]
+    return table("GPU", caption, [*heading, "File, `-c`", "Of the reader"], rows)
+
+
+def variants(machine: Machine) -> str:
+    rows = []
+    for workload in ALL:
+        plain = machine.get("rows", workload, "gpu-device")
+        found = [machine.get("rows", workload, name) for name in VARIANTS]
+        cells = [text for each in found for text in (rate(machine, each), percent(ratio(each, plain)))]
+        rows.append([workload, *cells])
+    caption = "GB/s with the text on the device, all matches, by Unicode's rules; and the share of the plain figure."
+    return table(
+        "Case, words and lines", caption, ["", "`-i`", "Share", "`-w`", "Share", "`-x`", "Share"], rows
+    )
+
+
+def cliffs(machine: Machine) -> str:
+    rows = []
+    for easy, hard in CLIFFS:
+        for name, label in ("gpu-device", "on the device"), ("gpu-file", "file, `-c`"):
+            first, second = machine.get("rows", easy, name), machine.get("rows", hard, name)
+            cells = [rate(machine, first), rate(machine, second), figure(ratio(first, second), "×")]
+            rows += [[f"{easy}, {hard}: {label}", *cells]] if second else []
+    caption = "GB/s on the GPU for a list and a harder one, and how many times longer the harder one takes."
+    return table("Cliffs", caption, ["", "First", "Second", "Time"], rows)
+
+
+def cpu(machine: Machine) -> str:
+    rows, gains = [], []
+    for workload in STANDARD:
+        row = partial(machine.get, "rows", workload)
+        one, every = row("cpu-one"), row("cpu-all")
+        gains.append(ratio(one, row("hyperscan-one")))
+        rows.append(
+            [
+                workload,
+                *(rate(machine, row(f"{tool}-one")) for tool in ("cpu", "hyperscan", "pcre2")),
+                figure(ratio(one, row("hyperscan-one"), row("pcre2-one")), "×"),
+                *(rate(machine, row(f"{tool}-all")) for tool in ("cpu", "hyperscan", "pcre2")),
+                figure(ratio(every, *map(row, BASELINES)), "×"),
+                figure(ratio(every, one), "×"),
+                rate(machine, row("cpu-file")),
+            ]
+        )
+    in_memory, in_file = sizes_of_rows(machine)
+    caption = (
+        f"GB/s. Text in memory ({in_memory}) returns all matches; the file ({in_file}) a count of lines."
+    )
+    caption += geometric_mean("One thread against Hyperscan", gains)
+    heading = ["", "manygrep, 1 thread", "Hyperscan", "PCRE2", "To the best"]
+    heading += ["manygrep, all threads", "Hyperscan", "PCRE2", "To the best", "All to one", "File, `-c`"]
+    return table("CPU", caption, heading, rows)
+
+
+def builds(machine: Machine) -> str:
+    def spell(result: Result) -> str:
+        return f"{duration(result.build_seconds)}, {figure(result.memory / MIB, ' MiB')}"
+
+    rows = []
+    for workload in STANDARD:
+        row = partial(machine.get, "rows", workload)
+        own, hyperscan, pcre2 = (row(f"{t}-all") or row(f"{t}-one") for t in ("cpu", "hyperscan", "pcre2"))
+        gain = hyperscan.build_seconds / own.build_seconds if own and own.build_seconds and hyperscan else 0
+        on_device = cell(row("gpu-device"), lambda result: duration(result.build_seconds))
+        rows.append([workload, cell(own, spell), on_device, cell(hyperscan, spell), cell(pcre2, spell)])
+        rows[-1].append(figure(gain, "×"))
+    caption = (
+        "Time and size of the tables. manygrep parses the list and takes all threads; the baselines take one."
+    )
+    heading = ["", "manygrep", "With the copy to the GPU", "Hyperscan", "PCRE2", "Faster than Hyperscan"]
+    return table("Building the list", caption, heading, rows)
+
+
+def times(found: Iterable[Result | None]) -> list[str]:
+    return [cell(result, lambda each: duration(each.seconds)) for result in found]
+
+
+def whole(machine: Machine) -> str:
+    rows = []
+    for workload in STANDARD:
+        found = [machine.get("whole", workload, engine) for engine in ENGINES]
+        peaks = [figure(result.memory / MIB if result else 0) for result in found]
+        allowed = [r.list_bytes + BYTES_PER_ENTRY * r.entries + SPARE_MEMORY for r in found if r]
+        rows.append([workload, *times(found), *peaks, figure(max(allowed, default=0) / MIB)])
+    caption = f"`manygrep -c` over {spell_size(usual_size(machine, 'whole'))} in the page cache, from start to exit. "
+    caption += "Peak resident memory is in MiB; its target leaves out what CUDA itself takes."
+    heading = ["", *(f"`{engine}`" for engine in ENGINES), *(f"Peak, `{engine}`" for engine in ENGINES)]
+    return table("Whole command", caption, [*heading, "Target"], rows)
+
+
+def greps(machine: Machine) -> str:
+    rows = []
+    for workload in STANDARD:
+        found = [machine.get("greps", workload, tool) for tool in ("cpu-one", *OTHERS)]
+        rows.append([workload, *(rate(machine, result) for result in found), figure(ratio(*found), "×")])
+    size = spell_size(usual_size(machine, "greps"))
+    caption = f"GB/s of whole commands, `-a -c -F -f` on one thread in the C locale, over the first {size}."
+    return table(
+        "Other greps", caption, ["", "manygrep", "GNU grep", "ripgrep", "ugrep", "To the best"], rows
+    )
+
+
+def output(machine: Machine) -> str:
+    rows = []
+    for workload, flag in dict.fromkeys(
+        (result.workload, result.case) for result in machine.section("output")
+    ):
+        found = [machine.get("output", workload, engine, flag) for engine in ENGINES]
+        searches = [
+            figure(r.bytes / r.search_seconds / 1e9) if r and r.search_seconds else ABSENT for r in found
+        ]
+        rows.append([f"{workload}, `{flag}`", *(rate(machine, result) for result in found), *searches])
+    caption = f"GB/s of input over {spell_size(usual_size(machine, 'output'))}, printing to `/dev/null`: "
+    caption += "the whole command, and the search alone as `--stats` times it."
+    heading = ["", *(f"`{engine}`" for engine in ENGINES), *(f"Search, `{engine}`" for engine in ENGINES)]
+    return table("Output", caption, heading, rows)
+
+
+def auto(machine: Machine) -> str:
+    rows = []
+    for workload, size in sorted({(ALL.index(r.workload), int(r.case)) for r in machine.section("auto")}):
+        found = [machine.get("auto", ALL[workload], tool, str(size)) for tool in (*ENGINES, "grep")]
+        speeds = ratio(found[0], found[1], found[2]), ratio(found[0], found[3])
+        searched = max(result.bytes for result in found if result) or size
+        costs = [figure(speed and 1 / speed, "×") for speed in speeds]
+        rows.append([f"{ALL[workload]}, {spell_size(searched)}", *times(found), *costs])
+    heading = [
+        "",
+        *(f"`{engine}`" for engine in ENGINES),
+        "GNU grep",
+        "Time to the better engine's",
+        "To grep's",
+    ]
+    return table(
+        "Choice of engine", "Whole commands with `-c`, and the time of `auto` to others'.", heading, rows
+    )
+
+
+def gaps(machine: Machine) -> str:
+    """Why a cell has no figure."""
+    reasons: dict[str, list[Result]] = defaultdict(list)
+    for result in machine.results.values():
+        if result.state in ("cannot", "failed"):
+            reasons[result.note].append(result)
+    lines = [
+        f"- {', '.join(dict.fromkeys(r.name for r in found))} on "
+        f"{', '.join(dict.fromkeys(r.workload for r in found))}: {note}\n"
+        for note, found in reasons.items()
+    ]
+    return f"### Without a figure\n\n{''.join(lines)}\n" if lines else ""
+
+
+def introduction(machine: Machine) -> str:
+    versions = {name: version for sitting in machine.sittings for name, version in sitting.versions.items()}
+    for prefix, name in ("hyperscan", "Hyperscan"), ("pcre2", "PCRE2"):
+        for result in machine.section("rows"):
+            if result.measured and result.name.startswith(prefix):
+                versions[name] = result.note.removeprefix("version ").partition(",")[0]
+    runs = dict.fromkeys(f"- {sitting.date}: `{sitting.command}`\n" for sitting in machine.sittings)
+    tools = ", ".join(f"{name} {version}" for name, version in versions.items())
+    return (
+        f"## {machine.hardware}\n\n{tools}. Measured by `python3 src/bench/driver` with:\n\n{''.join(runs)}\n"
+        "Figures are medians. Brackets give the text's size where it is less than the table's, and half the\n"
+        "distance between the quartiles where that is over 5%.\n\n"
+    )
+
+
+def write(sittings: list[Sitting]) -> str:
+    parts = introduction, gpu, ceilings, variants, cliffs, cpu, builds, whole, greps, output, auto, gaps
+    return "".join(part(machine) for machine in by_hardware(sittings) for part in parts).rstrip() + "\n"
