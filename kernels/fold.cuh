@@ -4,16 +4,15 @@
 
 #include "warp.cuh"
 
-// Two-byte characters are most of the cased text beyond ASCII. A table in shared memory gives, for the 11
-// bits that differ among them, the bits to flip in the two bytes, or UNEVEN.
+// Two-byte characters are most of the cased text beyond ASCII. A table in shared memory gives, for each of
+// their codes, the bits to flip in the two bytes, or UNEVEN.
 constexpr uint32_t PAIR_COUNT = 2048;
 constexpr uint32_t UNEVEN = 0x80;
 
 DEVICE void fill_pair_flips(const rules &rules, uint16_t *pair_flips) {
-    for (uint32_t index = threadIdx.x; index < PAIR_COUNT; index += blockDim.x) {
-        uint32_t code = (index & 31) << 6 | index >> 5;
+    for (uint32_t code = threadIdx.x; code < PAIR_COUNT; code += blockDim.x) {
         uint32_t flip = code < 0x80 ? 0 : rules.case_flips[code];
-        pair_flips[index] =
+        pair_flips[code] =
             static_cast<uint16_t>(flip && (code ^ flip) < 0x80 ? UNEVEN : flip >> 6 | (flip & 63) << 8);
     }
 }
@@ -31,7 +30,7 @@ DEVICE void fold_pairs(const uint16_t *pair_flips, const Around &around, Folded 
 #pragma unroll
     for (uint32_t at = 3; at < LANE_BYTES + 4; at++) {
         uint32_t pair = __funnelshift_r(around[at / 4], around[at / 4 + 1], 8 * (at % 4));
-        uint32_t flip = (pair & 0xc0e0) == 0x80c0 ? pair_flips[(pair & 31) | (pair >> 3 & 0x7e0)] : 0;
+        uint32_t flip = (pair & 0xc0e0) == 0x80c0 ? pair_flips[(pair & 31) << 6 | (pair >> 8 & 63)] : 0;
         seen |= flip;
         if (at >= 4)
             folded.bytes.quads[at / 4 - 1] ^= flip << 8 * (at % 4);
@@ -41,12 +40,8 @@ DEVICE void fold_pairs(const uint16_t *pair_flips, const Around &around, Folded 
     folded.uneven = seen & UNEVEN;
 }
 
-// The top bit of each byte that may lead a cased character of three or four bytes: E1, E2, EA, EF or F0.
-// The scripts of East Asia, from E3 to E9, have no case.
 DEVICE uint32_t long_leads(uint32_t quad) {
-    uint32_t low = quad & 0x7f7f7f7f;
-    auto from = [low](uint32_t byte) { return low + 0x01010101 * (0x100 - byte); };
-    return quad & ((from(0xe1) & ~from(0xe3)) | from(0xea));
+    return static_cast<uint32_t>(leads_with_case(quad));
 }
 
 // Bit i of `leads` stands for the position at + i - 4.
@@ -75,13 +70,12 @@ DEVICE Folded load_folded(const rules &rules, const uint16_t *pair_flips, const 
     if (FOLD == FOLD_NONE)
         return folded;
     Around around;
-    uint32_t all = 0;
 #pragma unroll
     for (uint32_t i = 0; i < LANE_QUADS; i++) {
         folded.bytes.quads[i] = static_cast<uint32_t>(fold_ascii(bytes.quads[i]));
-        all |= around[i + 1] = bytes.quads[i];
+        around[i + 1] = bytes.quads[i];
     }
-    if (FOLD != FOLD_UTF8 || !(all & 0x80808080))
+    if (FOLD != FOLD_UTF8 || !has_high_bit(bytes))
         return folded;
     around[0] = load_quad(text, at - 4);
     around[LANE_QUADS + 1] = load_quad(text, at + LANE_BYTES);

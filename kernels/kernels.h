@@ -77,17 +77,26 @@ cudaError_t launch_lines(const struct device_limits *limits, const struct range 
 cudaError_t launch_closing(const struct device_limits *limits, const struct sink *sink,
                            unsigned long long *count, cudaStream_t stream);
 
-/* The scratch memory that the next two need for up to `count` matches. */
+/* Matches to sort by offset and then length. */
+struct ordering {
+    manygrep_match *matches;
+    uint64_t count;
+    uint64_t first_offset, offset_span; /* no offset lies outside */
+    uint32_t longest;                   /* no length is above */
+
+    /* Unless these are NULL, `matches` is left in no useful order, and the longest at each offset go here. */
+    manygrep_match *kept;
+    unsigned long long *kept_count;
+
+    void *scratch;
+    size_t scratch_size;
+};
+
+/* The scratch memory for up to `count` matches. */
 cudaError_t ordering_scratch_size(uint64_t count, size_t *size);
 
-/* Sorts by offset, then length. */
-cudaError_t launch_sort(manygrep_match *matches, uint64_t count, void *scratch, size_t scratch_size,
-                        cudaStream_t stream);
-
-/* Sorts, and copies the longest match at each offset to `kept`. */
-cudaError_t launch_keep_longest(manygrep_match *matches, uint64_t count, manygrep_match *kept,
-                                unsigned long long *kept_count, void *scratch, size_t scratch_size,
-                                cudaStream_t stream);
+cudaError_t launch_ordering(const struct device_limits *limits, const struct ordering *ordering,
+                            cudaStream_t stream);
 
 #ifdef __cplusplus
 }

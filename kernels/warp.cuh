@@ -83,6 +83,14 @@ DEVICE void prefetch([[maybe_unused]] const text &text, [[maybe_unused]] uint32_
 #endif
 }
 
+DEVICE bool has_high_bit(const Bytes &bytes) {
+    uint32_t all = 0;
+#pragma unroll
+    for (uint32_t quad : bytes.quads)
+        all |= quad;
+    return all & 0x80808080;
+}
+
 // The top bit of each byte tells whether it differs from `value`. The other bits are noise.
 DEVICE uint32_t differing(uint32_t quad, uint8_t value) {
     uint32_t difference = quad ^ 0x01010101U * value;

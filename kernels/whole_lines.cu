@@ -5,18 +5,39 @@
 
 namespace {
 
+// Bit i tells whether any of the `width` bits from i on is set.
+DEVICE uint32_t any_within(uint64_t bits, uint32_t width) {
+    uint32_t covered = 1;
+#pragma unroll
+    for (int round = 0; round < 5; round++) {
+        uint32_t step = SMALLER(covered, width - covered);
+        bits |= bits >> step;
+        covered += step;
+    }
+    return width ? static_cast<uint32_t>(bits) : 0;
+}
+
 template <enum fold FOLD> struct LinePart {
     const Job &job;
 
-    // Bit i stands for the start after byte i.
+    // Bit i stands for the start after byte i. Most lines are ruled out by their length alone.
     __device__ __forceinline__ uint32_t sift(uint32_t at) const {
         const text &text = job.range.text;
-        uint32_t starts = byte_mask(load_bytes(text, at), [&](uint32_t quad) {
-            return ~(differing(quad, text.terminators[0]) & differing(quad, text.terminators[1]) &
-                     differing(quad, BOM_LAST_BYTE));
+        const Bytes bytes = load_bytes(text, at);
+        uint32_t ends = byte_mask(bytes, [&](uint32_t quad) {
+            return ~(differing(quad, text.terminators[0]) & differing(quad, text.terminators[1]));
         });
-        uint32_t before_text = ~at; // the index of position -1
-        return before_text < LANE_BYTES ? starts | 1U << before_text : starts;
+        auto bit_of = [at](uint32_t position) {
+            return position - at < LANE_BYTES ? 1U << (position - at) : 0;
+        };
+        ends |= bit_of(~0U) | bit_of(text.size); // just before the text, and just after
+        uint32_t starts = ends;
+        if (!job.rules.strict_lines && has_high_bit(bytes))
+            starts |= byte_mask(bytes, [](uint32_t quad) { return ~differing(quad, BOM_LAST_BYTE); });
+        const uint64_t ahead = (uint64_t{__shfl_down_sync(ALL_LANES, ends, 1)} << LANE_BYTES | ends) >> 1;
+        starts &= ~any_within(ahead, SMALLER(job.entries.shortest, LANE_BYTES));
+        const uint32_t widest = job.entries.longest + 2; // with a CR and the terminator
+        return widest <= LANE_BYTES ? starts & any_within(ahead, widest) : starts;
     }
 
     __device__ __forceinline__ void test(uint32_t start, Collector &collector) const {

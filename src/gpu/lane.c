@@ -16,6 +16,10 @@ static struct workspace *workspace_of(const struct gpu_lane *lane) {
     return (struct workspace *)(text + round_up(lane->base.engine->sizes.text, TEXT_ALIGNMENT));
 }
 
+static manygrep_match *appended_matches(const struct gpu_lane *lane) {
+    return (manygrep_match *)((uint8_t *)share_of(lane, FOR_MATCHES).device + engine_of(lane)->scratch_size);
+}
+
 static struct sink sink_of(const struct gpu_lane *lane) {
     const struct gpu_engine *engine = engine_of(lane);
     struct workspace *workspace = workspace_of(lane);
@@ -24,7 +28,7 @@ static struct sink sink_of(const struct gpu_lane *lane) {
                         .count = &workspace->record_count,
                         .capacity = engine->room};
     if (lane->outputs & OUTPUT_ANY_MATCHES)
-        sink.matches = share_of(lane, FOR_MATCHES).device;
+        sink.matches = appended_matches(lane);
     if (lane->outputs & OUTPUT_TALLIES) {
         sink.tallies = share_of(lane, FOR_TALLIES).mapped;
         sink.counters = share_of(lane, FOR_TALLIES).device;
@@ -86,27 +90,28 @@ static manygrep_status fetch_matches(const struct gpu_lane *lane, const struct r
     const struct gpu_engine *engine = engine_of(lane);
     const struct tables *tables = &engine->list->tables;
     const struct share share = share_of(lane, FOR_MATCHES);
-    manygrep_match *appended = share.device;
-    void *scratch = appended + engine->room;
-    const size_t count = answer->record_count;
     answer->matches = share.host;
-    if (count == 0)
+    if (answer->record_count == 0)
         return MANYGREP_OK;
-    bool rivals =
-        !(lane->outputs & OUTPUT_ALL) && tables->band_count + (tables->automaton.state_count > 0) > 1;
-    if (rivals) {
-        struct report *mapped = share_of(lane, FOR_TEXT).mapped;
-        TRY_CUDA(launch_keep_longest(appended, count, share.mapped, &mapped->kept_count, scratch,
-                                     engine->scratch_size, lane->stream),
-                 "sorting");
-    } else {
-        TRY_CUDA(launch_sort(appended, count, scratch, engine->scratch_size, lane->stream), "sorting");
-        TRY_CUDA(cudaMemcpyAsync(share.host, appended, count * sizeof *appended, cudaMemcpyDeviceToHost,
-                                 lane->stream),
-                 "copying the matches");
+    struct ordering ordering = {.matches = appended_matches(lane),
+                                .count = answer->record_count,
+                                .first_offset = lane->range.offset,
+                                .offset_span = lane->range.to,
+                                .longest = tables->entries.longest,
+                                .scratch = share.device,
+                                .scratch_size = engine->scratch_size};
+    /* Each part of the list has appended its own longest. */
+    if (!(lane->outputs & OUTPUT_ALL) && tables->band_count + (tables->automaton.state_count > 0) > 1) {
+        ordering.kept = share.mapped;
+        ordering.kept_count = &((struct report *)share_of(lane, FOR_TEXT).mapped)->kept_count;
     }
+    TRY_CUDA(launch_ordering(&engine->list->limits, &ordering, lane->stream), "sorting");
+    if (!ordering.kept)
+        TRY_CUDA(cudaMemcpyAsync(share.host, ordering.matches, ordering.count * sizeof(manygrep_match),
+                                 cudaMemcpyDeviceToHost, lane->stream),
+                 "copying the matches");
     TRY_CUDA(cudaStreamSynchronize(lane->stream), "sorting");
-    if (rivals)
+    if (ordering.kept)
         answer->record_count = (uint32_t)report->kept_count;
     return MANYGREP_OK;
 }

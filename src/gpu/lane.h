@@ -23,7 +23,7 @@ struct workspace {
 enum purpose {
     FOR_TEXT,    /* host: the report, the text; device: the text, the workspace */
     FOR_LINES,   /* host: a spare line, the lines */
-    FOR_MATCHES, /* host: the matches in order; device: the matches as appended, CUB's scratch */
+    FOR_MATCHES, /* host: the matches in order; device: scratch for sorting, the matches */
     FOR_TALLIES, /* host: the tallies; device: the counters */
     PURPOSE_COUNT
 };

@@ -24,13 +24,19 @@ manygrep_status resident_prepare(const manygrep_list *list, int device) {
     return device_list_get(list, device, &copy);
 }
 
-static manygrep_status enqueue(const manygrep_list *list, const uint8_t *text, uint64_t size,
-                               const struct sink *sink, cudaStream_t stream) {
+static manygrep_status find_copy(const manygrep_list *list, const struct device_list **copy) {
     int device;
     TRY(current_device(&device));
-    const struct device_list *copy = device_list_find(list, device);
-    if (!copy)
+    *copy = device_list_find(list, device);
+    if (!*copy)
         return FAIL(MANYGREP_ERROR_ARGUMENT, "GPU %d does not have the list; prepare it first", device);
+    return MANYGREP_OK;
+}
+
+static manygrep_status enqueue(const manygrep_list *list, const uint8_t *text, uint64_t size,
+                               const struct sink *sink, cudaStream_t stream) {
+    const struct device_list *copy;
+    TRY(find_copy(list, &copy));
     if (sink->count)
         TRY_CUDA(cudaMemsetAsync(sink->count, 0, sizeof *sink->count, stream), "the search");
     for (uint64_t from = 0; from < size; from += WINDOW) {
@@ -71,15 +77,15 @@ static void free_on_device(void *memory) {
         cudaGetLastError();
 }
 
-static manygrep_status sort(manygrep_match *matches, uint64_t count, cudaStream_t stream) {
-    size_t size;
-    void *scratch;
-    TRY_CUDA(ordering_scratch_size(count, &size), "sorting");
-    TRY_CUDA(cudaMalloc(&scratch, size), "sorting");
-    manygrep_status status = cuda_status(launch_sort(matches, count, scratch, size, stream), "sorting");
+static manygrep_status sort(const manygrep_list *list, struct ordering ordering, cudaStream_t stream) {
+    const struct device_list *copy;
+    TRY(find_copy(list, &copy));
+    TRY_CUDA(ordering_scratch_size(ordering.count, &ordering.scratch_size), "sorting");
+    TRY_CUDA(cudaMalloc(&ordering.scratch, ordering.scratch_size), "sorting");
+    manygrep_status status = cuda_status(launch_ordering(&copy->limits, &ordering, stream), "sorting");
     if (status == MANYGREP_OK)
         status = cuda_status(cudaStreamSynchronize(stream), "sorting");
-    free_on_device(scratch);
+    free_on_device(ordering.scratch);
     return status;
 }
 
@@ -118,7 +124,11 @@ manygrep_status resident_find_sorted(const manygrep_list *list, const void *text
     free_on_device(sink.count);
     if (status != MANYGREP_OK || *count == 0 || capacity == 0)
         return status;
-    TRY(sort(matches, SMALLER(*count, capacity), stream));
+    struct ordering ordering = {.matches = matches,
+                                .count = SMALLER(*count, capacity),
+                                .offset_span = size,
+                                .longest = list->longest};
+    TRY(sort(list, ordering, stream));
     return leftmost_longest && *count <= capacity ? keep_leftmost_longest(matches, count, stream)
                                                   : MANYGREP_OK;
 }

@@ -4,6 +4,8 @@
 
 #include "list/list.h"
 
+#include <stdatomic.h>
+
 enum {
     /* Entries for a thread to take at a time. A smaller list is built by one thread. */
     BUILD_GRAIN = 8192,
@@ -41,6 +43,16 @@ static inline uint32_t selected(const struct selection *selection, size_t index)
 
 static inline const uint8_t *entry_bytes(const struct entries *entries, size_t entry) {
     return entries->bytes + span_start(entries->spans[entry]);
+}
+
+static inline void lower_to(atomic_uint *least, unsigned value) {
+    for (unsigned known = *least; value < known && !atomic_compare_exchange_weak(least, &known, value);) {
+    }
+}
+
+static inline void raise_to(atomic_uint *most, unsigned value) {
+    for (unsigned known = *most; value > known && !atomic_compare_exchange_weak(most, &known, value);) {
+    }
 }
 
 /* The bytes of text that an entry can take: `ſ` matches `s`, and no character grows more. */

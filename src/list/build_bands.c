@@ -44,10 +44,7 @@ static void count_lengths(void *context, size_t from, size_t to) {
     }
     for (size_t length = 0; length <= LONG_ENOUGH; length++)
         lengths->counts[length] += counts[length];
-    unsigned known = lengths->shortest_long;
-    while (known > shortest_long &&
-           !atomic_compare_exchange_weak(&lengths->shortest_long, &known, shortest_long)) {
-    }
+    lower_to(&lengths->shortest_long, shortest_long);
 }
 
 /* How much one byte of an entry tells. The lead byte of a UTF-8 character tells next to nothing. */

@@ -89,7 +89,7 @@ static uint64_t fold_entry(const struct rules *rules, const uint8_t *in, uint64_
 struct survey {
     manygrep_list *list;
     atomic_bool changes, holds_terminator, has_tails;
-    atomic_uint longest;
+    atomic_uint shortest, longest;
 };
 
 static bool holds_terminator(const uint8_t *bytes, uint32_t length) {
@@ -109,9 +109,11 @@ static void survey_entries(void *context, size_t from, size_t to) {
     const struct entries *entries = &survey->list->tables.entries;
     bool changes = survey->changes;
     bool terminator = false;
+    unsigned shortest = UINT32_MAX;
     unsigned longest = 0;
     for (size_t entry = from; entry < to; entry++) {
         uint64_t span = entries->spans[entry];
+        shortest = SMALLER(shortest, span_length(span));
         longest = LARGER(longest, span_length(span));
         terminator = terminator || holds_terminator(entry_bytes(entries, entry), span_length(span));
         if (rules->fold != FOLD_NONE && !changes)
@@ -121,9 +123,8 @@ static void survey_entries(void *context, size_t from, size_t to) {
         survey->changes = true;
     if (terminator)
         survey->holds_terminator = true;
-    unsigned known = survey->longest;
-    while (known < longest && !atomic_compare_exchange_weak(&survey->longest, &known, longest)) {
-    }
+    lower_to(&survey->shortest, shortest);
+    raise_to(&survey->longest, longest);
 }
 
 static void fold_entries(void *context, size_t from, size_t to) {
@@ -132,12 +133,15 @@ static void fold_entries(void *context, size_t from, size_t to) {
     const struct entries *entries = &list->tables.entries;
     uint64_t *spans = (uint64_t *)list->folded.spans.bytes;
     bool changed = false;
+    unsigned shortest = UINT32_MAX;
     for (size_t entry = from; entry < to; entry++) {
         spans[entry] = fold_entry(&list->tables.rules, entries->bytes, entries->spans[entry],
                                   list->folded.bytes.bytes, &changed);
         if (span_tail(spans[entry]) && !survey->has_tails)
             survey->has_tails = true;
+        shortest = SMALLER(shortest, span_length(spans[entry]));
     }
+    lower_to(&survey->shortest, shortest);
 }
 
 static manygrep_status prepare_entries(struct build *build) {
@@ -148,7 +152,7 @@ static manygrep_status prepare_entries(struct build *build) {
     entries->spans = (const uint64_t *)list->spelled.spans.bytes;
     entries->size = list->spelled.bytes.size;
     entries->count = (uint32_t)list->count;
-    struct survey survey = {.list = list};
+    struct survey survey = {.list = list, .shortest = UINT32_MAX};
     parallel_for(build->threads, list->count, (size_t)4 * BUILD_GRAIN, survey_entries, &survey);
     if (survey.changes) {
         TRY(buffer_reserve(&list->folded.bytes, entries->size + ENTRY_PADDING));
@@ -159,6 +163,7 @@ static manygrep_status prepare_entries(struct build *build) {
     }
     rules->holds_terminator = survey.holds_terminator;
     rules->has_tails = survey.has_tails;
+    entries->shortest = survey.shortest;
     list->longest = entries->longest = longest_match(rules, survey.longest);
     return MANYGREP_OK;
 }

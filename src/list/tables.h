@@ -65,6 +65,7 @@ struct entries {
     const uint64_t *spans;
     uint64_t size;
     uint32_t count;
+    uint32_t shortest; /* folded bytes */
     uint32_t longest;  /* bytes of text that one match can take */
     uint64_t seed;     /* of the hash; random, so that no list can be made to collide */
     struct slots ends; /* whole entries: those that share a ladder's branch, or all under whole_lines */

@@ -64,6 +64,14 @@ PORTABLE uint64_t fold_ascii(uint64_t word) {
     return word | (upper & EVERY_BYTE(0x80)) >> 2;
 }
 
+/* The top bit of each byte that may lead a cased character of three or four bytes: E1, E2, or EA and up. The
+ * scripts of East Asia, from E3 to E9, have no case. The other bits are noise. */
+PORTABLE uint64_t leads_with_case(uint64_t word) {
+    uint64_t low = word & EVERY_BYTE(0x7f);
+    uint64_t early = (low + EVERY_BYTE(0x100 - 0xe1)) & ~(low + EVERY_BYTE(0x100 - 0xe3));
+    return word & (early | (low + EVERY_BYTE(0x100 - 0xea)));
+}
+
 /* One character, or one invalid byte, with its case folded. That never makes it longer. */
 struct folded {
     uint32_t bytes; /* the first one lowest */
@@ -109,31 +117,69 @@ PORTABLE struct reader reader_at(uint32_t at) {
     return reader;
 }
 
-PORTABLE uint64_t read_characters(const struct rules *rules, const struct text *text, struct reader *reader) {
-    uint64_t word = reader->spill;
-    uint32_t filled = reader->spill_length;
-    reader->spill = reader->spill_length = 0;
-    while (filled < 8 && reader->at < text->size) {
-        struct folded folded =
-            fold_character(rules->case_flips, text->bytes + reader->at, text->size - reader->at);
-        reader->at += folded.text_length;
-        reader->uneven |= folded.length != folded.text_length;
+/* A word, and the reader after it. By value, so that a reader can stay in registers. */
+struct read_step {
+    uint64_t word;
+    struct reader reader;
+};
+
+PORTABLE_COLD struct read_step read_characters(const uint16_t *case_flips, const uint8_t *bytes,
+                                               uint32_t size, struct reader reader) {
+    uint64_t word = reader.spill;
+    uint32_t filled = reader.spill_length;
+    reader.spill = reader.spill_length = 0;
+    while (filled < 8 && reader.at < size) {
+        struct folded folded = fold_character(case_flips, bytes + reader.at, size - reader.at);
+        reader.at += folded.text_length;
+        reader.uneven |= folded.length != folded.text_length;
         word |= (uint64_t)folded.bytes << 8 * filled;
         if (filled + folded.length > 8) {
-            reader->spill = folded.bytes >> 8 * (8 - filled);
-            reader->spill_length = (uint16_t)(filled + folded.length - 8);
+            reader.spill = folded.bytes >> 8 * (8 - filled);
+            reader.spill_length = (uint16_t)(filled + folded.length - 8);
         }
         filled += folded.length;
     }
-    return word;
+    struct read_step step = {word, reader};
+    return step;
+}
+
+/* The same, and much faster where no character has more than two bytes, or only scripts without case have.
+ * `word` is the text from reader.at - reader.spill_length on. */
+PORTABLE_COLD struct read_step read_beyond_ascii(const uint16_t *case_flips, const uint8_t *bytes,
+                                                 uint32_t size, struct reader reader, uint64_t word) {
+    uint32_t next = reader.at - reader.spill_length + 8;
+    uint64_t following = word >> 8 | (uint64_t)(next < size ? bytes[next] : 0) << 56;
+    uint64_t leads = word & word << 1;
+    uint64_t pairs = leads & following & ~(following << 1) & ~(word << 2) & EVERY_BYTE(0x80);
+    bool general = reader.spill_length > 1 || (leads_with_case(word) & EVERY_BYTE(0x80));
+    struct read_step step = {fold_ascii(word), reader};
+    if (reader.spill_length)
+        step.word = step.word >> 8 << 8 | reader.spill;
+    step.reader.spill_length = pairs >> 63;
+    step.reader.at = next + step.reader.spill_length;
+    /* Two bytes in a row cannot both start a pair. */
+    for (uint32_t cell = 0; cell < 64; cell += 16) {
+        uint32_t starts = (uint32_t)(pairs >> cell) & 0x8080;
+        uint32_t shift = starts >> 12;
+        uint32_t code =
+            ((uint32_t)(word >> cell) >> shift & 31) << 6 | ((uint32_t)(following >> cell) >> shift & 63);
+        uint32_t flip = starts && code >= 0x80 ? case_flips[code] : 0;
+        general |= flip && (code ^ flip) < 0x80;
+        step.word ^= (uint64_t)((flip >> 6 | (flip & 63) << 8) << shift) << cell;
+        step.reader.spill = step.reader.spill_length ? 0x80 | ((code ^ flip) & 63) : 0;
+    }
+    return general ? read_characters(case_flips, bytes, size, reader) : step;
 }
 
 /* Here and below, `fold` is rules->fold, passed apart so that a hot loop can make it a constant. */
 PORTABLE uint64_t read_word(const struct rules *rules, enum fold fold, const struct text *text,
                             struct reader *reader) {
-    uint64_t word = text_word(text, reader->at);
-    if (fold == FOLD_UTF8 && ((word & EVERY_BYTE(0x80)) || reader->spill_length))
-        return read_characters(rules, text, reader);
+    uint64_t word = text_word(text, fold == FOLD_UTF8 ? reader->at - reader->spill_length : reader->at);
+    if (fold == FOLD_UTF8 && (word & EVERY_BYTE(0x80))) {
+        struct read_step step = read_beyond_ascii(rules->case_flips, text->bytes, text->size, *reader, word);
+        *reader = step.reader;
+        return step.word;
+    }
     reader->at += 8;
     return fold == FOLD_NONE ? word : fold_ascii(word);
 }

@@ -1,7 +1,7 @@
 // The stand-in for CUDA itself: it must compute what a GPU would, and expose what a GPU might hide.
 #include "check.h"
 
-#include <cub/device/device_merge_sort.cuh>
+#include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_select.cuh>
 #include <cuda_runtime.h>
 
@@ -196,14 +196,21 @@ STANDIN_TEST(work_is_done_only_as_far_as_it_is_waited_for) {
 STANDIN_TEST(cub_sorts_and_compacts_in_the_storage_that_it_asks_for) {
     passes({}, [] {
         cudaStream_t stream = new_stream();
-        unsigned *keys = to_device({7, 3, 7, 1, 3}, stream);
+        cub::DoubleBuffer<unsigned> pairs(to_device({7, 3, 7, 1, 3}, stream), to_device(Words(5), stream));
+        cub::DoubleBuffer<unsigned> values(to_device({0, 1, 2, 3, 4}, stream), to_device(Words(5), stream));
         unsigned *kept = to_device(Words(6), stream);
         unsigned *storage = to_device(Words(KIB), stream);
         size_t size = 1;
-        CHECK_EQUAL(cub::DeviceMergeSort::SortKeys(storage, size, keys, 5, std::less<>(), stream),
-                    cudaErrorInvalidValue);
-        CUDA_OK(cub::DeviceMergeSort::SortKeys(nullptr, size, keys, 5, std::less<>(), stream));
-        CUDA_OK(cub::DeviceMergeSort::SortKeys(storage, size, keys, 5, std::less<>(), stream));
+        auto sort = [&](void *room) {
+            return cub::DeviceRadixSort::SortPairs(room, size, pairs, values, 5, 0, 3, stream);
+        };
+        auto unsorted = std::make_pair(pairs, values);
+        CHECK_EQUAL(sort(storage), cudaErrorInvalidValue);
+        std::tie(pairs, values) = unsorted;
+        CUDA_OK(sort(nullptr));
+        CUDA_OK(sort(storage));
+        CHECK(to_host(values.Current(), 5, stream) == Words({3, 1, 4, 0, 2}));
+        unsigned *keys = pairs.Current();
         CUDA_OK(cub::DeviceSelect::Unique(nullptr, size, keys, kept + 1, kept, 5, stream));
         CUDA_OK(cub::DeviceSelect::Unique(storage, size, keys, kept + 1, kept, 5, stream));
         CHECK(to_host(kept, 4, stream) == Words({3, 1, 3, 7}));
