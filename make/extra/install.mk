@@ -15,6 +15,7 @@ LDCONFIG ?= ldconfig
 # Every installed file, once: $(1) is called with a way to make it, its source and its folder.
 define each_installed_file
 $(call $(1),program,$(BUILD)/manygrep,$(BINDIR))
+$(call $(1),program,$(BUILD)/manygrep-bench,$(BINDIR))
 $(call $(1),file,include/manygrep.h,$(INCLUDEDIR))
 $(call $(1),file,$(BUILD)/libmanygrep.a,$(LIBDIR))
 $(call $(1),file,$(BUILD)/$(SHARED_NAME),$(LIBDIR))

@@ -130,6 +130,7 @@ def test_staged_install_is_complete_and_uninstall_removes_it(build, tmp_path):
     prefix = stage / "opt/m"
     assert files_under(prefix) == {
         "bin/manygrep",
+        "bin/manygrep-bench",
         "include/manygrep.h",
         "lib64/libmanygrep.a",
         "lib64/libmanygrep.so",
