@@ -1,14 +1,15 @@
-/* The search of a block for AVX-512 with VBMI. Processors that lack VBMI also slow down for 512 bits. */
+/* The search of a block for AVX-512 with VBMI2. The processors that lack it also slow down for 512 bits. */
 #include "cpu/scan.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
 
 #ifdef __clang__
-#pragma clang attribute push(__attribute__((target("avx512bw,avx512vl,avx512vbmi,bmi,bmi2,popcnt"))),        \
-                             apply_to = function)
+#pragma clang attribute push(                                                                                \
+    __attribute__((target("avx512bw,avx512vl,avx512vbmi,avx512vbmi2,bmi,bmi2,popcnt"))),                     \
+    apply_to = function)
 #else
-#pragma GCC target("avx512bw,avx512vl,avx512vbmi,bmi,bmi2,popcnt")
+#pragma GCC target("avx512bw,avx512vl,avx512vbmi,avx512vbmi2,bmi,bmi2,popcnt")
 #endif
 
 #define VECTOR_SIZE 64
@@ -21,7 +22,8 @@ PORTABLE byte_vector shuffle(const uint8_t table[16], byte_vector indices) {
 }
 
 PORTABLE byte_vector teddy_buckets(const struct teddy_test *test, byte_vector bytes) {
-    return (byte_vector)_mm512_permutexvar_epi8((__m512i)bytes, (__m512i)load_vector(test->by_six_bits));
+    return (byte_vector)_mm512_permutex2var_epi8((__m512i)load_vector(test->by_seven_bits), (__m512i)bytes,
+                                                 (__m512i)load_vector(test->by_seven_bits + VECTOR_SIZE));
 }
 
 PORTABLE uint64_t equal_bytes(byte_vector bytes, uint8_t value) {
@@ -42,6 +44,16 @@ PORTABLE word_vector gather(const uint32_t *table, word_vector indices) {
 
 PORTABLE word_vector select_bits(word_vector words, word_vector places) {
     return (word_vector)_mm512_rorv_epi32((__m512i)words, (__m512i)places);
+}
+
+PORTABLE void write_positions(uint64_t bits, uint16_t base, uint16_t *positions) {
+    typedef uint16_t position_vector __attribute__((vector_size(VECTOR_SIZE)));
+    position_vector all = (position_vector){0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                                            16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31} +
+                          base;
+    _mm512_storeu_si512(positions, _mm512_maskz_compress_epi16((uint32_t)bits, (__m512i)all));
+    _mm512_storeu_si512(positions + count_bits((uint32_t)bits),
+                        _mm512_maskz_compress_epi16((uint32_t)(bits >> 32), (__m512i)(all + 32)));
 }
 
 #ifdef __clang__

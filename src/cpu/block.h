@@ -1,6 +1,6 @@
 /* The search of one block, in stages that each leave a bitmap: sift all positions through the filters, weed
  * those that pass, walk the automaton, test what is left by the full rules, and count the lines. Each
- * instruction set compiles all of it: see cpu/vector.h. */
+ * instruction set compiles its own: see cpu/vector.h. */
 #ifndef CPU_BLOCK_H
 #define CPU_BLOCK_H
 
@@ -8,11 +8,12 @@
 #include "cpu/lines.h"
 #include "cpu/records.h"
 #include "cpu/sift.h"
+#include "cpu/sparse.h"
 #include "cpu/walk.h"
 #include "cpu/weed.h"
 
 PORTABLE struct block_view view_block(const struct scan *scan, uint32_t from, uint32_t to) {
-    struct block_view block = {from, to - from, divide_up(to - from, 64), scan->text.bytes + from, false};
+    struct block_view block = {from, to - from, divide_up(to - from, 64), scan->text.bytes + from, false, 0};
     uint32_t readable = block.words * 64 + BLOCK_OVERRUN;
     uint32_t present = scan->text.size - from;
     if (present < readable) {
@@ -85,21 +86,34 @@ static void adapt_teddy(const struct scan *scan, uint32_t bytes, uint32_t false_
     habits->teddy_bytes = habits->teddy_false = 0;
 }
 
-/* Leaves a band's candidates in its bitmap. Returns how many of those that `passed` proved false. */
+/* Lists the positions that pass a band's Bloom filter, and returns how many they are. */
+static uint32_t sift_band(const struct scan *scan, struct block_view *block, uint32_t band) {
+    struct scratch *scratch = &scan->lane->scratch;
+    uint32_t count;
+    if (try_sparse_probes(scan, block, band, &count))
+        return count;
+    sift_by_filter(scan, block, &scan->tables->bands[band].filter, scratch->bands[band]);
+    return list_positions(scratch->bands[band], scratch->starts, block->words, scratch->positions);
+}
+
+/* Makes the band's bitmap from `count` listed positions. Returns how many of them proved false. */
 static uint32_t narrow_band(const struct scan *scan, const struct block_view *block, uint32_t band,
-                            const uint64_t *passed) {
+                            uint32_t count) {
     struct scratch *scratch = &scan->lane->scratch;
     uint32_t *unweeded_blocks = &scan->lane->habits.unweeded_blocks[band];
+    clear_bitmap(scratch->bands[band], block->words);
+    if (count == 0)
+        return 0;
     if (*unweeded_blocks > 0 && wants_only_lines(scan)) {
         --*unweeded_blocks;
-        memmove(scratch->bands[band], passed, block->words * sizeof *passed);
+        for (uint32_t i = 0; i < count; i++)
+            set_bit(scratch->bands[band], scratch->positions[i]);
         return 0;
     }
-    uint32_t count = list_positions(passed, scratch->starts, block->words, scratch->positions);
     uint32_t kept =
         weed_band(scan, block, &scan->tables->bands[band], scratch->positions, count, scratch->bands[band]);
     /* Where matches are this dense, most candidates lie behind a line's first hit and need no look at all. */
-    if (kept > count / 2 && kept > block->words)
+    if (kept > count / 2 && kept > 2 * block->words)
         *unweeded_blocks = RETRY_BLOCKS;
     return count - kept;
 }
@@ -110,23 +124,24 @@ static void add_band_candidates(const struct scan *scan, struct block_view *bloc
     uint32_t depth = scan->lane->habits.teddy_depth;
     uint32_t teddy_bands = HAS_SHUFFLE && depth <= teddy->test_count ? teddy->bands : 0;
     uint32_t teddy_false = 0;
+    scan->lane->habits.sifted_bytes += block->count;
     fold_block(scan, block);
     if (teddy_bands)
         sift_by_teddy(scan, block, depth, scratch->teddy);
     for (uint32_t band = 0; band < scan->tables->band_count; band++) {
         uint64_t *bits = scratch->bands[band];
-        if (teddy_bands >> band & 1) {
-            teddy_false += narrow_band(scan, block, band, scratch->teddy);
-        } else {
-            sift_by_filter(scan, block, &scan->tables->bands[band].filter, bits);
-            narrow_band(scan, block, band, bits);
-        }
+        if (teddy_bands >> band & 1)
+            teddy_false += narrow_band(
+                scan, block, band,
+                list_positions(scratch->teddy, scratch->starts, block->words, scratch->positions));
+        else
+            narrow_band(scan, block, band, sift_band(scan, block, band));
         for (uint32_t i = 0; i < block->words && block->has_forced; i++)
             bits[i] |= scratch->forced[i];
         merge_bitmap(scratch->candidates, bits, block->words);
     }
     if (teddy->bands)
-        adapt_teddy(scan, block->count, teddy_false);
+        adapt_teddy(scan, block->count, teddy_false / count_bits(teddy->bands));
 }
 
 static void add_line_candidates(const struct scan *scan, struct block_view *block) {
@@ -135,6 +150,20 @@ static void add_line_candidates(const struct scan *scan, struct block_view *bloc
     uint32_t count =
         list_positions(scratch->terminators, scratch->terminators, block->words, scratch->positions);
     weed_lines(scan, block, scratch->positions, count, uneven, scratch->candidates);
+}
+
+/* Returns how many positions are done. */
+static uint32_t settle_candidates(struct scan *scan, const struct block_view *block, const uint32_t *moves) {
+    struct scratch *scratch = &scan->lane->scratch;
+    bool all_stand = moves && scan->tables->band_count == 0 && scan->plan->findings_stand && !scan->uneven;
+    for (uint32_t i = 0; i < block->words && all_stand; i++)
+        scratch->hits[i] = scratch->candidates[i] & scratch->starts[i];
+    if (all_stand && wants_only_lines(scan))
+        return block->count;
+    uint32_t count = list_positions(scratch->candidates, scratch->starts, block->words, scratch->positions);
+    if (count == 0)
+        return block->count;
+    return (all_stand ? record_findings : test_candidates)(scan, block, count, moves);
 }
 
 /* Stores in `*done` how many positions it got through. */
@@ -153,7 +182,7 @@ static manygrep_status match_block(struct scan *scan, struct block_view *block, 
             TRY(add_findings(scan, block, &moves));
     }
     *done = settle_candidates(scan, block, moves);
-    return scan->status == MANYGREP_OK ? MANYGREP_OK : FAIL_MEMORY();
+    return scan->status;
 }
 
 static manygrep_status search_block(struct scan *scan, uint32_t to) {

@@ -8,7 +8,7 @@
 struct cpu_engine {
     struct engine base;
     const struct tables *tables;
-    const struct plan *plan;
+    struct plan *plan;
     const struct instruction_set *set;
     size_t counter_count;
     struct cpu_lane *lanes[];
@@ -26,7 +26,8 @@ static void choose_instruction_set(void) {
         return;
     best_set = &avx2_set;
     if ((cap && strcmp(cap, avx2_set.name) == 0) || !__builtin_cpu_supports("avx512bw") ||
-        !__builtin_cpu_supports("avx512vl") || !__builtin_cpu_supports("avx512vbmi"))
+        !__builtin_cpu_supports("avx512vl") || !__builtin_cpu_supports("avx512vbmi") ||
+        !__builtin_cpu_supports("avx512vbmi2"))
         return;
     best_set = &avx512_set;
 #endif
@@ -135,7 +136,7 @@ static void release(struct engine *base) {
 
 manygrep_status cpu_engine_create(const manygrep_list *list, const struct engine_sizes *sizes,
                                   struct engine **engine) {
-    const struct plan *plan = plan_for(list);
+    struct plan *plan = plan_for(list);
     struct cpu_engine *made =
         plan ? calloc(1, sizeof *made + sizes->lanes * sizeof(struct cpu_lane *)) : NULL;
     if (!made)

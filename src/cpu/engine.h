@@ -4,7 +4,8 @@
 
 #include "engine/engine.h"
 
-/* Cheap: a lane's memory is taken when it is first touched. The sizes are granted as asked, and a chunk
+/* Cheap: a lane's memory is taken when it is first touched, and a list's first engine derives a few small
+ * tables for all that follow. The sizes are granted as asked, and a chunk
  * outside a lane's `text` may be larger. The list must outlive the engine. */
 manygrep_status cpu_engine_create(const manygrep_list *list, const struct engine_sizes *sizes,
                                   struct engine **engine);

@@ -2,7 +2,7 @@
 #ifndef CPU_FOLD_H
 #define CPU_FOLD_H
 
-#include "cpu/bitmap.h"
+#include "cpu/positions.h"
 
 PORTABLE void fold_ascii_vectors(const uint8_t *bytes, uint8_t *copy) {
     EACH_VECTOR(at) {

@@ -2,7 +2,7 @@
 #ifndef CPU_LINES_H
 #define CPU_LINES_H
 
-#include "cpu/bitmap.h"
+#include "cpu/positions.h"
 #include "engine/lines.h"
 
 /* Returns whether there may be a NUL too. */

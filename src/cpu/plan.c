@@ -73,7 +73,7 @@ static struct attachment *attach_plan(manygrep_list *list) {
     return list->attachments = &plan->attachment;
 }
 
-const struct plan *plan_for(const manygrep_list *list) {
+struct plan *plan_for(const manygrep_list *list) {
     manygrep_list *holder = (manygrep_list *)list;
     pthread_mutex_lock(&holder->lock);
     struct attachment *attachment = holder->attachments;
@@ -82,5 +82,23 @@ const struct plan *plan_for(const manygrep_list *list) {
     if (!attachment)
         attachment = attach_plan(holder);
     pthread_mutex_unlock(&holder->lock);
-    return (const struct plan *)attachment;
+    return (struct plan *)attachment;
+}
+
+const struct byte_table *plan_alphabet(struct plan *plan, const struct entries *entries) {
+    if (plan->alphabet_ready)
+        return &plan->alphabet;
+    if (plan->alphabet_claimed || atomic_exchange(&plan->alphabet_claimed, true))
+        return NULL;
+    bool seen[256] = {0};
+    for (uint32_t entry = 0; entry < entries->count; entry++) {
+        const uint8_t *bytes = entries->bytes + span_start(entries->spans[entry]);
+        for (uint32_t at = SMALLER(span_length(entries->spans[entry]), ALPHABET_REACH); at > 0; at--)
+            seen[bytes[at - 1]] = true;
+    }
+    for (uint32_t byte = 0; byte < 256; byte++)
+        if (seen[byte])
+            byte_table_include(&plan->alphabet, byte);
+    plan->alphabet_ready = true;
+    return &plan->alphabet;
 }

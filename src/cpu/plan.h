@@ -6,9 +6,19 @@
 #include "engine/request.h"
 #include "list/list.h"
 
+#include <stdatomic.h>
+
+enum {
+    ALPHABET_REACH = 32
+};
+
 struct plan {
     struct attachment attachment;
     struct teddy teddy;
+
+    /* See plan_alphabet. */
+    struct byte_table alphabet;
+    atomic_bool alphabet_claimed, alphabet_ready;
 
     /* Under whole_words: characters that surely belong to a word. */
     struct byte_table word_bytes;
@@ -26,6 +36,10 @@ struct plan {
 };
 
 /* NULL if memory is short. */
-const struct plan *plan_for(const manygrep_list *list);
+struct plan *plan_for(const manygrep_list *list);
+
+/* At least the bytes among the first ALPHABET_REACH of every entry. Finding them takes a pass over the list,
+ * which is left to the first caller; until it is through, others get NULL. */
+const struct byte_table *plan_alphabet(struct plan *plan, const struct entries *entries);
 
 #endif

@@ -50,4 +50,8 @@ PORTABLE word_vector select_bits(word_vector words, word_vector places) {
     return words >> (places & 31);
 }
 
+PORTABLE void write_positions(uint64_t bits, uint16_t base, uint16_t *positions) {
+    write_positions_by_fours(bits, base, positions);
+}
+
 const struct instruction_set portable_set = {"portable", search_block};

@@ -6,10 +6,11 @@
 #include "cpu/tuning.h"
 #include "engine/engine.h"
 
+#define UNROLLED _Pragma("GCC unroll 16")
+
 enum {
     CACHE_LINE = 64,
-    BLOCK_WORDS = BLOCK_SIZE / 64,
-    POSITIONS_AT_ONCE = 4 /* that list_positions writes, needed or not */
+    BLOCK_WORDS = BLOCK_SIZE / 64
 };
 
 /* Bitmaps have a bit for each position of a block. */
@@ -19,16 +20,20 @@ struct scratch {
     uint64_t starts[BLOCK_WORDS]; /* a match may start here, for all that is quick to see */
     uint64_t forced[BLOCK_WORDS]; /* folding changes a length ahead, so no filter can judge this one */
     uint64_t teddy[BLOCK_WORDS];
+    uint64_t runs[BLOCK_WORDS + 2 * CACHE_LINE / sizeof(uint64_t)]; /* see cpu/sparse.h */
     uint64_t bands[MOST_BANDS][BLOCK_WORDS];
     uint64_t candidates[BLOCK_WORDS]; /* of all bands and the automaton */
     uint64_t hits[BLOCK_WORDS];
-    uint16_t positions[BLOCK_SIZE + POSITIONS_AT_ONCE];
+    uint16_t positions[BLOCK_SIZE];
+    uint32_t findings[BLOCK_SIZE]; /* of those positions */
 };
 
 /* What a lane has learnt about its text. It chooses between methods, and never changes an answer. */
 struct habits {
     uint32_t teddy_depth; /* tests in use; past the last, the Bloom filters are */
     uint32_t teddy_bytes, teddy_false, teddy_rounds;
+    uint64_t sifted_bytes;
+    uint32_t dense_blocks[MOST_BANDS];    /* to go before sparse probing is tried again */
     uint32_t unweeded_blocks[MOST_BANDS]; /* to go before weeding is tried again */
     uint32_t fully_walked_blocks;         /* to go before lines are left early again */
 };
@@ -47,7 +52,7 @@ struct cpu_lane {
 struct scan {
     struct cpu_lane *lane;
     const struct tables *tables;
-    const struct plan *plan;
+    struct plan *plan;
     const struct chunk *chunk;
     struct text text;
     unsigned outputs;
@@ -68,6 +73,7 @@ struct block_view {
     uint32_t words;       /* in its bitmaps */
     const uint8_t *bytes; /* from `from` on: 64 for each word, and BLOCK_OVERRUN. Folded, once it is sifted */
     bool has_forced;
+    uint32_t run_length; /* that the bitmap of runs stands for; 0 before there is one */
 };
 
 static inline bool wants_only_lines(const struct scan *scan) {

@@ -123,13 +123,17 @@ PORTABLE void sift_far(struct probing probing, const struct block_view *block, c
     }
 }
 
+PORTABLE bool is_near(const struct filter *filter) {
+    return filter_word_count(filter) * sizeof(uint32_t) <= NEAR_FILTER_BYTES;
+}
+
 PORTABLE void sift_with_stride(const struct filter *filter, uint32_t stride, const struct block_view *block,
                                const uint8_t *ahead, uint64_t *bits) {
     struct probing probing = {filter->words, filter->shift, filter_last_mask(filter), 0, stride};
     UNROLLED for (probing.key_words = 1; probing.key_words <= LONGEST_KEY / 4; probing.key_words++) {
         if (probing.key_words != filter_key_words(filter))
             continue;
-        if (filter_word_count(filter) * sizeof(uint32_t) <= NEAR_FILTER_BYTES)
+        if (is_near(filter))
             sift_near(probing, block, ahead, bits);
         else
             sift_far(probing, block, ahead, bits);

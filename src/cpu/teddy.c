@@ -100,13 +100,13 @@ static void fill_test(const struct deal *deal, uint32_t offset, struct teddy_tes
             }
             uint8_t byte = deal->members[i].bytes[offset];
             byte_table_add(&test->by_halves, byte, 1 << bucket);
-            test->by_six_bits[byte & 63] |= 1 << bucket;
+            test->by_seven_bits[byte & 127] |= 1 << bucket;
         }
     }
     for (uint32_t half = 0; half < 16; half++)
         byte_table_add(&test->by_halves, half * 0x11, open);
-    for (uint32_t bits = 0; bits < 64; bits++)
-        test->by_six_bits[bits] |= open;
+    for (uint32_t bits = 0; bits < COUNT_OF(test->by_seven_bits); bits++)
+        test->by_seven_bits[bits] |= open;
     test->offset = offset;
 }
 

@@ -13,7 +13,7 @@ enum {
 };
 
 struct teddy_test {
-    uint8_t by_six_bits[64]; /* the same buckets, for a shuffle that is as wide */
+    uint8_t by_seven_bits[128]; /* the same buckets, for a shuffle that is as wide */
     struct byte_table by_halves;
     uint32_t offset;
 };

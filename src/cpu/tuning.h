@@ -28,8 +28,18 @@ enum {
     BYTES_PER_FALSE_CANDIDATE = 32,
     FIRST_TEDDY_DEPTH = 3,
 
+    /* A lone probe of a near filter costs about as much as VECTOR_SIZE / this many in a vector. */
+    LONE_PROBE_DIVISOR = 16,
+
+    /* The list's alphabet is worth finding once a lane has sifted so many bytes for each entry. Fewer make a
+     * short search wait for it. */
+    BYTES_PER_ENTRY_FOR_ALPHABET = 16,
+
     /* Walks of the automaton at once. More overlap more cache misses, but run out of registers. */
     WALKS = 8,
+
+    /* Findings fetched ahead of the one being written: enough to hide a miss of the second-level cache. */
+    FINDINGS_AHEAD = 16,
 
     /* Leaving each line at its first match takes one walk, whose steps cost about this many times as much. */
     LONE_STEP_COST = 4,

@@ -3,7 +3,7 @@
 #ifndef CPU_VECTOR_H
 #define CPU_VECTOR_H
 
-#include "cpu/teddy.h"
+#include "cpu/scan.h"
 
 typedef uint8_t byte_vector __attribute__((vector_size(VECTOR_SIZE)));
 typedef int8_t signed_vector __attribute__((vector_size(VECTOR_SIZE)));
@@ -29,6 +29,9 @@ PORTABLE word_vector gather(const uint32_t *table, word_vector indices);
 /* Brings a bit of each word to its lowest place; the rest is noise. Places count modulo 32. */
 PORTABLE word_vector select_bits(word_vector words, word_vector places);
 
+/* Writes `base` plus the index of each set bit, and perhaps noise after them, up to 64 in all. */
+PORTABLE void write_positions(uint64_t bits, uint16_t base, uint16_t *positions);
+
 PORTABLE byte_vector load_vector(const void *bytes) {
     byte_vector vector;
     memcpy(&vector, bytes, sizeof vector);
@@ -46,7 +49,13 @@ PORTABLE byte_vector look_up(const struct byte_table *table, byte_vector bytes) 
     return shuffle(table->low, bytes & 15) & shuffle(table->high, bytes >> 4);
 }
 
-#define UNROLLED _Pragma("GCC unroll 16")
+/* Four at a time, so that few branches depend on the bits. */
+PORTABLE void write_positions_by_fours(uint64_t bits, uint16_t base, uint16_t *positions) {
+    do {
+        UNROLLED for (int i = 0; i < 4; i++, bits &= bits - 1) *positions++ =
+            (uint16_t)(base + lowest_bit(bits | (uint64_t)1 << 63));
+    } while (bits);
+}
 
 /* The vectors of 64 bytes, by their offsets. */
 #define EACH_VECTOR(at) UNROLLED for (size_t at = 0; (at) < 64; (at) += VECTOR_SIZE)

@@ -4,7 +4,7 @@
 #ifndef CPU_WEED_H
 #define CPU_WEED_H
 
-#include "cpu/bitmap.h"
+#include "cpu/positions.h"
 #include "list/ladder.h"
 
 enum {
@@ -33,7 +33,6 @@ PORTABLE void start_weeding(struct weeding *weeding, const struct scan *scan, co
     weeding->kept = kept;
     weeding->kept_count = 0;
     weeding->leaves.count = weeding->wholes.count = 0;
-    clear_bitmap(kept, block->words);
 }
 
 PORTABLE void keep_if(struct weeding *weeding, uint32_t position, bool keep) {
@@ -153,7 +152,7 @@ PORTABLE void weed_on_rung(struct weeding *weeding, const struct rung *rung, boo
     batch->count = left;
 }
 
-/* Makes `kept` the bitmap of the listed positions at which the band may match. Returns about how many. */
+/* Marks in `kept` the listed positions at which the band may match. Returns about how many. */
 static uint32_t weed_band(const struct scan *scan, const struct block_view *block, const struct band *band,
                           const uint16_t *positions, uint32_t count, uint64_t *kept) {
     struct weeding weeding;
@@ -172,8 +171,8 @@ static uint32_t weed_band(const struct scan *scan, const struct block_view *bloc
     return SMALLER(weeding.kept_count, count);
 }
 
-/* Under whole_lines: makes `kept` the starts of the lines that may be entries, given the block's terminators.
- * Lines that cross its edges are not judged. With `uneven`, the folded bytes are of no use. */
+/* Under whole_lines: marks in `kept` the starts of the lines that may be entries, given the block's
+ * terminators. Lines that cross its edges are not judged. With `uneven`, the folded bytes are of no use. */
 static void weed_lines(const struct scan *scan, const struct block_view *block, const uint16_t *terminators,
                        uint32_t count, bool uneven, uint64_t *kept) {
     bool lenient = !scan->tables->rules.strict_lines;

@@ -1,0 +1,90 @@
+/* Probing a filter only where a match can start: at a run of bytes from the list's alphabet that is as long
+ * as the band's shortest entry, and under whole_words at the start of a word. In prose that is few places. */
+#ifndef CPU_SPARSE_H
+#define CPU_SPARSE_H
+
+#include "cpu/positions.h"
+#include "cpu/sift.h"
+
+/* The bitmap of runs has a word more than the block. A bit says that `block->run_length` bytes from there on
+ * are in the alphabet. Bands come by rising length, so each goes on from the last one's. */
+static void find_runs(const struct scan *scan, struct block_view *block, const struct byte_table *alphabet,
+                      uint32_t length) {
+    typedef uint64_t bits_vector __attribute__((vector_size(VECTOR_SIZE)));
+    uint64_t *restrict runs = scan->lane->scratch.runs;
+    size_t words = block->words;
+    if (block->run_length == 0) {
+        const struct byte_table table = *alphabet;
+        const uint8_t *bytes = block->bytes;
+        const uint8_t *ahead = text_to_prefetch(scan, block);
+        for (size_t i = 0; i <= words; i++) {
+            __builtin_prefetch(ahead + SMALLER(i, words - 1) * 64);
+            runs[i] = find_bytes(bytes + i * 64, &table);
+        }
+        block->run_length = 1;
+    }
+    while (block->run_length < length) {
+        uint32_t more = SMALLER(block->run_length, length - block->run_length);
+        for (size_t i = 0; i <= words; i += VECTOR_SIZE / sizeof *runs) {
+            bits_vector here = (bits_vector)load_vector(runs + i);
+            here &= here >> more | (bits_vector)load_vector(runs + i + 1) << (64 - more);
+            memcpy(runs + i, &here, sizeof here);
+        }
+        block->run_length += more;
+    }
+}
+
+/* Keeps the listed positions that pass. Whatever its stride, a filter holds each entry's first key. */
+PORTABLE uint32_t probe_positions(const struct filter filter, uint32_t key_words, const uint8_t *bytes,
+                                  uint16_t *positions, uint32_t count) {
+    uint32_t last_mask = filter_last_mask(&filter);
+    uint32_t left = 0;
+    for (uint32_t done = 0; done < count; done += WEED_BATCH) {
+        uint32_t hashes[WEED_BATCH];
+        const uint16_t *batch = positions + done;
+        size_t size = SMALLER(count - done, WEED_BATCH);
+        for (size_t i = 0; i < size; i++) {
+            hashes[i] = filter_hash(bytes + batch[i], key_words, last_mask);
+            __builtin_prefetch(filter.words + (hashes[i] >> filter.shift));
+        }
+        for (size_t i = 0; i < size; i++) {
+            positions[left] = batch[i];
+            left += filter_test(filter.words[hashes[i] >> filter.shift], hashes[i]) & 1;
+        }
+    }
+    return left;
+}
+
+/* Unless probing in vectors is cheaper, lists the positions that pass the band's filter. */
+static bool try_sparse_probes(const struct scan *scan, struct block_view *block, uint32_t index,
+                              uint32_t *count) {
+    struct scratch *scratch = &scan->lane->scratch;
+    struct habits *habits = &scan->lane->habits;
+    const struct entries *entries = &scan->tables->entries;
+    const struct band *band = &scan->tables->bands[index];
+    if (habits->dense_blocks[index] > 0) {
+        habits->dense_blocks[index]--;
+        return false;
+    }
+    if (band->rungs[0].length == 0 || habits->sifted_bytes / BYTES_PER_ENTRY_FOR_ALPHABET < entries->count)
+        return false;
+    const struct byte_table *alphabet = plan_alphabet(scan->plan, entries);
+    if (!alphabet)
+        return false;
+    find_runs(scan, block, alphabet, SMALLER(band->rungs[0].length, ALPHABET_REACH));
+    *count = list_positions(scratch->runs, scratch->starts, block->words, scratch->positions);
+    uint32_t cost =
+        *count * band->filter.stride * (is_near(&band->filter) ? VECTOR_SIZE / LONE_PROBE_DIVISOR : 1);
+    if (cost > block->count) {
+        /* A near miss may be chance. */
+        habits->dense_blocks[index] =
+            SMALLER(RETRY_BLOCKS, RETRY_BLOCKS * (cost - block->count) / block->count);
+        return false;
+    }
+    UNROLLED for (uint32_t key_words = 1; key_words <= LONGEST_KEY / 4;
+                  key_words++) if (key_words == filter_key_words(&band->filter)) *count =
+        probe_positions(band->filter, key_words, block->bytes, scratch->positions, *count);
+    return true;
+}
+
+#endif
