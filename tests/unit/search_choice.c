@@ -12,6 +12,14 @@ enum {
     EXIT_NO_FAULT = 3 /* the planned failure lay past the last call */
 };
 
+/* Memory on a device that is lost cannot be freed. The name is LeakSanitizer's. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void) {
+    return "leak:cudaMalloc\n";
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
 static int in_child(const char *setting, const char *value, int (*scenario)(void)) {
     fflush(NULL);
     pid_t child = fork();
