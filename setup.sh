@@ -80,6 +80,8 @@ for argument in "$@"; do
     case $argument in
     --tests)
         packages+=(python3-pytest python3-pytest-xdist groff-base libdeflate-dev)
+        packages+=(libpcre2-dev)
+        [ "$(uname -m)" != x86_64 ] || packages+=(libhyperscan-dev)
         packages+=(dict-gcide wamerican wamerican-insane git pkg-config cmake clang)
         ;;
     --lint)

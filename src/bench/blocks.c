@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Larger blocks cost fewer calls. Smaller ones stay in L2 for a baseline that reads each many times. */
-#define LARGEST_BLOCK (512 * KIB)
+#define LARGEST_BLOCK (256 * KIB)
 #define SMALLEST_BLOCK KIB
 
 enum {

@@ -46,7 +46,7 @@ def measure(
     outcome = runner.run([*command, workload.list, workload.text], limit)
     result = partial(Result, "rows", workload.name)
     if outcome.timed_out:
-        return [result(row, state="over", note=f"over {limit:g} s") for row in rows]
+        return [result(row, state="over", note=f"over {limit:g} s for all rows") for row in rows]
     if not outcome.output:
         return [result(row, state="failed", note=outcome.complaint) for row in rows]
     kept = {field.name for field in fields(Result)}
