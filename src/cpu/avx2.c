@@ -19,8 +19,8 @@ PORTABLE byte_vector shuffle(const uint8_t table[16], byte_vector indices) {
     return (byte_vector)_mm256_shuffle_epi8(twice, (__m256i)indices);
 }
 
-PORTABLE byte_vector teddy_buckets(const struct teddy_test *test, byte_vector bytes) {
-    return look_up(&test->by_halves, bytes);
+PORTABLE byte_vector teddy_buckets(const struct teddy_test *test, byte_vector bytes, bool low_halves) {
+    return low_halves ? shuffle(test->by_halves.low, bytes & 15) : look_up(&test->by_halves, bytes);
 }
 
 PORTABLE uint64_t equal_bytes(byte_vector bytes, uint8_t value) {
@@ -40,8 +40,10 @@ PORTABLE word_vector gather(const uint32_t *table, word_vector indices) {
     uint32_t at[VECTOR_WORDS];
     store_words(at, indices);
     __m256i pairs[VECTOR_WORDS / 2];
-    UNROLLED for (size_t i = 0; i < VECTOR_WORDS / 2; i++) pairs[i] = _mm256_blend_epi32(
-        _mm256_set1_epi32((int)table[at[2 * i]]), _mm256_set1_epi32((int)table[at[2 * i + 1]]), 0xaa);
+    UNROLLED for (size_t i = 0; i < VECTOR_WORDS / 2; i++) {
+        pairs[i] = _mm256_blend_epi32(_mm256_set1_epi32((int)table[at[2 * i]]),
+                                      _mm256_set1_epi32((int)table[at[2 * i + 1]]), 0xaa);
+    }
     return (word_vector)_mm256_blend_epi32(_mm256_blend_epi32(pairs[0], pairs[1], 0xcc),
                                            _mm256_blend_epi32(pairs[2], pairs[3], 0xcc), 0xf0);
 }

@@ -21,7 +21,8 @@ PORTABLE byte_vector shuffle(const uint8_t table[16], byte_vector indices) {
     return (byte_vector)_mm512_shuffle_epi8(repeated, (__m512i)indices);
 }
 
-PORTABLE byte_vector teddy_buckets(const struct teddy_test *test, byte_vector bytes) {
+PORTABLE byte_vector teddy_buckets(const struct teddy_test *test, byte_vector bytes, bool low_halves) {
+    (void)low_halves;
     return (byte_vector)_mm512_permutex2var_epi8((__m512i)load_vector(test->by_seven_bits), (__m512i)bytes,
                                                  (__m512i)load_vector(test->by_seven_bits + VECTOR_SIZE));
 }

@@ -22,8 +22,8 @@ PORTABLE byte_vector shuffle(const uint8_t table[16], byte_vector indices) {
 #endif
 }
 
-PORTABLE byte_vector teddy_buckets(const struct teddy_test *test, byte_vector bytes) {
-    return look_up(&test->by_halves, bytes);
+PORTABLE byte_vector teddy_buckets(const struct teddy_test *test, byte_vector bytes, bool low_halves) {
+    return low_halves ? shuffle(test->by_halves.low, bytes & 15) : look_up(&test->by_halves, bytes);
 }
 
 /* Each byte keeps a bit of its own, and a multiplication adds eight of them up. */

@@ -182,8 +182,9 @@ PORTABLE uint32_t write_short_chain(const struct finding *findings, uint32_t num
         chain[i] = &findings[number];
         number = chain[i]->shorter;
     }
-    UNROLLED for (uint32_t i = 0; i < SHORT_CHAIN; i++) matches[(count - 1 - i) % SHORT_CHAIN] =
-        (manygrep_match){offset, chain[i]->length, chain[i]->entry};
+    UNROLLED for (uint32_t i = 0; i < SHORT_CHAIN; i++) {
+        matches[(count - 1 - i) % SHORT_CHAIN] = (manygrep_match){offset, chain[i]->length, chain[i]->entry};
+    }
     return number ? 0 : count;
 }
 

@@ -14,7 +14,7 @@ PORTABLE const uint8_t *text_to_prefetch(const struct scan *scan, const struct b
 }
 
 PORTABLE void sift_by_tests(const struct scan *scan, const struct block_view *block, uint32_t depth,
-                            uint64_t *restrict bits) {
+                            bool low_halves, uint64_t *restrict bits) {
     const struct teddy_test *tests = scan->plan->teddy.tests;
     const uint8_t *bytes = block->bytes;
     const uint8_t *ahead = text_to_prefetch(scan, block);
@@ -22,9 +22,11 @@ PORTABLE void sift_by_tests(const struct scan *scan, const struct block_view *bl
         __builtin_prefetch(ahead + i * 64);
         uint64_t passed = 0;
         EACH_VECTOR(at) {
-            byte_vector buckets = teddy_buckets(&tests[0], load_vector(bytes + at + tests[0].offset));
-            UNROLLED for (uint32_t k = 1; k < depth; k++) buckets &=
-                teddy_buckets(&tests[k], load_vector(bytes + at + tests[k].offset));
+            byte_vector buckets =
+                teddy_buckets(&tests[0], load_vector(bytes + at + tests[0].offset), low_halves);
+            UNROLLED for (uint32_t k = 1; k < depth; k++) {
+                buckets &= teddy_buckets(&tests[k], load_vector(bytes + at + tests[k].offset), low_halves);
+            }
             passed |= nonzero_bytes(buckets) << at;
         }
         bits[i] = passed;
@@ -34,8 +36,12 @@ PORTABLE void sift_by_tests(const struct scan *scan, const struct block_view *bl
 /* A constant depth keeps the tables in registers. */
 static void sift_by_teddy(const struct scan *scan, const struct block_view *block, uint32_t depth,
                           uint64_t *bits) {
-    UNROLLED for (uint32_t constant = 1; constant <= TEDDY_DEEPEST; constant++) if (depth == constant)
-        sift_by_tests(scan, block, constant, bits);
+    UNROLLED for (uint32_t constant = 1; constant <= TEDDY_DEEPEST; constant++) {
+        if (depth == constant && scan->plan->teddy.low_halves_suffice)
+            sift_by_tests(scan, block, constant, true, bits);
+        else if (depth == constant)
+            sift_by_tests(scan, block, constant, false, bits);
+    }
 }
 
 /* A vector loaded at some byte holds a word of the keys at every fourth position from there. So the Bloom
@@ -91,7 +97,9 @@ PORTABLE void start_probes(struct probing probing, const uint8_t *bytes, word_ve
             uint32_t indices[VECTOR_WORDS];
             *hashes = hash_keys(probing, bytes + at + phase);
             store_words(indices, *hashes++ >> probing.shift);
-            UNROLLED for (size_t i = 0; i < VECTOR_WORDS; i++) __builtin_prefetch(probing.words + indices[i]);
+            UNROLLED for (size_t i = 0; i < VECTOR_WORDS; i++) {
+                __builtin_prefetch(probing.words + indices[i]);
+            }
         }
     }
 }

@@ -81,9 +81,10 @@ static bool try_sparse_probes(const struct scan *scan, struct block_view *block,
             SMALLER(RETRY_BLOCKS, RETRY_BLOCKS * (cost - block->count) / block->count);
         return false;
     }
-    UNROLLED for (uint32_t key_words = 1; key_words <= LONGEST_KEY / 4;
-                  key_words++) if (key_words == filter_key_words(&band->filter)) *count =
-        probe_positions(band->filter, key_words, block->bytes, scratch->positions, *count);
+    UNROLLED for (uint32_t key_words = 1; key_words <= LONGEST_KEY / 4; key_words++) {
+        if (key_words == filter_key_words(&band->filter))
+            *count = probe_positions(band->filter, key_words, block->bytes, scratch->positions, *count);
+    }
     return true;
 }
 

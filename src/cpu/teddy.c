@@ -8,7 +8,10 @@ enum {
     /* With more, the buckets hold nearly every letter at every offset. */
     MOST_MEMBERS = 128,
     /* A bucket tells nothing past the end of its shortest entry. From here on that matters little. */
-    AMPLE_LENGTH = 8
+    AMPLE_LENGTH = 8,
+    /* Low halves tell less, so they need sparse buckets, and long entries to take more tests from. */
+    MOST_FOR_LOW_HALVES = 2 * BUCKETS,
+    SHORTEST_FOR_LOW_HALVES = 6
 };
 
 struct member {
@@ -146,4 +149,6 @@ void teddy_build(const struct tables *tables, struct teddy *teddy) {
         return;
     deal_members(&deal);
     choose_tests(&deal, teddy);
+    teddy->low_halves_suffice =
+        deal.count <= MOST_FOR_LOW_HALVES && deal.members[0].length >= SHORTEST_FOR_LOW_HALVES;
 }

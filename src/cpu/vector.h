@@ -16,8 +16,8 @@ enum {
 /* Each index is below 16. */
 PORTABLE byte_vector shuffle(const uint8_t table[16], byte_vector indices);
 
-/* For each byte, at least the buckets that have it. */
-PORTABLE byte_vector teddy_buckets(const struct teddy_test *test, byte_vector bytes);
+/* For each byte, at least the buckets that have it. With `low_halves`, it may ignore the high half. */
+PORTABLE byte_vector teddy_buckets(const struct teddy_test *test, byte_vector bytes, bool low_halves);
 
 /* A bit for each byte or word that is as the name says. */
 PORTABLE uint64_t equal_bytes(byte_vector bytes, uint8_t value);
@@ -52,8 +52,9 @@ PORTABLE byte_vector look_up(const struct byte_table *table, byte_vector bytes) 
 /* Four at a time, so that few branches depend on the bits. */
 PORTABLE void write_positions_by_fours(uint64_t bits, uint16_t base, uint16_t *positions) {
     do {
-        UNROLLED for (int i = 0; i < 4; i++, bits &= bits - 1) *positions++ =
-            (uint16_t)(base + lowest_bit(bits | (uint64_t)1 << 63));
+        UNROLLED for (int i = 0; i < 4; i++, bits &= bits - 1) {
+            *positions++ = (uint16_t)(base + lowest_bit(bits | (uint64_t)1 << 63));
+        }
     } while (bits);
 }
 

@@ -63,11 +63,14 @@ static void walk_together(struct trail trail, uint32_t count, uint32_t *restrict
     size_t length = count - (WALKS - 1) * spacing;
     uint32_t current[WALKS] = {0};
     for (size_t at = length + trail.automaton.reach; at-- > length;)
-        UNROLLED for (size_t walk = 0; walk < WALKS; walk++) current[walk] =
-            trail_step(&trail, current[walk], at + walk * spacing);
+        UNROLLED for (size_t walk = 0; walk < WALKS; walk++) {
+            current[walk] = trail_step(&trail, current[walk], at + walk * spacing);
+        }
     for (size_t at = length; at-- > 0;)
-        UNROLLED for (size_t walk = 0; walk < WALKS; walk++) moves[at + walk * spacing] = current[walk] =
-            trail_step(&trail, current[walk], at + walk * spacing);
+        UNROLLED for (size_t walk = 0; walk < WALKS; walk++) {
+            moves[at + walk * spacing] = current[walk] =
+                trail_step(&trail, current[walk], at + walk * spacing);
+        }
 }
 
 static void walk_by_characters(const struct scan *scan, const struct trail *trail, uint32_t from,
@@ -126,8 +129,9 @@ static manygrep_status add_findings(struct scan *scan, const struct block_view *
     uint32_t mask = automaton_finding_mask(&scan->tables->automaton);
     for (uint32_t i = 0; i < block->words; i++, next += 64) {
         uint64_t found = 0;
-        UNROLLED for (uint32_t at = 0; at < 64; at += VECTOR_WORDS) found |=
-            nonzero_words((word_vector)load_vector(next + at) & mask) << at;
+        UNROLLED for (uint32_t at = 0; at < 64; at += VECTOR_WORDS) {
+            found |= nonzero_words((word_vector)load_vector(next + at) & mask) << at;
+        }
         scan->lane->scratch.candidates[i] |= found;
     }
     return MANYGREP_OK;
