@@ -72,6 +72,7 @@ manygrep_status load_gcide(struct job *job) {
 
 static void collect_words(struct job *job) {
     const char *end = (const char *)job->insane.bytes + job->insane.size;
+    job->word_count = 0;
     for (const char *line = (const char *)job->insane.bytes; line < end;) {
         const char *stop = line;
         while (*stop >= 'a' && *stop <= 'z')
@@ -93,7 +94,8 @@ static void shuffle_words(struct job *job) {
 }
 
 static void collect_short_words(struct job *job) {
-    for (const struct span *word = job->words; word < job->words + job->word_count; word++) {
+    for (uint32_t i = 0; i < job->word_count; i++) {
+        const struct span *word = &job->words[i];
         struct short_word *next = &job->short_words[job->short_word_count];
         if (word->size <= sizeof next->letters) {
             memcpy(next->letters, word->bytes, word->size);
