@@ -20,6 +20,7 @@ ALPHABETS = [
     "a中，😀𐐀𐐨 ",
     "ɐⱯⱥȺa-",
 ]
+LONG_TEXT = 150_000  # past the 96 KiB that are held to look for a NUL, and past one read from a pipe
 STRAY_BYTES = ["\udcff", "\udc80", "\udcc3", "\udce4\udcb8"]
 COLOUR_SETTINGS = ["", "", "mt=4:ne", "sl=1:cx=2:mc=35", "rv:sl=1:cx=2", "ms=:fn=:ln=7:bn=8:se="]
 
@@ -165,6 +166,9 @@ def draw_freely(random):
     ends = ["\0", "\0", "\n"] if search.has("-z") else ["\n"] * 9 + ["\0"] * (random.random() < 0.1)
     count = random.choice([1, 1, 1, 2, 3, 7])
     search.texts = [draw_text(random, alphabet + strays, entries, ends) for _ in range(count)]
+    long = random.random() < 0.04 and not any("\0" in text and not search.has("-z") for text in search.texts)
+    if long:
+        search.texts[0] *= 1 + LONG_TEXT // max(1, len(search.texts[0]))
 
     words = [*flags.values(), *draw_list_flags(random, search)]
     random.shuffle(words)
@@ -172,7 +176,9 @@ def draw_freely(random):
     search.arguments = [*words[:cut], *draw_inputs(random, search), *words[cut:]]
     search.own_flags = ["--strict"] * strict + [f"--threads={random.choice([1, 2, 3, 8])}"]
     search.env = {"GREP_COLORS": random.choice(COLOUR_SETTINGS)}
-    if random.random() < 0.8:
+    if long:
+        search.env |= tiny_chunks(random.choice([5000, 70_000]), random.choice([500, 100_000]))
+    elif random.random() < 0.8:
         search.env |= tiny_chunks(random.choice([1, 64, 100, 257, 4096]), random.choice([1, 2, 7, 1000]))
     return search
 

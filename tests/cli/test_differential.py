@@ -14,7 +14,7 @@ BATCHES = 12
 
 @pytest.fixture
 def batch_size(engine, on_standin):
-    usual = 200 if engine.name == "cpu" else 50 if on_standin else 10
+    usual = 200 if engine.name == "cpu" else 40 if on_standin else 15
     return max(1, usual * EFFORT // 100)
 
 

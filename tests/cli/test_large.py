@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from random import Random
 
 import pytest
 from command import HANG_SECONDS, UTF8, tiny_chunks
@@ -66,7 +67,13 @@ def test_a_match_at_every_byte_loses_none(manygrep):
     assert result == ("".join(f"{offset}:{'ab'[offset % 2]}\n" for offset in range(100_000)), 0, "")
 
 
-def test_an_entry_of_16_mib_is_matched(at_full_speed):
+def test_an_entry_of_16_mib_is_matched(manygrep):
+    entry = Random(1).randbytes(8 * MIB).hex().encode()
+    assert manygrep.search("-c", entry, entry[:-1] + b"\n." + entry + b".\n") == ("1\n", 0, "")
+
+
+def test_a_long_repetitive_entry_does_not_hang(at_full_speed):
+    """Its start recurs a million times in the text, so work for each start must not grow with its length."""
     entry = b"0123456789abcdef" * (MIB - 1) + b"and so it ends!!"
     assert at_full_speed.search("-c", entry, entry[:-1] + b"\n." + entry + b".\n") == ("1\n", 0, "")
 
