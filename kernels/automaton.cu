@@ -1,8 +1,11 @@
 // The automaton: each thread walks backwards over a segment of its own, from far enough past its end that
 // every match which starts inside is whole.
 //
-// Shared memory holds the warps' stages, the byte classes, and for tallies a counter for each of the
-// shortest findings, which are the frequent ones.
+// Lines and tallies need only the longest finding at each start, and are recorded on the way. For matches,
+// and for whole words, the starts wait in a queue until there is one for every lane.
+//
+// Shared memory holds the warps' desks, the byte classes, and for tallies a counter for each of the shortest
+// findings, which are the frequent ones.
 #include "list/automaton.h"
 #include "parts.cuh"
 
@@ -19,26 +22,40 @@ struct Layout {
     uint32_t hot_count;
 };
 
+struct Waiting {
+    uint32_t start;
+    uint32_t finding : 31;
+    uint32_t uneven : 1;
+};
+
+// One for each warp.
+struct Desk {
+    Stage stage;
+    Waiting queue[2 * WARP];
+};
+
 // Moves the others up, since registers cannot be indexed.
 DEVICE uint32_t take_last_quad(Bytes &bytes) {
     uint32_t last = bytes.quads[LANE_QUADS - 1];
 #pragma unroll
     for (uint32_t i = LANE_QUADS - 1; i > 0; i--)
         bytes.quads[i] = bytes.quads[i - 1];
+    bytes.quads[0] = 0;
     return last;
 }
 
-template <bool UTF8> struct Walker {
+template <bool UTF8, bool QUEUES> struct Walker {
     const Job &job;
     const struct automaton &automaton;
     const uint16_t *classes;
     uint32_t *hot;
     uint32_t hot_count;
-    Stage &stage;
+    Desk &desk;
 
     uint32_t move;
     uint32_t reached; // the start of the last character taken
     bool uneven;
+    uint32_t queued;
     uint32_t run_finding, run_length; // equal findings in a row are counted at once
 
     // Takes the byte at `position`. Returns whether a character starts there.
@@ -71,36 +88,43 @@ template <bool UTF8> struct Walker {
             atomicAdd(&hot[number], run_length);
     }
 
-    // Records the matches at the position just taken, and says whether there are any.
-    __device__ __forceinline__ bool record(uint32_t position) {
-        const unsigned outputs = job.sink.outputs;
-        if (!match_may_start(&job.rules, &job.range.text, position))
-            return false;
-        if (!job.rules.whole_words && !(outputs & OUTPUT_ANY_RECORDS))
-            return true;
+    __device__ __forceinline__ void tally() {
         uint32_t number = automaton_finding(&automaton, move);
-        if (!job.rules.whole_words && (outputs & OUTPUT_TALLIES)) {
-            if (number != run_finding) {
-                end_run();
-                run_finding = number;
-                run_length = 0;
-            }
-            run_length++;
-            return true;
+        if (number != run_finding) {
+            end_run();
+            run_finding = number;
+            run_length = 0;
         }
-        Collector collector(job, stage, position);
-        automaton_offer(&job.rules, &automaton, &job.range.text, position, number, UTF8 && uneven,
-                        Collector::take_falling, &collector);
-        collector.finish();
-        return collector.hit;
+        run_length++;
+    }
+
+    // The whole warp calls the next two.
+    __device__ __forceinline__ void test_queued() {
+        const uint32_t taken = SMALLER(queued, WARP);
+        queued -= taken;
+        __syncwarp();
+        const Waiting waiting =
+            lane_index() < taken ? desk.queue[queued + lane_index()] : Waiting{NOWHERE, 0, 0};
+        collect(job, desk.stage, waiting.start, [&](Collector &collector) {
+            if (match_may_start(&job.rules, &job.range.text, waiting.start))
+                automaton_offer(&job.rules, &automaton, &job.range.text, waiting.start, waiting.finding,
+                                UTF8 && waiting.uneven, Collector::take_falling, &collector);
+        });
+    }
+
+    __device__ __forceinline__ void enqueue(bool found, uint32_t position) {
+        const uint32_t lanes = __ballot_sync(ALL_LANES, found);
+        if (found)
+            desk.queue[queued + rank_among(lanes)] = {position, automaton_finding(&automaton, move), uneven};
+        queued += __popc(lanes);
+        if (queued >= WARP)
+            test_queued();
     }
 
     // The whole warp walks in step, each lane over the segment at its `first`, counted from the origin.
     __device__ __forceinline__ void walk(uint32_t first, uint32_t segment) {
         const uint32_t origin = range_origin(job.range);
         const uint32_t mask = automaton_finding_mask(&automaton);
-        const bool stages = (job.sink.outputs & OUTPUT_ANY_MATCHES) ||
-                            ((job.sink.outputs & OUTPUT_TALLIES) && job.rules.whole_words);
         uint32_t left = SMALLER(segment + automaton.reach,
                                 job.range.text.size - origin - __shfl_sync(ALL_LANES, first, 0));
         left = static_cast<uint32_t>(round_up(left, LANE_BYTES));
@@ -114,14 +138,18 @@ template <bool UTF8> struct Walker {
 #pragma unroll 1
             for (uint32_t round = 0; round < LANE_QUADS; round++) {
                 const uint32_t quad = take_last_quad(bytes);
-#pragma unroll
+                const uint32_t before = __funnelshift_r(bytes.quads[LANE_QUADS - 1], quad, 24);
+                const uint32_t after_word = job.rules.whole_words ? surely_word(before) : 0;
+#pragma unroll(QUEUES ? 1 : 4)
                 for (int shift = 24; shift >= 0; shift -= 8) {
                     uint32_t position = origin + first + --left;
-                    if (step(position, quad >> shift & 0xff) && (move & mask) && inside &&
-                        range_owns(job.range, position) && record(position))
-                        hits |= 1U << left % 32;
-                    if (stages && inside)
-                        stage_flush(job, stage, WARP);
+                    bool found = step(position, quad >> shift & 0xff) && (move & mask) && inside &&
+                                 range_owns(job.range, position);
+                    if (QUEUES && inside)
+                        enqueue(found && !(after_word >> shift & 0x80), position);
+                    if (!QUEUES && found && (job.sink.outputs & OUTPUT_TALLIES))
+                        tally();
+                    hits |= static_cast<uint32_t>(!QUEUES && found) << left % 32;
                 }
             }
             if (hits && (job.sink.outputs & OUTPUT_ANY_LINES))
@@ -130,21 +158,23 @@ template <bool UTF8> struct Walker {
     }
 };
 
-template <bool UTF8>
+template <bool UTF8, bool QUEUES>
 __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
     match_automaton(const __grid_constant__ Job job, const __grid_constant__ automaton automaton,
                     Layout layout) {
     DYNAMIC_SHARED(shared);
-    Stage *stages = reinterpret_cast<Stage *>(shared);
-    uint16_t *classes = reinterpret_cast<uint16_t *>(stages + blockDim.x / WARP);
+    Desk *desks = reinterpret_cast<Desk *>(shared);
+    uint16_t *classes = reinterpret_cast<uint16_t *>(desks + (QUEUES ? blockDim.x / WARP : 0));
     uint32_t *hot = reinterpret_cast<uint32_t *>(classes + 256);
     for (uint32_t byte = threadIdx.x; byte < 256; byte += blockDim.x)
         classes[byte] = automaton_class(&automaton, &job.range.text, static_cast<uint8_t>(byte));
     for (uint32_t number = threadIdx.x; number < layout.hot_count; number += blockDim.x)
         hot[number] = 0;
-    Walker<UTF8> walker = {job, automaton, classes, hot, layout.hot_count, stages[threadIdx.x / WARP], 0,
-                           0,   false,     0,       0};
-    stage_open(walker.stage);
+    Walker<UTF8, QUEUES> walker = {
+        job,   automaton, classes, hot, layout.hot_count, desks[QUEUES ? threadIdx.x / WARP : 0], 0, 0,
+        false, 0,         0,       0};
+    if (QUEUES)
+        stage_open(walker.desk.stage);
     __syncthreads();
 
     const uint64_t segment = layout.segment;
@@ -152,7 +182,10 @@ __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
     for (uint64_t first = (grid_thread() - lane_index()) * segment; first < extent;
          first += gridDim.x * blockDim.x * segment)
         walker.walk(static_cast<uint32_t>(SMALLER(first + lane_index() * segment, extent)), layout.segment);
-    stage_flush(job, walker.stage, 1);
+    if (QUEUES) {
+        walker.test_queued();
+        stage_flush(job, walker.desk.stage, 1);
+    }
     if (walker.run_length > 0)
         walker.end_run();
     __syncthreads();
@@ -169,12 +202,17 @@ __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
 
 cudaError_t launch_automaton(const device_limits &limits, enum fold fold, const automaton &automaton,
                              const Job *job, cudaStream_t stream) {
-    auto *kernel = fold == FOLD_UTF8 ? match_automaton<true> : match_automaton<false>;
-    if (!job)
-        return allow_shared_memory(limits, kernel);
-    size_t shared_size = limits.threads / WARP * sizeof(Stage) + 256 * sizeof(uint16_t);
+    auto *direct = fold == FOLD_UTF8 ? match_automaton<true, false> : match_automaton<false, false>;
+    auto *queuing = fold == FOLD_UTF8 ? match_automaton<true, true> : match_automaton<false, true>;
+    if (!job) {
+        cudaError_t error = allow_shared_memory(limits, direct);
+        return error == cudaSuccess ? allow_shared_memory(limits, queuing) : error;
+    }
+    const bool queues = job->rules.whole_words || (job->sink.outputs & OUTPUT_ANY_MATCHES);
+    auto *kernel = queues ? queuing : direct;
+    size_t shared_size = (queues ? limits.threads / WARP * sizeof(Desk) : 0) + 256 * sizeof(uint16_t);
     size_t hot_count = 0;
-    if (job->sink.outputs & OUTPUT_TALLIES)
+    if (!queues && (job->sink.outputs & OUTPUT_TALLIES))
         hot_count = SMALLER(SMALLER(automaton.finding_count, MOST_HOT_FINDINGS),
                             (limits.shared_size - shared_size) / sizeof(uint32_t));
     size_t extent = range_extent(job->range);

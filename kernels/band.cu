@@ -24,18 +24,27 @@ template <enum fold FOLD> struct BandPart {
         for (uint32_t i = 0; i < LANE_QUADS + WORDS; i++)
             quads[i] =
                 i < LANE_QUADS ? bytes.quads[i] : __shfl_down_sync(ALL_LANES, quads[i - LANE_QUADS], 1);
+        // More probes in a row would push the climb out of the instruction cache.
+        constexpr uint32_t ROUNDS = STRIDE == 1 ? 2 : 1;
+        constexpr uint32_t ROUND_QUADS = LANE_QUADS / ROUNDS;
         uint32_t passed = 0;
+#pragma unroll 1
+        for (uint32_t round = 0; round < ROUNDS; round++) {
 #pragma unroll
-        for (uint32_t at = STRIDE - 1; at < LANE_BYTES; at += STRIDE) {
-            uint32_t hash = 0;
+            for (uint32_t at = STRIDE - 1; at < 4 * ROUND_QUADS; at += STRIDE) {
+                uint32_t hash = 0;
 #pragma unroll
-            for (uint32_t i = 0; i < WORDS; i++) {
-                uint32_t word = __funnelshift_r(quads[at / 4 + i], quads[at / 4 + i + 1], 8 * (at % 4));
-                hash += (i + 1 < WORDS ? word : word & last_mask) * FILTER_FACTOR(i);
+                for (uint32_t i = 0; i < WORDS; i++) {
+                    uint32_t word = __funnelshift_r(quads[at / 4 + i], quads[at / 4 + i + 1], 8 * (at % 4));
+                    hash += (i + 1 < WORDS ? word : word & last_mask) * FILTER_FACTOR(i);
+                }
+                uint32_t index = hash >> band.filter.shift;
+                uint32_t word = SHARED ? shared_filter[index] : __ldg(&band.filter.words[index]);
+                passed = __funnelshift_r(passed, filter_test(word, hash), 1);
             }
-            uint32_t index = hash >> band.filter.shift;
-            uint32_t word = SHARED ? shared_filter[index] : __ldg(&band.filter.words[index]);
-            passed = __funnelshift_r(passed, filter_test(word, hash), 1);
+#pragma unroll
+            for (uint32_t i = ROUND_QUADS; i < LANE_QUADS + WORDS; i++)
+                quads[i - ROUND_QUADS] = quads[i];
         }
         return passed >> (32 - LANE_BYTES / STRIDE);
     }
@@ -67,6 +76,8 @@ template <enum fold FOLD> struct BandPart {
         // A key that holds an uneven character cannot be judged here.
         if (FOLD == FOLD_UTF8 && (__ballot_sync(ALL_LANES, folded.uneven) >> lane_index() & 3))
             survivors = ~0U >> (32 - LANE_BYTES / band.filter.stride);
+        if (job.rules.whole_words && band.filter.stride == 1)
+            survivors &= ~(byte_mask(folded.bytes, surely_word) << 1);
         return survivors;
     }
 
@@ -78,7 +89,7 @@ template <enum fold FOLD> struct BandPart {
 };
 
 PORTABLE size_t size_before_filter(enum fold fold, uint32_t threads) {
-    return threads / WARP * sizeof(Desk) + (fold == FOLD_UTF8 ? PAIR_COUNT * sizeof(uint16_t) : 0);
+    return threads / WARP * sizeof(Desk) + (fold == FOLD_UTF8 ? PAIR_CODES * sizeof(uint16_t) : 0);
 }
 
 template <enum fold FOLD>
@@ -89,8 +100,8 @@ __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
     Desk *desks = reinterpret_cast<Desk *>(shared);
     uint16_t *pair_flips = reinterpret_cast<uint16_t *>(desks + blockDim.x / WARP);
     uint4 *filter = shared + size_before_filter(FOLD, blockDim.x) / sizeof(uint4);
-    if (FOLD == FOLD_UTF8)
-        fill_pair_flips(job.rules, pair_flips);
+    for (uint32_t code = threadIdx.x; code < PAIR_CODES && FOLD == FOLD_UTF8; code += blockDim.x)
+        pair_flips[code] = job.rules.case_flips[CASED_CODES + code];
     for (uint32_t i = threadIdx.x; i < shared_words / 4; i += blockDim.x)
         filter[i] = __ldg(reinterpret_cast<const uint4 *>(band.filter.words) + i);
     __syncthreads();

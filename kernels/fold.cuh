@@ -4,19 +4,6 @@
 
 #include "warp.cuh"
 
-// Two-byte characters are most of the cased text beyond ASCII. A table in shared memory gives, for each of
-// their codes, the bits to flip in the two bytes, or UNEVEN.
-constexpr uint32_t PAIR_COUNT = 2048;
-constexpr uint32_t UNEVEN = 0x80;
-
-DEVICE void fill_pair_flips(const rules &rules, uint16_t *pair_flips) {
-    for (uint32_t code = threadIdx.x; code < PAIR_COUNT; code += blockDim.x) {
-        uint32_t flip = code < 0x80 ? 0 : rules.case_flips[code];
-        pair_flips[code] =
-            static_cast<uint16_t>(flip && (code ^ flip) < 0x80 ? UNEVEN : flip >> 6 | (flip & 63) << 8);
-    }
-}
-
 struct Folded {
     Bytes bytes;
     bool uneven; // some character here has another length when folded, and was left as it is
@@ -27,17 +14,16 @@ using Around = uint32_t[LANE_QUADS + 2];
 
 DEVICE void fold_pairs(const uint16_t *pair_flips, const Around &around, Folded &folded) {
     uint32_t seen = 0;
+    uint32_t carried = 0;
 #pragma unroll
-    for (uint32_t at = 3; at < LANE_BYTES + 4; at++) {
-        uint32_t pair = __funnelshift_r(around[at / 4], around[at / 4 + 1], 8 * (at % 4));
-        uint32_t flip = (pair & 0xc0e0) == 0x80c0 ? pair_flips[(pair & 31) << 6 | (pair >> 8 & 63)] : 0;
-        seen |= flip;
-        if (at >= 4)
-            folded.bytes.quads[at / 4 - 1] ^= flip << 8 * (at % 4);
-        if (at % 4 == 3 && at < LANE_BYTES + 3)
-            folded.bytes.quads[at / 4] ^= flip >> 8;
+    for (uint32_t i = 0; i <= LANE_QUADS; i++) {
+        uint64_t flips = flips_of_pairs(pair_flips, around[i], __funnelshift_r(around[i], around[i + 1], 8));
+        seen |= static_cast<uint32_t>(flips);
+        if (i > 0)
+            folded.bytes.quads[i - 1] ^= static_cast<uint32_t>(flips) ^ carried;
+        carried = static_cast<uint32_t>(flips >> 32);
     }
-    folded.uneven = seen & UNEVEN;
+    folded.uneven = seen & 0x80808080;
 }
 
 DEVICE uint32_t long_leads(uint32_t quad) {
@@ -62,21 +48,12 @@ DEVICE void fold_long(const rules &rules, const text &text, uint32_t at, uint64_
     }
 }
 
-// The bytes at position `at`, folded.
-template <enum fold FOLD>
-DEVICE Folded load_folded(const rules &rules, const uint16_t *pair_flips, const text &text, uint32_t at) {
-    const Bytes bytes = load_bytes(text, at);
-    Folded folded = {bytes, false};
-    if (FOLD == FOLD_NONE)
-        return folded;
+DEVICE void fold_beyond_ascii(const rules &rules, const uint16_t *pair_flips, const text &text, uint32_t at,
+                              const Bytes &bytes, Folded &folded) {
     Around around;
 #pragma unroll
-    for (uint32_t i = 0; i < LANE_QUADS; i++) {
-        folded.bytes.quads[i] = static_cast<uint32_t>(fold_ascii(bytes.quads[i]));
+    for (uint32_t i = 0; i < LANE_QUADS; i++)
         around[i + 1] = bytes.quads[i];
-    }
-    if (FOLD != FOLD_UTF8 || !has_high_bit(bytes))
-        return folded;
     around[0] = load_quad(text, at - 4);
     around[LANE_QUADS + 1] = load_quad(text, at + LANE_BYTES);
     uint32_t pair_leads = 0;
@@ -92,6 +69,20 @@ DEVICE Folded load_folded(const rules &rules, const uint16_t *pair_flips, const 
     if (other_leads & 0x80808080)
         fold_long(rules, text, at,
                   uint64_t{byte_mask(bytes, long_leads)} << 4 | byte_mask({{around[0]}}, long_leads), folded);
+}
+
+// The bytes at position `at`, folded.
+template <enum fold FOLD>
+DEVICE Folded load_folded(const rules &rules, const uint16_t *pair_flips, const text &text, uint32_t at) {
+    const Bytes bytes = load_bytes(text, at);
+    Folded folded = {bytes, false};
+#pragma unroll
+    for (uint32_t i = 0; i < LANE_QUADS; i++) {
+        if (FOLD != FOLD_NONE)
+            folded.bytes.quads[i] = static_cast<uint32_t>(fold_ascii(bytes.quads[i]));
+    }
+    if (FOLD == FOLD_UTF8 && has_high_bit(bytes))
+        fold_beyond_ascii(rules, pair_flips, text, at, bytes, folded);
     return folded;
 }
 

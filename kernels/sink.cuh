@@ -106,11 +106,20 @@ struct Collector {
         return take(context, length, entry) &&
                (static_cast<Collector *>(context)->job.sink.outputs & (OUTPUT_ALL | OUTPUT_TALLIES));
     }
-
-    __device__ __forceinline__ void finish() {
-        if (longest.length > 0)
-            stage_add(job, stage, longest);
-    }
 };
+
+// The whole warp calls this, each lane with a start or NOWHERE. `test` offers that start's matches.
+template <class Test> DEVICE void collect(const Job &job, Stage &stage, uint32_t start, Test test) {
+    if (range_owns(job.range, start)) {
+        Collector collector(job, stage, start);
+        test(collector);
+        if (collector.longest.length > 0)
+            stage_add(job, stage, collector.longest);
+        const uint32_t index = start - range_origin(job.range);
+        if (collector.hit && (job.sink.outputs & OUTPUT_ANY_LINES))
+            atomicOr(&job.sink.hits[index / 32], 1U << index % 32);
+    }
+    stage_flush(job, stage, WARP);
+}
 
 #endif

@@ -74,14 +74,7 @@ DEVICE void sweep(const Job &job, Desk &desk, uint32_t stretch, uint32_t group_s
         uint32_t group = lane_index() >> group_shift;
         uint32_t start =
             group < taken ? desk.queue[queued + group] + lane_index() - (group << group_shift) : NOWHERE;
-        if (range_owns(job.range, start)) {
-            Collector collector(job, desk.stage, start);
-            part.test(start, collector);
-            collector.finish();
-            if (collector.hit && (job.sink.outputs & OUTPUT_ANY_LINES))
-                atomicOr(&job.sink.hits[(start - origin) / 32], 1U << (start - origin) % 32);
-        }
-        stage_flush(job, desk.stage, WARP);
+        collect(job, desk.stage, start, [&](Collector &collector) { part.test(start, collector); });
     }
     stage_flush(job, desk.stage, 1);
 }

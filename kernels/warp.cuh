@@ -97,6 +97,12 @@ DEVICE uint32_t differing(uint32_t quad, uint8_t value) {
     return ((difference & 0x7f7f7f7f) + 0x7f7f7f7f) | difference;
 }
 
+// The top bit of each byte that is an ASCII letter, and so a word character under any rules.
+DEVICE uint32_t surely_word(uint32_t quad) {
+    uint32_t lower = (quad & 0x7f7f7f7f) | 0x20202020;
+    return (lower + 0x01010101 * (0x80 - 'a')) & ~(lower + 0x01010101 * (0x7f - 'z')) & ~quad;
+}
+
 // A bit for each byte: the top bit that `test` gives it.
 template <class Test> DEVICE uint32_t byte_mask(const Bytes &bytes, Test test) {
     uint32_t mask = 0;

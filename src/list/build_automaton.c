@@ -140,16 +140,29 @@ static bool descend(const struct build *build, struct trie *trie, uint32_t depth
     return true;
 }
 
-static bool grow_trie(const struct build *build, struct trie *trie) {
+struct rows {
+    const struct trie *trie;
+    uint32_t first;
+};
+
+/* A new state moves as its fallback does, until it gets children. */
+static void inherit_rows(void *context, size_t from, size_t to) {
+    const struct rows *rows = context;
+    const struct trie *trie = rows->trie;
     size_t row = trie->shape.class_count;
+    for (size_t state = rows->first + from; state < rows->first + to; state++)
+        memcpy(trie->moves + state * row, trie->moves + trie->fallbacks[state] * row, row * sizeof(uint32_t));
+}
+
+static bool grow_trie(const struct build *build, struct trie *trie) {
+    size_t grain =
+        2 * MIB / sizeof(uint32_t) / trie->shape.class_count; /* a huge page for each thread to fault in */
     trie->shape.state_count = trie->shape.finding_count = 1;
     for (uint32_t depth = 1; trie->descent_count > 0; depth++) {
-        uint32_t first_new = trie->shape.state_count;
+        struct rows rows = {trie, trie->shape.state_count};
         if (!descend(build, trie, depth))
             return false;
-        for (size_t state = first_new; state < trie->shape.state_count; state++)
-            memcpy(trie->moves + state * row, trie->moves + trie->fallbacks[state] * row,
-                   row * sizeof(uint32_t));
+        parallel_for(build->threads, trie->shape.state_count - rows.first, grain, inherit_rows, &rows);
     }
     return true;
 }

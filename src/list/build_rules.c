@@ -8,11 +8,17 @@
 #include <stdatomic.h>
 
 static manygrep_status make_case_flips(manygrep_list *list) {
-    uint16_t *flips = block_allocate(CASED_CODES * sizeof *flips);
-    TRY(list_keep(list, flips, CASED_CODES * sizeof *flips));
+    size_t size = (CASED_CODES + PAIR_CODES) * sizeof(uint16_t);
+    uint16_t *flips = block_allocate(size);
+    TRY(list_keep(list, flips, size));
     for (size_t i = 0; i < COUNT_OF(fold_ranges); i++)
         for (int32_t code = fold_ranges[i].first; code <= fold_ranges[i].last; code += fold_ranges[i].step)
             flips[code] = (uint16_t)(code ^ (code + fold_ranges[i].distance));
+    for (uint32_t code = 0x80; code < PAIR_CODES; code++) {
+        uint32_t folded = code ^ flips[code];
+        flips[CASED_CODES + code] =
+            (uint16_t)(folded < 0x80 ? UNEVEN_PAIR : utf8_encode(code) ^ utf8_encode(folded));
+    }
     list->tables.rules.case_flips = flips;
     return MANYGREP_OK;
 }

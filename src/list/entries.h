@@ -6,6 +6,10 @@
 
 #define NO_ENTRY UINT32_MAX
 
+enum {
+    LONG_ENTRY = 256
+};
+
 /* Takes a match that starts at the position under test, and says whether it wants more. The length is 0 for
  * the empty entry. */
 typedef bool match_taker(void *context, uint32_t length, uint32_t entry);
@@ -67,6 +71,14 @@ PORTABLE bool entry_matches(const struct rules *rules, enum fold fold, const str
                             const struct text *text, uint32_t start, uint64_t span, uint32_t *end) {
     const uint8_t *bytes = entries->bytes + span_start(span);
     uint32_t length = span_length(span);
+    if (length > text->size - start)
+        return false;
+    /* Against a text that repeats its start, a long entry is soonest told apart by its end. */
+    if (length > LONG_ENTRY && fold != FOLD_UTF8) {
+        uint64_t last = text_word(text, start + length - 8);
+        if ((fold == FOLD_ASCII ? fold_ascii(last) : last) != load_word(bytes + length - 8))
+            return false;
+    }
     struct reader reader = reader_at(start);
     for (uint32_t done = 0; done < length; done += 8) {
         uint64_t difference = read_word(rules, fold, text, &reader) ^ load_word(bytes + done);

@@ -90,7 +90,7 @@ size_t tables_regions(struct tables *tables, struct region regions[MOST_REGIONS]
             &(array), (size_t)(items) * sizeof *(array)                                                      \
         }
     struct rules *rules = &tables->rules;
-    REGION(rules->case_flips, CASED_CODES);
+    REGION(rules->case_flips, CASED_CODES + PAIR_CODES);
     REGION(rules->word_bits, (rules->utf8 ? ALL_CODES : 256) / 32);
     struct entries *entries = &tables->entries;
     REGION(entries->bytes, entries->size + ENTRY_PADDING);

@@ -12,6 +12,8 @@ enum fold {
 
 enum {
     CASED_CODES = 0x20000, /* no character from here on has a case */
+    PAIR_CODES = 0x800,    /* nor fewer than three bytes from here on */
+    UNEVEN_PAIR = 0x80,
     ALL_CODES = 0x110000,
     ENTRY_PADDING = 16, /* readable bytes after the last entry */
     MOST_FINDINGS = 1 << 20,
@@ -28,10 +30,13 @@ struct rules {
     bool whole_words;
     bool whole_lines;
     bool strict_lines;
-    bool holds_terminator;      /* some entry holds an LF or a NUL */
-    bool has_tails;             /* see span_tail */
-    const uint16_t *case_flips; /* FOLD_UTF8: a character, exclusive-ored with its item, is folded */
-    const uint32_t *word_bits;  /* whole_words: a bit for each character, or without utf8 for each byte */
+    bool holds_terminator;     /* some entry holds an LF or a NUL */
+    bool has_tails;            /* see span_tail */
+    const uint32_t *word_bits; /* whole_words: a bit for each character, or without utf8 for each byte */
+
+    /* FOLD_UTF8. A character's code, exclusive-ored with its item, is folded. After CASED_CODES of those come
+     * PAIR_CODES more with the same for the bytes of a two-byte character, or UNEVEN_PAIR. */
+    const uint16_t *case_flips;
 };
 
 /* Where an entry lies among the list's bytes. */

@@ -143,32 +143,36 @@ PORTABLE_COLD struct read_step read_characters(const uint16_t *case_flips, const
     return step;
 }
 
-/* The same, and much faster where no character has more than two bytes, or only scripts without case have.
- * `word` is the text from reader.at - reader.spill_length on. */
+/* The bits to flip in five bytes, to fold the two-byte characters that start in the first four. `following`
+ * is the last four. A top bit in the result means that a character is uneven, and cannot be folded so. */
+PORTABLE uint64_t flips_of_pairs(const uint16_t *pair_flips, uint32_t quad, uint32_t following) {
+    /* Each half holds at most one start: its second byte if that is a lead, or else its first. */
+    uint32_t late = (quad & quad << 1 & 0x80008000) / 0x8000 * 0xffff;
+    uint32_t pairs = (following & late) | (quad & ~late);
+    uint32_t valid = pairs & pairs << 1 & ~(pairs << 2) & pairs >> 8 & ~(pairs >> 7) & 0x00800080;
+    uint32_t codes = ((pairs & 0x001f001f) << 6 | (pairs >> 8 & 0x003f003f)) & valid / 0x80 * 0x7ff;
+    uint32_t flips = pair_flips[codes & 0xffff] | (uint32_t)pair_flips[codes >> 16] << 16;
+    return (flips & ~late) | (uint64_t)(flips & late) << 8;
+}
+
+/* Like read_characters, and much faster where only scripts without case have more than two bytes to a
+ * character. `word` is the text from reader.at - reader.spill_length on. */
 PORTABLE_COLD struct read_step read_beyond_ascii(const uint16_t *case_flips, const uint8_t *bytes,
                                                  uint32_t size, struct reader reader, uint64_t word) {
     uint32_t next = reader.at - reader.spill_length + 8;
-    uint64_t following = word >> 8 | (uint64_t)(next < size ? bytes[next] : 0) << 56;
-    uint64_t leads = word & word << 1;
-    uint64_t pairs = leads & following & ~(following << 1) & ~(word << 2) & EVERY_BYTE(0x80);
-    bool general = reader.spill_length > 1 || (leads_with_case(word) & EVERY_BYTE(0x80));
-    struct read_step step = {fold_ascii(word), reader};
+    uint32_t after = word >> 62 == 3 && next < size ? bytes[next] : 0;
+    const uint16_t *pair_flips = case_flips + CASED_CODES;
+    uint64_t low = flips_of_pairs(pair_flips, (uint32_t)word, (uint32_t)(word >> 8));
+    uint64_t high = flips_of_pairs(pair_flips, (uint32_t)(word >> 32), (uint32_t)(word >> 40) | after << 24);
+    if (reader.spill_length > 1 || ((leads_with_case(word) | low | high) & EVERY_BYTE(0x80)))
+        return read_characters(case_flips, bytes, size, reader);
+    struct read_step step = {fold_ascii(word) ^ low ^ high << 32, reader};
     if (reader.spill_length)
         step.word = step.word >> 8 << 8 | reader.spill;
-    step.reader.spill_length = pairs >> 63;
+    step.reader.spill_length = high >> 32 != 0;
+    step.reader.spill = high >> 32 ? after ^ (uint32_t)(high >> 32) : 0;
     step.reader.at = next + step.reader.spill_length;
-    /* Two bytes in a row cannot both start a pair. */
-    for (uint32_t cell = 0; cell < 64; cell += 16) {
-        uint32_t starts = (uint32_t)(pairs >> cell) & 0x8080;
-        uint32_t shift = starts >> 12;
-        uint32_t code =
-            ((uint32_t)(word >> cell) >> shift & 31) << 6 | ((uint32_t)(following >> cell) >> shift & 63);
-        uint32_t flip = starts && code >= 0x80 ? case_flips[code] : 0;
-        general |= flip && (code ^ flip) < 0x80;
-        step.word ^= (uint64_t)((flip >> 6 | (flip & 63) << 8) << shift) << cell;
-        step.reader.spill = step.reader.spill_length ? 0x80 | ((code ^ flip) & 63) : 0;
-    }
-    return general ? read_characters(case_flips, bytes, size, reader) : step;
+    return step;
 }
 
 /* Here and below, `fold` is rules->fold, passed apart so that a hot loop can make it a constant. */
