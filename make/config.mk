@@ -29,7 +29,7 @@ CUDA_INCLUDE := $(dir $(firstword $(wildcard $(addsuffix /cuda_runtime_api.h,\
     $(CUDA_ROOT)/include $(CUDA_ROOT)/targets/*/include))))
 CUDA_LIBDIR := $(dir $(firstword $(wildcard $(addsuffix /libcudart_static.a,\
     $(CUDA_ROOT)/lib64 $(CUDA_ROOT)/lib $(CUDA_ROOT)/targets/*/lib))))
-CUDA_CPPFLAGS := $(addprefix -isystem ,$(CUDA_INCLUDE))
+CUDA_CPPFLAGS := -DWITH_CUDA $(addprefix -isystem ,$(CUDA_INCLUDE))
 CUDA_LIBS := $(addprefix -L,$(CUDA_LIBDIR)) -lcudart_static -l:libstdc++.a -ldl -lrt
 
 # Machine code for the common cards that this toolkit knows. Any other runs the PTX of the first.

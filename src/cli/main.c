@@ -1,12 +1,12 @@
 /* The manygrep command. */
 #include "base/threads.h"
 #include "cli/engines.h"
+#include "cli/head_start.h"
 #include "cli/help.h"
 #include "cli/list_files.h"
 #include "cli/output.h"
 #include "cli/report.h"
 #include "cli/streams.h"
-#include "gpu/devices.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -29,15 +29,6 @@ struct command {
     pthread_t warm_up;
     bool warming_up;
 };
-
-static void *warm_up_devices(void *argument) {
-    const struct searcher_options *searching = argument;
-    if (searching->device_count == 0)
-        device_warm_up(-1);
-    for (unsigned i = 0; i < searching->device_count; i++)
-        device_warm_up(searching->devices[i]);
-    return NULL;
-}
 
 static bool has_only_empty_entries(const manygrep_list *list) {
     size_t length = 0;
@@ -64,8 +55,7 @@ static enum exit_status trouble(void) {
 static enum exit_status search(struct command *command) {
     struct options *options = &command->options;
     double start = seconds_now();
-    if (options->searching.engine == MANYGREP_ENGINE_GPU)
-        command->warming_up = thread_start(&command->warm_up, warm_up_devices, &options->searching);
+    command->warming_up = head_start(options, &command->warm_up);
     if (load_list(options, &command->list) != MANYGREP_OK)
         return trouble();
     double list_seconds = seconds_now() - start;

@@ -10,6 +10,10 @@ manygrep_status cuda_status(cudaError_t error, const char *doing);
 
 #define TRY_CUDA(call, doing) TRY(cuda_status((call), (doing)))
 
+/* Goes before a caller's first CUDA call. It fails in a child that was forked after one, where a lock of
+ * CUDA's may be held for ever. The two functions below, and those of devices.h, call it themselves. */
+manygrep_status cuda_begin(void);
+
 /* What the calling thread had as current before it entered a device. */
 struct device_scope {
     void *context;

@@ -1,4 +1,5 @@
 /* A device's copy of a list's tables: made once, in one allocation, and attached to the list. */
+#include "base/trace.h"
 #include "gpu/cuda.h"
 
 #include <stdlib.h>
@@ -11,10 +12,12 @@ enum {
 static void release(struct attachment *attachment) {
     struct device_list *copy = (struct device_list *)attachment;
     struct device_scope scope;
-    if (copy->memory && device_enter(copy->device, &scope) == MANYGREP_OK) {
+    if (copy->memory && cuda_begin() == MANYGREP_OK) {
+        bool entered = device_enter(copy->device, &scope) == MANYGREP_OK;
         if (cudaFree(copy->memory) != cudaSuccess)
             cudaGetLastError();
-        device_leave(&scope);
+        if (entered)
+            device_leave(&scope);
     }
     free(copy);
 }
@@ -68,7 +71,9 @@ static manygrep_status attach_locked(manygrep_list *list, int device, const stru
     struct device_scope scope;
     manygrep_status status = device_enter(device, &scope);
     if (status == MANYGREP_OK) {
+        trace_begin("upload");
         status = upload(copy);
+        trace_end();
         device_leave(&scope);
     }
     if (status != MANYGREP_OK) {

@@ -4,6 +4,7 @@
 #include "gpu/cuda.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 enum {
@@ -18,6 +19,25 @@ manygrep_status cuda_status(cudaError_t error, const char *doing) {
         return FAIL(MANYGREP_ERROR_GPU, "the GPU is short of memory for %s; free some, or use the CPU engine",
                     doing);
     return FAIL(MANYGREP_ERROR_GPU, "the GPU failed in %s: %s", doing, cudaGetErrorString(error));
+}
+
+static atomic_bool is_forked;
+
+static void note_fork(void) {
+    is_forked = true;
+}
+
+static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+manygrep_status cuda_begin(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    if (is_forked)
+        return FAIL(MANYGREP_ERROR_NO_GPU, "this process was forked after CUDA had started; "
+                                           "use the CPU engine, or start a new process");
+    return MANYGREP_OK;
 }
 
 static manygrep_status explain_absence(cudaError_t error) {
@@ -35,14 +55,13 @@ static manygrep_status explain_absence(cudaError_t error) {
     if (error == cudaErrorNoDevice)
         return FAIL(MANYGREP_ERROR_NO_GPU, "the NVIDIA driver finds no GPU; check nvidia-smi and "
                                            "CUDA_VISIBLE_DEVICES, or use the CPU engine");
-    if (error == cudaErrorInitializationError)
-        return FAIL(MANYGREP_ERROR_NO_GPU,
-                    "CUDA cannot start, as in a child forked after it was used; use the CPU engine");
     return FAIL(MANYGREP_ERROR_NO_GPU, "CUDA cannot start: %s; check nvidia-smi, or use the CPU engine",
                 cudaGetErrorString(error));
 }
 
 manygrep_status device_count(int *count) {
+    *count = 0;
+    TRY(cuda_begin());
     cudaError_t error = cudaGetDeviceCount(count);
     if (error == cudaSuccess && *count > 0)
         return MANYGREP_OK;
@@ -113,6 +132,7 @@ static void find_context_calls(void) {
 manygrep_status device_enter(int device, struct device_scope *scope) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     scope->context = NULL;
+    TRY(cuda_begin());
     TRY_CUDA(cudaGetDevice(&scope->device), "starting");
     pthread_once(&once, find_context_calls);
     if (get_context)

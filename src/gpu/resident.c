@@ -8,6 +8,7 @@
 
 static manygrep_status current_device(int *device) {
     int count;
+    TRY(cuda_begin());
     if (cudaGetDevice(device) == cudaSuccess)
         return MANYGREP_OK;
     TRY(device_count(&count));

@@ -1,4 +1,5 @@
 /* A list's life: the order of the build, and the memory that it owns. */
+#include "base/trace.h"
 #include "list/build.h"
 #include "list/filter.h"
 
@@ -49,7 +50,9 @@ manygrep_status list_build(struct draft *draft, const struct list_options *optio
     made->spelled = *draft;
     *draft = (struct draft){0};
     struct build build = {made, &made->tables, options->threads, block_allocate(made->count)};
+    trace_begin("build");
     manygrep_status status = build.places ? build_tables(&build, options) : FAIL_MEMORY();
+    trace_end();
     block_free(build.places, made->count);
     if (status == MANYGREP_OK)
         *list = made;

@@ -1,6 +1,8 @@
 /* The jobs that take a chunk from its input to its answer. */
 #include "search/pipeline.h"
 
+#include "base/trace.h"
+
 static bool owns_nothing(const struct slot *slot) {
     return slot->chunk.from == slot->chunk.to;
 }
@@ -68,6 +70,7 @@ void job_read(struct worker *worker, struct job job) {
         return;
     }
     const double began = seconds_now();
+    trace_begin("read");
     if (is_range) {
         range_read(searcher, searcher->run->search, track->input, track->descriptor, range, slot);
         worker->effort.read_seconds += seconds_now() - began;
@@ -80,6 +83,7 @@ void job_read(struct worker *worker, struct job job) {
         track->position = track->sequence.offset;
         step_out(worker);
     }
+    trace_end();
     ask(worker, slot);
 }
 

@@ -1,6 +1,8 @@
 /* The way of an answer to the consumer: settled in order, prepared in any order, consumed in order. */
 #include "search/pipeline.h"
 
+#include "base/trace.h"
+
 static bool is_whole(const struct slot *slot) {
     return slot->answer.to == slot->chunk.to;
 }
@@ -59,7 +61,9 @@ void job_prepare(struct worker *worker, struct job job) {
 
         step_out(worker);
         double began = seconds_now();
+        trace_begin("prepare");
         consumer->prepare(consumer->context, slot->track->input, &slot->piece);
+        trace_end();
         worker->effort.consume_seconds += seconds_now() - began;
         step_in(worker);
 
@@ -146,8 +150,10 @@ void job_consume(struct worker *worker, struct job job) {
 
         step_out(worker);
         double began = seconds_now();
+        trace_begin("consume");
         for (unsigned i = 0; i < count && goes_on; i++)
             goes_on = consume_slot(worker, slots[i], in_front);
+        trace_end();
         worker->effort.consume_seconds += seconds_now() - began;
         step_in(worker);
 

@@ -1,6 +1,8 @@
 /* Asking an engine about a slot's chunk, and asking the CPU instead where a GPU fails and may be replaced. */
 #include "search/pipeline.h"
 
+#include "base/trace.h"
+
 /* The CPU engine has a lane for each of its own slots, and after those one for each slot of the GPUs. */
 manygrep_status slot_use_cpu(struct searcher *searcher, struct slot *slot) {
     const bool own = slot->pool == &searcher->cpu_pool;
@@ -39,7 +41,9 @@ static void count_time(struct worker *worker, const struct slot *slot, double be
 
 bool slot_submit(struct worker *worker, struct slot *slot, unsigned outputs) {
     const double began = seconds_now();
+    trace_begin(slot->on_gpu ? "submit" : "match");
     manygrep_status status = slot->lane->engine->submit(slot->lane, &slot->chunk, outputs);
+    trace_end();
     status = fall_back(worker, slot, outputs, status);
     count_time(worker, slot, began);
     return succeeded(worker, status);
@@ -55,7 +59,9 @@ uint64_t count_tallied(const struct answer *answer) {
 static manygrep_status receive(struct worker *worker, struct slot *slot, unsigned outputs) {
     if (slot->on_gpu) {
         const double began = seconds_now();
+        trace_begin("wait");
         manygrep_status status = slot->lane->engine->wait(slot->lane, &slot->answer);
+        trace_end();
         count_time(worker, slot, began);
         if (status == MANYGREP_OK)
             return status;
