@@ -21,7 +21,7 @@ DICTIONARIES = [
 SIZE = 6_000_001
 # One workload for each text and each kind of list.
 NAMES = ["w10k", "dict", "ioc100k", "ioc1m", "mixed1m", "ids1m", "kmers1m", "urls1m", "ngrams1m"]
-NAMES += ["runs", "nested", "russian10k", "tree10"]
+NAMES += ["runs", "nested", "russian10k", "chinese10k", "tree10"]
 
 Workload = namedtuple("Workload", "list text flags hits")
 
@@ -139,13 +139,14 @@ def test_ngrams_are_quoted_from_valid_json_lines(made):
     assert grep_count(entries[20::2000], workload.text, *workload.flags.split()) == 0
 
 
-def test_russian_matches_in_the_same_lines_as_english(made, tmp_path):
-    russian, english = made["russian10k"], made["w10k"]
-    text = russian.text.read_bytes().decode()
-    assert "Ш" in text and "ш" in text and "w" not in text
+@pytest.mark.parametrize(("name", "letters"), [("russian10k", "Шш"), ("chinese10k", "的道")])
+def test_other_scripts_match_in_the_same_lines_as_english(made, tmp_path, name, letters):
+    other, english = made[name], made["w10k"]
+    text = other.text.read_bytes().decode()
+    assert all(letter in text for letter in letters) and "w" not in text
     start = tmp_path / "start"
     start.write_bytes(b"\n".join(english.text.read_bytes().split(b"\n")[: text.count("\n")]))
-    assert grep_count(lines(russian.list), russian.text) == grep_count(lines(english.list), start) > 0
+    assert grep_count(lines(other.list), other.text) == grep_count(lines(english.list), start) > 0
 
 
 def test_the_tree_is_gcide_in_pieces_also_over_a_larger_tree(made, build, tmp_path):

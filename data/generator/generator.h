@@ -61,9 +61,9 @@ typedef manygrep_status write_text(struct job *job, const char *path);
 typedef uint64_t count_hits(const struct job *job);
 
 /* prose.c */
-write_list write_word_list, write_russian_list;
+write_list write_word_list, write_russian_list, write_chinese_list;
 write_list write_whole_dictionary; /* has no scale */
-write_text write_gcide, write_russian, write_tree;
+write_text write_gcide, write_russian, write_chinese, write_tree;
 
 /* ngrams.c */
 write_list write_ngram_list;

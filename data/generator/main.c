@@ -18,6 +18,7 @@ enum text {
     JSON_LINES,
     URL_LOGS,
     RUSSIAN,
+    CHINESE,
     TREE,
     TEXT_COUNT
 };
@@ -33,6 +34,7 @@ static const struct {
     [JSON_LINES] = {"gcide.jsonl", write_json_lines},
     [URL_LOGS] = {"urls.txt", write_url_logs},
     [RUSSIAN] = {"russian.txt", write_russian},
+    [CHINESE] = {"chinese.txt", write_chinese},
     [TREE] = {"tree", write_tree},
 };
 
@@ -66,6 +68,7 @@ static const struct workload {
     {"urls1m", write_url_list, 0, URL_LOGS, "", url_hits},
     {"kmers1m", write_kmer_list, 0, READS, "", kmer_hits},
     {"russian10k", write_russian_list, 10000, RUSSIAN, "", NULL},
+    {"chinese10k", write_chinese_list, 10000, CHINESE, "", NULL},
     {"tree10", write_word_list, 10, TREE, "-r", NULL},
     {"tree100k", write_word_list, 100000, TREE, "-r", NULL},
 };

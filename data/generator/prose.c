@@ -1,4 +1,4 @@
-/* Word lists against gcide: as it is, in Cyrillic letters, and cut into small files. */
+/* Word lists against gcide: as it is, in Cyrillic letters, in ideographs, and cut into small files. */
 #include "generator.h"
 
 #include "base/threads.h"
@@ -46,44 +46,71 @@ manygrep_status write_gcide(struct job *job, const char *path) {
     return write_repeated(job, path, &job->gcide);
 }
 
+/* What stands for the 26 Latin letters. */
+struct script {
+    const char *small, *capital;
+    size_t letter_size;
+};
+
+static const struct script cyrillic = {"абцдефгхийклмнопярстувшжыз", "АБЦДЕФГХИЙКЛМНОПЯРСТУВШЖЫЗ", 2};
+static const struct script ideographs = {"的一是不了人我在有他这中大来上国个到说们为子和你地出",
+                                         "道也时年得就那要下以生会自着去之过家学对可她里后小么", 3};
+
 /* One letter for one, so that the same lines match as in English. gcide's few bytes above ASCII are
  * not UTF-8, and become '?'. */
-static manygrep_status transliterate(const struct buffer *english, struct buffer *russian) {
-    static const char small[] = "абцдефгхийклмнопярстувшжыз";
-    static const char capital[] = "АБЦДЕФГХИЙКЛМНОПЯРСТУВШЖЫЗ";
-    TRY(buffer_reserve(russian, 2 * english->size));
-    char *out = (char *)russian->bytes;
+static manygrep_status transliterate(const struct script *script, const struct buffer *english,
+                                     struct buffer *other) {
+    const size_t size = script->letter_size;
+    TRY(buffer_reserve(other, size * english->size));
+    char *out = (char *)other->bytes;
     for (size_t i = 0; i < english->size; i++) {
         uint8_t byte = english->bytes[i];
         if (byte >= 'a' && byte <= 'z')
-            out = put_bytes(out, &small[2 * (byte - 'a')], 2);
+            out = put_bytes(out, &script->small[size * (byte - 'a')], size);
         else if (byte >= 'A' && byte <= 'Z')
-            out = put_bytes(out, &capital[2 * (byte - 'A')], 2);
+            out = put_bytes(out, &script->capital[size * (byte - 'A')], size);
         else
             *out++ = byte < 0x80 ? (char)byte : '?';
     }
-    russian->size = (size_t)(out - (char *)russian->bytes);
+    other->size = (size_t)(out - (char *)other->bytes);
     return MANYGREP_OK;
 }
 
-manygrep_status write_russian_list(struct job *job, const char *path, uint32_t scale) {
+static manygrep_status write_list_in(const struct script *script, struct job *job, const char *path,
+                                     uint32_t scale) {
     struct buffer english = {0};
-    struct buffer russian = {0};
+    struct buffer other = {0};
     manygrep_status status = join_words(job, scale, &english);
     if (status == MANYGREP_OK)
-        status = transliterate(&english, &russian);
+        status = transliterate(script, &english, &other);
     buffer_free(&english);
-    return write_made_list(path, &russian, status);
+    return write_made_list(path, &other, status);
+}
+
+static manygrep_status write_gcide_in(const struct script *script, struct job *job, const char *path) {
+    TRY(load_gcide(job));
+    struct buffer other = {0};
+    manygrep_status status = transliterate(script, &job->gcide, &other);
+    if (status == MANYGREP_OK)
+        status = write_repeated(job, path, &other);
+    buffer_free(&other);
+    return status;
+}
+
+manygrep_status write_russian_list(struct job *job, const char *path, uint32_t scale) {
+    return write_list_in(&cyrillic, job, path, scale);
+}
+
+manygrep_status write_chinese_list(struct job *job, const char *path, uint32_t scale) {
+    return write_list_in(&ideographs, job, path, scale);
+}
+
+manygrep_status write_chinese(struct job *job, const char *path) {
+    return write_gcide_in(&ideographs, job, path);
 }
 
 manygrep_status write_russian(struct job *job, const char *path) {
-    TRY(load_gcide(job));
-    struct buffer russian = {0};
-    manygrep_status status = transliterate(&job->gcide, &russian);
-    if (status == MANYGREP_OK)
-        status = write_repeated(job, path, &russian);
-    buffer_free(&russian);
-    return status;
+    return write_gcide_in(&cyrillic, job, path);
 }
 
 struct tree {

@@ -61,7 +61,7 @@ def run_gpu(runner: Runner, workloads: list[Workload]) -> None:
     steps = []
     for workload in workloads:
         rows = GPU_ROWS if workload.name in STANDARD else ["gpu-device", "gpu-file"]
-        rows = rows + (VARIANTS if workload.name in [*STANDARD, "russian10k"] else [])
+        rows = rows + (VARIANTS if workload.name in [*STANDARD, "russian10k", "chinese10k"] else [])
         rows = [row for row in rows + (CEILINGS if workload is workloads[0] else []) if row in settings.rows]
         limit = round(settings.command_limit + BUDGETS_PER_ROW * settings.budget * len(rows), 3)
         if rows:

@@ -12,11 +12,11 @@ from results import GIB, MIB, Trouble
 WORDS = ["w10", "w1k", "w10k", "w100k"]
 INDICATORS = ["ioc100k", "ioc1m", "ioc10m"]
 STANDARD = [*WORDS, "dict", *INDICATORS, "ids1m", "runs", "mixed1m", "ngrams1m"]
-FURTHER = ["runs10", "nested", "nested10", "urls1m", "kmers1m", "russian10k"]
+FURTHER = ["runs10", "nested", "nested10", "urls1m", "kmers1m", "russian10k", "chinese10k"]
 ALL = STANDARD + FURTHER
 
 # Each has a text to itself, which is not worth a full size on the disk.
-SHORT = ["urls1m", "russian10k"]
+SHORT = ["urls1m", "russian10k", "chinese10k"]
 SHORT_SIZE = GIB
 
 
