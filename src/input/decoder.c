@@ -106,7 +106,7 @@ manygrep_status decoder_insert(struct feed *feed, const struct codec *codec, ato
     struct decoder *decoder = malloc(sizeof *decoder);
     if (!decoder)
         return FAIL_MEMORY();
-    *decoder = (struct decoder){.stream = {read_decoded, close_decoder},
+    *decoder = (struct decoder){.stream = {read_decoded, close_decoder, 0},
                                 .feed = *feed,
                                 .codec = codec,
                                 .spare_threads = spare_threads};

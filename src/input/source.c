@@ -11,9 +11,11 @@ enum {
 };
 
 #define READ_ALL_ROOM (64 * KIB)
+#define LEAST_UNCHECKED (16 * MIB)
 
 struct source {
     struct feed feed; /* of the top layer */
+    const struct stream *bottom;
     atomic_int *spare_threads;
     bool settled; /* no more layers will be added */
     unsigned nesting;
@@ -29,7 +31,8 @@ static manygrep_status open_on(struct stream *stream, bool decode, atomic_int *s
             stream->close(stream);
         return FAIL_MEMORY();
     }
-    **source = (struct source){.feed.stream = stream, .spare_threads = spare_threads, .settled = !decode};
+    **source = (struct source){
+        .feed.stream = stream, .bottom = stream, .spare_threads = spare_threads, .settled = !decode};
     return MANYGREP_OK;
 }
 
@@ -108,6 +111,10 @@ enum format source_format(const struct source *source) {
     return source->format;
 }
 
+uint64_t source_bytes_read(const struct source *source) {
+    return source->bottom->bytes_read;
+}
+
 void source_close(struct source *source) {
     if (!source)
         return;
@@ -115,8 +122,15 @@ void source_close(struct source *source) {
     free(source);
 }
 
-manygrep_status source_read_all(struct source *source, struct buffer *buffer, size_t limit) {
+manygrep_status source_read_checked(struct source *source, struct buffer *buffer, size_t limit,
+                                    manygrep_status (*check)(void *context), void *context) {
+    size_t checked = buffer->size;
     for (bool ended = false; !ended;) {
+        /* A check may pass over all the bytes, so the steps grow with them. */
+        if (check && buffer->size - checked > LARGER(checked / 2, LEAST_UNCHECKED)) {
+            TRY(check(context));
+            checked = buffer->size;
+        }
         size_t allowed = limit - SMALLER(limit, buffer->size);
         TRY(buffer_reserve(buffer, READ_ALL_ROOM));
         /* At the limit, one more byte tells whether the source goes on. */
@@ -128,4 +142,8 @@ manygrep_status source_read_all(struct source *source, struct buffer *buffer, si
         buffer->size += size;
     }
     return MANYGREP_OK;
+}
+
+manygrep_status source_read_all(struct source *source, struct buffer *buffer, size_t limit) {
+    return source_read_checked(source, buffer, limit, NULL, NULL);
 }

@@ -36,11 +36,19 @@ manygrep_status source_read(struct source *source, uint8_t *bytes, size_t capaci
 /* Once a read has given bytes or the end: the format met that was not decoded, else the outermost. */
 enum format source_format(const struct source *source);
 
+/* What has been read of the descriptor or memory, before any decoding. */
+uint64_t source_bytes_read(const struct source *source);
+
 /* Never waits for input. Takes NULL. */
 void source_close(struct source *source);
 
 /* Appends all that is left of a source; MANYGREP_ERROR_LIMIT once `buffer` would pass `limit` bytes. */
 manygrep_status source_read_all(struct source *source, struct buffer *buffer, size_t limit);
+
+/* The same, but it calls `check` now and then as `buffer` grows, and gives up if that fails. So endless input
+ * that is wrong early does not first fill the memory. */
+manygrep_status source_read_checked(struct source *source, struct buffer *buffer, size_t limit,
+                                    manygrep_status (*check)(void *context), void *context);
 
 /* A source that decodes bytes in memory, which must outlive it. */
 manygrep_status source_open_memory(const uint8_t *bytes, size_t size, struct source **source);

@@ -70,6 +70,7 @@ static manygrep_status read_descriptor(struct stream *stream, struct delivery *d
             if (self->position >= 0)
                 self->position += count;
             delivery->size = (size_t)count;
+            stream->bytes_read += delivery->size;
             delivery->ended = count == 0;
             return MANYGREP_OK;
         }
@@ -87,6 +88,7 @@ static manygrep_status read_memory(struct stream *stream, struct delivery *deliv
     delivery->size = SMALLER(delivery->capacity, self->size);
     if (delivery->size > 0) {
         memcpy(delivery->bytes, self->bytes, delivery->size);
+        stream->bytes_read += delivery->size;
         self->bytes += delivery->size;
         self->size -= delivery->size;
     }
@@ -101,14 +103,14 @@ static void close_stream(struct stream *stream) {
 struct stream *stream_of_descriptor(int descriptor, int64_t position) {
     struct descriptor_stream *self = malloc(sizeof *self);
     if (self)
-        *self = (struct descriptor_stream){{read_descriptor, close_stream}, descriptor, position};
+        *self = (struct descriptor_stream){{read_descriptor, close_stream, 0}, descriptor, position};
     return (struct stream *)self;
 }
 
 struct stream *stream_of_memory(const uint8_t *bytes, size_t size) {
     struct memory_stream *self = malloc(sizeof *self);
     if (self)
-        *self = (struct memory_stream){{read_memory, close_stream}, bytes, size};
+        *self = (struct memory_stream){{read_memory, close_stream, 0}, bytes, size};
     return (struct stream *)self;
 }
 

@@ -26,6 +26,8 @@ struct stream {
 
     /* Also closes the layers below. */
     void (*close)(struct stream *stream);
+
+    uint64_t bytes_read; /* kept up only by the bottom layer */
 };
 
 /* Both return NULL when memory runs out. `position` is as in struct source_options. */

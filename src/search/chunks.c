@@ -63,6 +63,8 @@ void job_read(struct worker *worker, struct job job) {
         track->reading = READ_BUSY;
     slot_take(searcher, slot);
     append_slot(track, slot);
+    slot->terminator_added = false;
+    slot->encoded_size = 0;
 
     step_out(worker);
     if (!slot_equip(worker, slot)) {

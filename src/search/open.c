@@ -64,6 +64,17 @@ static manygrep_status open_regular(struct opening *opening, struct track *track
     return MANYGREP_OK;
 }
 
+static manygrep_status open_range(struct track *track) {
+    struct input *input = track->input;
+    const uint64_t end = input->range_to == UINT64_MAX ? input->file_size : input->range_to;
+    if (input->range_from > end || end > input->file_size)
+        return fail_truncated();
+    input->file_start = track->start = (int64_t)input->range_from;
+    track->size = end - input->range_from;
+    track->reading = READ_RANGES;
+    return MANYGREP_OK;
+}
+
 static manygrep_status examine(struct opening *opening, struct track *track) {
     struct input *input = track->input;
     const struct search *search = opening->search;
@@ -79,6 +90,8 @@ static manygrep_status examine(struct opening *opening, struct track *track) {
     if (search->output_inode && file.st_ino == search->output_inode && file.st_dev == search->output_device)
         return FAIL(MANYGREP_ERROR_IO, "input file is also the output");
     input->file_size = (uint64_t)file.st_size;
+    if (input->is_range)
+        return open_range(track);
     track->start = input->kind == INPUT_PATH ? 0 : lseek(track->descriptor, 0, SEEK_CUR);
     track->size =
         track->start >= 0 && track->start < file.st_size ? (uint64_t)(file.st_size - track->start) : 0;
@@ -153,7 +166,7 @@ static void start_reading(struct run *run, struct track *track) {
     track->takes_room = track->input->kind == INPUT_PATH && !track->is_pipe;
     run->descriptors += track->takes_room;
     run->opened_count++;
-    run->opened_bytes += track->input->file_size;
+    run->opened_bytes += track->input->is_range ? track->size : track->input->file_size;
 }
 
 static bool has_room(const struct pack *pack) {

@@ -16,6 +16,8 @@ void track_settle(struct run *run, struct track *track) {
         if (has_piece)
             seam_join(&track->seam, search->outputs, &slot->chunk, &slot->answer, slot->doubtful,
                       &slot->piece);
+        slot->piece.terminator_added = slot->terminator_added && is_whole(slot);
+        slot->piece.encoded_size = slot->encoded_size;
         if (!wanted)
             slot->answer.to = slot->chunk.to;
         slot->resume = track->seam.resume;

@@ -74,6 +74,7 @@ static void split(struct worker *worker, const struct pack *pack, const struct t
         if (track->dropping)
             continue;
         seam_join(&track->seam, outputs, &part, &answer, answer.record_count, &slot->piece);
+        slot->piece.terminator_added = part.to > track->size;
         track->input->resume = track->seam.resume;
         track->dropping = !track_deliver(worker, track, &slot->piece, &slot->prepared, track == front);
         track->input->ended = !track->dropping && pack->ends[i] <= to;

@@ -41,6 +41,8 @@ struct slot {
     struct buffer prepared;
     size_t prepared_bytes; /* its part of the run's */
     bool overflowed;
+    bool terminator_added; /* these two as in a piece, for the whole chunk */
+    uint64_t encoded_size;
 
     bool last;              /* the input ends with this chunk */
     struct failure failure; /* and why, if that is too soon */

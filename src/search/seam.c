@@ -84,6 +84,7 @@ void seam_end_line(struct seam *seam, const struct search *search, struct piece 
     *piece = (struct piece){.bytes = (const uint8_t *)(by_nul ? "" : "\n"),
                             .size = 1,
                             .offset = seam->offset,
+                            .terminator_added = true,
                             .lines_before = seam->lines,
                             .line_count = (search->outputs & OUTPUT_ANY_LINES) != 0,
                             .matched_count = seam->line_matched,

@@ -48,6 +48,11 @@ struct input {
      * looked at, and `offset` is that of the first byte between them. */
     uint64_t behind, ahead, offset;
 
+    /* For a regular file: its bytes [range_from, range_to) are the whole text, and are not decoded. With a
+     * `range_to` of UINT64_MAX it is read to its end. */
+    bool is_range;
+    uint64_t range_from, range_to;
+
     /* No leftmost-longest match starts before this offset. The searcher moves it on. */
     uint64_t resume;
 
@@ -74,6 +79,10 @@ struct piece {
     uint32_t size;
     uint64_t offset;
     bool in_front; /* every earlier input is finished, so nothing else is writing */
+
+    /* For paths and descriptors. */
+    bool terminator_added; /* the last byte is not the input's own */
+    uint64_t encoded_size; /* bytes read so far of a regular file, where it is decoded */
 
     /* OUTPUT_COUNT or OUTPUT_LINES. A line counts in the piece where it ends, wherever it matched. */
     uint64_t lines_before;

@@ -3,6 +3,9 @@
 
 #include "search/lines.h"
 
+#include <errno.h>
+#include <sys/stat.h>
+
 /* A lane's text while it is filled. */
 struct filling {
     uint8_t *bytes;
@@ -46,12 +49,29 @@ static bool read_pipe(const struct run *run, struct track *track, struct filling
     return false;
 }
 
+/* A decoder cannot tell the end from a cut that falls between its characters, members or frames. */
+static void read_file(struct track *track, struct filling *text) {
+    struct sequence *sequence = &track->sequence;
+    while (text->size < text->wanted && !sequence->ended)
+        read_source(sequence, text, WAIT_FOREVER);
+    const uint64_t size = track->input->file_size;
+    if (!sequence->ended || (uint64_t)track->start + source_bytes_read(sequence->source) >= size)
+        return;
+    /* Files in /sys state a size that they never had. */
+    struct stat now;
+    if (fstat(track->descriptor, &now) != 0)
+        failure_keep(&sequence->failure, FAIL_ERRNO(errno));
+    else if ((uint64_t)now.st_size < size)
+        failure_keep(&sequence->failure, fail_truncated());
+}
+
 static void read_end_of_file(struct track *track, struct filling *text) {
     struct sequence *sequence = &track->sequence;
+    const uint64_t position = (uint64_t)track->start + sequence->offset + text->size;
+    const uint64_t left = track->input->is_range ? track->input->range_to - position : UINT64_MAX;
     size_t got = 0;
-    manygrep_status status =
-        read_fully_at(track->descriptor, (uint64_t)track->start + sequence->offset + text->size,
-                      text->bytes + text->size, text->wanted - text->size, &got);
+    manygrep_status status = read_fully_at(track->descriptor, position, text->bytes + text->size,
+                                           SMALLER(text->wanted - text->size, left), &got);
     text->size += status == MANYGREP_OK ? got : 0;
     sequence->ended = text->size < text->wanted;
     if (status == MANYGREP_OK && sequence->ended && sequence->offset + text->size < track->size)
@@ -71,8 +91,7 @@ static bool read_more(const struct run *run, struct track *track, struct filling
     else if (track->is_pipe)
         silent = read_pipe(run, track, text, may_wait);
     else
-        while (text->size < text->wanted && !sequence->ended)
-            read_source(sequence, text, WAIT_FOREVER);
+        read_file(track, text);
 
     if (is_head)
         input_note_head(track->input, run->search, text->bytes, text->size);
@@ -97,7 +116,9 @@ static void end_sequence(struct sequence *sequence, struct slot *slot) {
     struct chunk *chunk = &slot->chunk;
     sequence->offset += chunk->size;
     /* A truncated file may lack even the bytes behind. */
-    if (chunk->size >= chunk->from)
+    slot->terminator_added =
+        chunk->size >= chunk->from && lacks_terminator(slot->text, chunk->size, chunk->line_ends);
+    if (slot->terminator_added)
         chunk->size = (uint32_t)end_last_line(slot->text, chunk->size, chunk->line_ends);
     chunk->to = LARGER(chunk->size, chunk->from);
     slot->last = true;
@@ -115,6 +136,9 @@ enum reading sequence_read(struct worker *worker, struct slot *slot, size_t span
         memcpy(text.bytes, sequence->held.bytes + sequence->held_from, text.size);
     const bool silent =
         held < full && !sequence->ended && read_more(searcher->run, slot->track, &text, may_wait);
+
+    if (sequence->source && !slot->track->is_pipe)
+        slot->encoded_size = source_bytes_read(sequence->source);
 
     struct chunk *chunk = &slot->chunk;
     *chunk = (struct chunk){.bytes = text.bytes,
