@@ -80,6 +80,7 @@ for argument in "$@"; do
     case $argument in
     --tests)
         packages+=(python3-pytest python3-pytest-xdist groff-base libdeflate-dev)
+        packages+=(openmpi-bin parallel)
         packages+=(libpcre2-dev)
         [ "$(uname -m)" != x86_64 ] || packages+=(libhyperscan-dev)
         packages+=(dict-gcide wamerican wamerican-insane git pkg-config cmake clang)

@@ -14,6 +14,10 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
             .heading = "The list", .details = "A LIST of - is standard input. Repeated -f and -e add up."),
     [FLAG_REGEXP] = ROW("e", "regexp", "ENTRY", "search for ENTRY", COMMON,
                         .details = "A newline separates entries. An empty entry matches every line."),
+    [FLAG_LIST_COLUMN] = ROW(
+        "", "list-column", "NAME|N", "search for this column of a CSV or TSV LIST", OWN,
+        .details = "A name means that the table has a header; a number, from 1, that it has none. The other "
+                   "columns are the fields of --json."),
     [FLAG_TRIM] = ROW("", "trim", NULL, "strip blanks from both edges of the lines of LIST", OWN),
     [FLAG_FIXED_STRINGS] = ROW("F", "fixed-strings", NULL, "no effect: entries are always fixed strings", 0,
                                .alias = "fixed-regexp"),
@@ -25,6 +29,8 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
     [FLAG_WORD_REGEXP] =
         ROW("w", "word-regexp", NULL, "match whole words only", COMMON,
             .details = "Neither neighbour of a match may be a letter, a digit or an underscore."),
+    [FLAG_WORD_CHARS] = ROW("", "word-chars", "CHARS", "with -w: CHARS are part of words too", OWN,
+                            .details = "Each character stands for itself, as in .- for host names."),
     [FLAG_LINE_REGEXP] =
         ROW("x", "line-regexp", NULL, "match whole lines only", COMMON,
             .details = "Without --strict, a CR at the end of a line and a BOM at its start are disregarded."),
@@ -49,6 +55,25 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
             .choices = "auto always never",
             .details = "Without a value it is auto: on a terminal, unless NO_COLOR is set or TERM is dumb."),
     [FLAG_LINE_BUFFERED] = ROW("", "line-buffered", NULL, "write each line as soon as it is found", 0),
+
+    [FLAG_JSON] = ROW(
+        "", "json", NULL, "print each match as a line of JSON", OWN, .heading = "Which entry, and how often",
+        .details = "The keys are file, line, offset, length, entry, match, and for a table fields. A value "
+                   "that is not UTF-8 also comes as KEY_base64. Binary files are searched as text."),
+    [FLAG_OVERLAP] = ROW("", "overlap", NULL, "with -o or --json: print every occurrence", OWN),
+    [FLAG_COUNT_ENTRIES] = ROW(
+        "", "count-entries", NULL, "print how often each entry occurs, unless never", OWN,
+        .details = "Each line is a count, a tab and the entry, in the order of the list. Every occurrence in "
+                   "every file counts."),
+    [FLAG_UNMATCHED] = ROW("", "unmatched", NULL, "print the entries that occur nowhere", OWN),
+
+    [FLAG_REPLACE] =
+        ROW("", "replace", "TEXT", "print TEXT in place of each match", OWN, .heading = "Rewriting",
+            .details = "TEXT is literal. The matches are those of -o. No file is changed."),
+    [FLAG_REPLACE_COLUMN] =
+        ROW("", "replace-column", "NAME|N", "take each replacement from this column of LIST", OWN),
+    [FLAG_PASSTHRU] = ROW("", "passthru", NULL, "print the lines that are not selected too", OWN,
+                          .details = "Binary files are passed on as text."),
 
     [FLAG_LINE_NUMBER] =
         ROW("n", "line-number", NULL, "start each line with its number", COMMON, .heading = "Prefixes"),
@@ -115,6 +140,16 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
     [FLAG_DEVICE] = ROW("", "device", "N,...", "use the GPUs with these numbers", OWN,
                         .details = "The default is the first usable one."),
     [FLAG_THREADS] = ROW("j", "threads", "N", "use N threads instead of one for each core", OWN),
+    [FLAG_SHARD] =
+        ROW("", "shard", "K/N", "search only part K of N, with K from 0", OWN,
+            .details = "The bytes of all files are divided evenly, and a part owns the lines that start "
+                       "in it. A file that is encoded, or searched with -n, --json, -m, -l, -L or "
+                       "context, goes whole to the part in which it starts."),
+    [FLAG_PROGRESS] =
+        ROW("", "progress", "WHEN", "show a bar for a search of over a second", OWN | OPTIONAL_VALUE,
+            .choices = "auto always never",
+            .details = "The default is auto: where standard error is a terminal, until results go "
+                       "down a pipe. Without a value it is always."),
     [FLAG_STATS] = ROW("", "stats", NULL, "report engines, sizes and times on standard error", OWN),
     [FLAG_LIST_DEVICES] = ROW("", "list-devices", NULL, "show the GPUs, or why none is usable", OWN),
 
@@ -131,5 +166,6 @@ const struct example examples[] = {
     {"-iwo -f names.txt notes.txt", "each whole word found, in any case"},
     {"-rn -f hosts.txt logs/", "a tree of logs, gzip and zstd too"},
     {"-xv -f old.txt new.txt", "the lines of new.txt that old.txt lacks"},
+    {"--unmatched -f ids.txt a.gz", "the entries that never occur"},
     {NULL, NULL},
 };

@@ -44,8 +44,10 @@ static struct lines held_lines(const struct held_text *held, const struct lines 
                           next->first - held->line_count, held->line_count};
 }
 
-/* Prints the lines at the start of `gap` that -A still wants, and takes them out of it. */
+/* Prints the lines at the start of `gap` that -A or --passthru wants, and takes them out of it. */
 static void print_context_after(struct printing *printing, struct lines *gap) {
+    if (printing->options->passthru)
+        printing->state->context_due = gap->count;
     struct lines context = take_first_lines(gap, printing->state->context_due, printing->options->terminator);
     printing->state->context_due -= context.count;
     put_lines(printing->writer, context, false);
@@ -88,7 +90,7 @@ static void remember(struct printing *printing, struct lines gap) {
 
 static void print_runs(struct printing *printing, struct runs runs) {
     const struct options *options = printing->options;
-    bool has_context = options->before > 0 || options->after > 0;
+    bool has_context = options->before > 0 || options->after > 0 || options->passthru;
     struct lines gap;
     struct lines run;
     while (printing->quota > 0 && runs_next(&runs, &gap, &run)) {
@@ -162,7 +164,8 @@ static void print_interior(struct printing *printing, const struct piece *piece)
 static bool hold_open_line(struct printing *printing, const struct piece *piece) {
     const struct options *options = printing->options;
     struct printer_state *state = printing->state;
-    bool may_be_context = state->context_due > 0 || (options->before > 0 && printing->quota > 0);
+    bool may_be_context =
+        options->passthru || state->context_due > 0 || (options->before > 0 && printing->quota > 0);
     bool may_be_selected = printing->quota > 0 && !(options->invert && piece->open_line_matched);
     state->open_line_dropped |= !may_be_context && !may_be_selected;
     /* A selected line shows none of its text under -ov, so there its last part will do. */
@@ -190,7 +193,7 @@ static bool print_lines(struct printer_state *state, struct writer *writer, cons
 static void prepare_lines(struct writer *writer, const struct piece *piece) {
     const struct options *options = writer->style->options;
     uint32_t selected = selected_count(piece, options->invert);
-    if (selected == 0)
+    if (selected == 0 && !options->passthru)
         return;
     struct runs runs = runs_start(piece, piece->offset == 0, options);
     struct preparation preparation = {
@@ -202,8 +205,13 @@ static void prepare_lines(struct writer *writer, const struct piece *piece) {
     put_bytes(writer->out, &preparation, sizeof preparation);
     struct lines gap;
     struct lines run;
-    while (!preparation.verbatim && runs_next(&runs, &gap, &run))
+    while (!preparation.verbatim && runs_next(&runs, &gap, &run)) {
+        if (options->passthru)
+            put_lines(writer, gap, false);
         put_lines(writer, run, true);
+    }
+    if (options->passthru)
+        put_lines(writer, runs.rest, false);
     preparation.withheld = writer->withheld;
     preparation.ended_size = writer->out->size - sizeof preparation;
     memcpy(writer->out->bytes, &preparation, sizeof preparation);

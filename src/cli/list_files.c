@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,6 +18,7 @@
 struct loader {
     const struct options *options;
     struct draft draft;
+    struct fields *fields;
     bool told_padded, told_invalid;
 };
 
@@ -36,15 +38,15 @@ static void read_range(void *context, size_t from, size_t to) {
 
 /* Appends the first `size` bytes of a file, or none if it fails or has shrunk: reading on from there in the
  * ordinary way then gets what there is, or the error. */
-static manygrep_status read_in_parallel(struct loader *loader, int descriptor, size_t size) {
-    struct buffer *bytes = &loader->draft.bytes;
+static manygrep_status read_in_parallel(const struct options *options, int descriptor, size_t size,
+                                        struct buffer *bytes) {
     if (size > MOST_LIST_BYTES - SMALLER(bytes->size, MOST_LIST_BYTES))
         return FAIL(MANYGREP_ERROR_LIMIT, "the list is larger than the limit of %zu GiB",
                     MOST_LIST_BYTES / GIB);
     /* With room for the read that finds the end, so that the buffer need not grow by half for it. */
     TRY(buffer_reserve(bytes, size + READ_SIZE));
     struct parallel_read reading = {.descriptor = descriptor, .bytes = bytes->bytes + bytes->size};
-    parallel_for(loader->options->searching.threads, size, READ_SIZE, read_range, &reading);
+    parallel_for(options->searching.threads, size, READ_SIZE, read_range, &reading);
     if (!reading.failed)
         bytes->size += size;
     return MANYGREP_OK;
@@ -57,8 +59,8 @@ static bool starts_plain(int descriptor) {
            format_detect(head, size) == FORMAT_PLAIN;
 }
 
-static manygrep_status read_contents(struct loader *loader, int descriptor, enum format *format) {
-    const struct options *options = loader->options;
+static manygrep_status read_contents(const struct options *options, int descriptor, bool decode,
+                                     struct buffer *bytes, enum format *format) {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return FAIL_ERRNO(errno);
@@ -66,19 +68,18 @@ static manygrep_status read_contents(struct loader *loader, int descriptor, enum
         return FAIL(MANYGREP_ERROR_IO, "%s; -f takes a file with one entry a line", strerror(EISDIR));
     bool large = descriptor != STDIN_FILENO && S_ISREG(status.st_mode) && (size_t)status.st_size > READ_SIZE;
     atomic_int spare_threads = 0;
-    struct source_options reading = {
-        .decode = !options->strict, .position = -1, .spare_threads = &spare_threads};
-    if (large && (options->strict || starts_plain(descriptor))) {
-        size_t start = loader->draft.bytes.size;
-        TRY(read_in_parallel(loader, descriptor, (size_t)status.st_size));
+    struct source_options reading = {.decode = decode, .position = -1, .spare_threads = &spare_threads};
+    if (large && (!decode || starts_plain(descriptor))) {
+        size_t start = bytes->size;
+        TRY(read_in_parallel(options, descriptor, (size_t)status.st_size, bytes));
         reading.decode = false;
-        reading.position = (int64_t)(loader->draft.bytes.size - start);
+        reading.position = (int64_t)(bytes->size - start);
     } else if (large) {
         spare_threads = (int)(options->searching.threads ? options->searching.threads : usable_cores()) - 1;
     }
     struct source *source;
     TRY(source_open(descriptor, &reading, &source));
-    manygrep_status result = source_read_all(source, &loader->draft.bytes, MOST_LIST_BYTES);
+    manygrep_status result = source_read_all(source, bytes, MOST_LIST_BYTES);
     *format = result == MANYGREP_OK && reading.decode ? source_format(source) : FORMAT_PLAIN;
     source_close(source);
     return result;
@@ -105,7 +106,17 @@ static void warn_about_file(struct loader *loader, const char *name, enum format
     }
 }
 
-static manygrep_status add_contents(struct loader *loader, int descriptor, const char *name) {
+/* Whether a name ends with .csv or .tsv, perhaps before the ending of a compressor. */
+static bool is_named_as_table(const char *name) {
+    static const char *const endings[] = {".csv", ".tsv", ".csv.gz", ".tsv.gz", ".csv.zst", ".tsv.zst"};
+    size_t length = strlen(name);
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (length >= strlen(endings[i]) && strcasecmp(name + length - strlen(endings[i]), endings[i]) == 0)
+            return true;
+    return false;
+}
+
+static manygrep_status add_lines(struct loader *loader, int descriptor, const char *name) {
     const struct options *options = loader->options;
     struct split_options splitting = {
         .strict = options->strict,
@@ -116,11 +127,64 @@ static manygrep_status add_contents(struct loader *loader, int descriptor, const
     size_t start = loader->draft.bytes.size;
     enum format format = FORMAT_PLAIN;
     struct split_notes notes = {0};
-    TRY(read_contents(loader, descriptor, &format));
+    TRY(read_contents(options, descriptor, !options->strict, &loader->draft.bytes, &format));
     TRY(draft_split(&loader->draft, start, &splitting, &notes));
-    if (!options->strict)
-        warn_about_file(loader, name, format, &notes);
+    if (options->strict)
+        return MANYGREP_OK;
+    if (is_named_as_table(name))
+        complain("%s: warning: each whole line is taken as one entry; to search for a column of a table, add "
+                 "--list-column=NAME",
+                 name);
+    warn_about_file(loader, name, format, &notes);
     return MANYGREP_OK;
+}
+
+static void warn_about_line(const char *name, uint64_t line, const char *words) {
+    if (line > 0)
+        complain("%s: warning: line %" PRIu64 " %s", name, line, words);
+}
+
+static void warn_about_table(struct loader *loader, const char *name, const struct table_notes *notes) {
+    warn_about_file(loader, name, FORMAT_PLAIN, &notes->entries);
+    if (loader->options->terminator == '\n')
+        warn_about_line(name, notes->broken_line,
+                        "has an entry with a line break, which can match only under -z");
+    warn_about_line(name, notes->short_line, "ends before the column of the entries; such rows are skipped");
+    warn_about_line(name, notes->wide_line,
+                    "has more cells than the first rows; a cell that holds the separator needs quotes");
+    warn_about_line(name, notes->comment_line,
+                    "is skipped as a comment; if it is a row, put its first cell in quotes");
+}
+
+/* Entries are copied out of the table, so that the engines carry none of its other columns. */
+static manygrep_status add_rows(struct loader *loader, int descriptor, const char *name,
+                                struct buffer *bytes) {
+    const struct options *options = loader->options;
+    struct fields *fields = loader->fields;
+    const struct table_options reading = {options->list_column, options->replace_column, options->trim};
+    const struct table_output output = {&loader->draft, &fields->replacements,
+                                        options->json ? &fields->rows : NULL};
+    size_t first_entry = draft_count(&loader->draft);
+    enum format format = FORMAT_PLAIN;
+    TRY(read_contents(options, descriptor, true, bytes, &format));
+    if (format != FORMAT_PLAIN && !format_is_decoded(format))
+        return FAIL(MANYGREP_ERROR_DATA, "%s data is not a table; unpack it, or save it as CSV",
+                    format_name(format));
+    struct layout layout;
+    struct table_notes notes;
+    TRY(table_read(bytes->bytes, bytes->size, &reading, &output, &layout, &notes));
+    warn_about_table(loader, name, &notes);
+    return options->json ? fields_keep_table(fields, bytes, &layout, first_entry, options->trim)
+                         : MANYGREP_OK;
+}
+
+static manygrep_status add_contents(struct loader *loader, int descriptor, const char *name) {
+    if (!column_is_given(loader->options->list_column))
+        return add_lines(loader, descriptor, name);
+    struct buffer table = {0};
+    manygrep_status status = add_rows(loader, descriptor, name, &table);
+    buffer_free(&table);
+    return status;
 }
 
 static const char *file_name(const char *path) {
@@ -148,8 +212,8 @@ static manygrep_status add_entries(struct draft *draft, const char *text) {
     }
 }
 
-manygrep_status load_list(const struct options *options, manygrep_list **list) {
-    struct loader loader = {.options = options};
+manygrep_status load_list(const struct options *options, manygrep_list **list, struct fields *fields) {
+    struct loader loader = {.options = options, .fields = fields};
     manygrep_status status = MANYGREP_OK;
     for (size_t i = 0; i < options->part_count && status == MANYGREP_OK; i++) {
         const struct list_part *part = &options->parts[i];

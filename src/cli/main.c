@@ -25,6 +25,7 @@
 struct command {
     struct options options;
     manygrep_list *list;
+    struct fields fields;
     struct searcher *searcher;
     pthread_t warm_up;
     bool warming_up;
@@ -56,14 +57,14 @@ static enum exit_status search(struct command *command) {
     struct options *options = &command->options;
     double start = seconds_now();
     command->warming_up = head_start(options, &command->warm_up);
-    if (load_list(options, &command->list) != MANYGREP_OK)
+    if (load_list(options, &command->list, &command->fields) != MANYGREP_OK)
         return trouble();
     double list_seconds = seconds_now() - start;
     if (searcher_create(command->list, &options->searching, &command->searcher) != MANYGREP_OK)
         return trouble();
     enum exit_status status = EXIT_NONE_SELECTED;
-    if (options->show == SHOW_FILES_WITHOUT || !selects_nothing(options, command->list))
-        status = search_and_report(options, command->searcher);
+    if (options->show == SHOW_FILES_WITHOUT || options->passthru || !selects_nothing(options, command->list))
+        status = search_and_report(options, command->list, &command->fields, command->searcher);
     if (options->statistics)
         print_statistics(command->searcher, command->list, list_seconds, seconds_now() - start);
     return status;
@@ -107,6 +108,7 @@ int main(int count, char **words) {
         pthread_join(command.warm_up, NULL);
     searcher_free(command.searcher);
     list_free(command.list);
+    fields_free(&command.fields);
     options_free(&command.options);
     return (int)status;
 }

@@ -1,4 +1,4 @@
-/* Printing matches for -o. No text is held, so a line may be endless. */
+/* Printing matches for -o and --json. No text is held, so a line may be endless. */
 #include "cli/output.h"
 #include "cli/printer.h"
 

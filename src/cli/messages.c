@@ -1,6 +1,8 @@
 /* Messages on standard error. */
 #include "cli/messages.h"
 
+#include "cli/bar.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,10 +14,12 @@ const char *program_name(void) {
 void complain(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
+    bar_hold();
     flockfile(stderr);
     fprintf(stderr, "%s: ", program_name());
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     funlockfile(stderr);
+    bar_release();
     va_end(arguments);
 }

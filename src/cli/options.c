@@ -3,6 +3,7 @@
 
 #include "base/threads.h"
 #include "cli/arguments.h"
+#include "cli/conflicts.h"
 
 #include <inttypes.h>
 #include <langinfo.h>
@@ -66,6 +67,30 @@ static manygrep_status read_gpus(const char *text, struct searcher_options *sear
     }
 }
 
+/* Digits alone are a number, and anything else is a name. */
+static manygrep_status read_column(enum flag_id id, const char *text, struct column *column) {
+    intmax_t number = 0;
+    if (text[strspn(text, "0123456789")] != '\0' && text[strspn(text, " \t")] != '\0')
+        *column = (struct column){.name = text};
+    else if (read_number(text, &number) && number >= 1 && number <= MOST_COLUMNS)
+        *column = (struct column){.number = (size_t)number};
+    else
+        return REFUSE("--%s takes a column's name, or its number from 1 to %d, not '%.100s'", flags[id].name,
+                      MOST_COLUMNS, text);
+    return MANYGREP_OK;
+}
+
+static manygrep_status read_shard(const char *text, struct options *options) {
+    char *slash;
+    intmax_t index = strtoimax(text, &slash, 10);
+    intmax_t count = 0;
+    if (slash == text || *slash != '/' || !read_number(slash + 1, &count) || index < 0 || index >= count)
+        return REFUSE("--shard takes K/N with K from 0 to N - 1, such as 0/4, not '%.100s'", text);
+    options->shard_index = (uint64_t)index;
+    options->shard_count = (uint64_t)count;
+    return MANYGREP_OK;
+}
+
 /* The place of a value among its flag's choices. As in grep, only -d takes an abbreviated one. */
 static manygrep_status read_choice(enum flag_id id, const char *value, size_t *choice) {
     size_t length = strlen(value);
@@ -102,6 +127,8 @@ static manygrep_status apply_choice(struct options *options, enum flag_id id, co
     TRY(read_choice(id, id == FLAG_COLOR ? usual_color_word(value) : value, &choice));
     if (id == FLAG_COLOR)
         options->color = (enum when)choice;
+    else if (id == FLAG_PROGRESS)
+        options->progress = (enum when)choice;
     else if (id == FLAG_BINARY_FILES)
         options->binary_files = (enum binary_files)choice;
     else if (id == FLAG_DIRECTORIES)
@@ -119,6 +146,16 @@ static manygrep_status apply_value(struct parser *parser, enum flag_id id, const
     case FLAG_FILE:
     case FLAG_REGEXP:
         options->parts[options->part_count++] = (struct list_part){.is_file = id == FLAG_FILE, .text = value};
+        return MANYGREP_OK;
+    case FLAG_LIST_COLUMN:
+        return read_column(id, value, &options->list_column);
+    case FLAG_REPLACE_COLUMN:
+        return read_column(id, value, &options->replace_column);
+    case FLAG_REPLACE:
+        options->replacement = value;
+        return MANYGREP_OK;
+    case FLAG_WORD_CHARS:
+        options->matching.word_chars = value;
         return MANYGREP_OK;
     case FLAG_MAX_COUNT:
         return read_max_count(value, &options->max_count);
@@ -149,6 +186,10 @@ static manygrep_status apply_value(struct parser *parser, enum flag_id id, const
         return read_gpus(value, &options->searching);
     case FLAG_THREADS:
         return read_threads(value, &options->searching.threads);
+    case FLAG_SHARD:
+        return read_shard(value, options);
+    case FLAG_PROGRESS:
+        return apply_choice(options, id, value ? value : "always");
     default:
         return apply_choice(options, id, value);
     }
@@ -233,6 +274,34 @@ static void settle_output(struct options *options, const bool *given, uint64_t c
     options->statistics = given[FLAG_STATS];
 }
 
+/* The kinds of output that grep lacks. */
+static void settle_own_output(struct options *options, const bool *given) {
+    if (given[FLAG_COUNT_ENTRIES] || given[FLAG_UNMATCHED])
+        options->show = given[FLAG_UNMATCHED] ? SHOW_UNMATCHED : SHOW_ENTRY_COUNTS;
+    options->json = given[FLAG_JSON];
+    options->overlap = given[FLAG_OVERLAP];
+    options->replaces = given[FLAG_REPLACE] || given[FLAG_REPLACE_COLUMN];
+    options->passthru = given[FLAG_PASSTHRU];
+    if (options->json) {
+        options->only_matching = options->line_numbers = true;
+        options->names = WHEN_ALWAYS;
+    }
+    /* Withholding guards a terminal. Here it would only lose matches or bytes. */
+    if ((options->json || options->passthru || shows_tallies(options)) &&
+        options->binary_files == BINARY_WITHHELD)
+        options->binary_files = BINARY_AS_TEXT;
+}
+
+static manygrep_status check_together(const struct options *options, bool *given) {
+    given[FLAG_SKIP_BINARY] = options->binary_files == BINARY_SKIPPED;
+    TRY(check_conflicts(given));
+    if (options->replace_column.name && !options->list_column.name)
+        return REFUSE(
+            "--replace-column has a name, but the number of --list-column means that the table has no "
+            "header; give both as names or both as numbers");
+    return MANYGREP_OK;
+}
+
 static enum task chosen_task(const bool *given) {
     if (given[FLAG_VERSION])
         return TASK_VERSION;
@@ -295,8 +364,10 @@ manygrep_status options_parse(struct options *options, char **words) {
     options->task = chosen_task(parser.given);
     if (options->task != TASK_SEARCH)
         return MANYGREP_OK;
+    TRY(check_together(options, parser.given));
     settle_input(options, parser.given);
     settle_output(options, parser.given, parser.context);
+    settle_own_output(options, parser.given);
     TRY(read_size_variable("MANYGREP_CHUNK_SIZE", &options->searching.chunk_size));
     TRY(read_size_variable("MANYGREP_CAPACITY", &options->searching.capacity));
     return options->part_count > 0 ? MANYGREP_OK : take_entries_from_operand(options);

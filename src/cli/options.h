@@ -3,6 +3,7 @@
 #define CLI_OPTIONS_H
 
 #include "cli/filters.h"
+#include "cli/layout.h"
 #include "input/walk.h"
 #include "search/searcher.h"
 
@@ -17,10 +18,12 @@ enum task {
 
 /* What a search prints. */
 enum show {
-    SHOW_TEXT, /* lines, or matches under -o */
+    SHOW_TEXT, /* lines, or matches under -o and --json */
     SHOW_COUNTS,
     SHOW_FILES_WITH,
     SHOW_FILES_WITHOUT,
+    SHOW_ENTRY_COUNTS,
+    SHOW_UNMATCHED,
     SHOW_NOTHING
 };
 
@@ -48,6 +51,7 @@ struct options {
     struct list_part *parts;
     size_t part_count;
     struct list_options matching;
+    struct column list_column, replace_column;
 
     /* The text. */
     char **operands;
@@ -56,6 +60,7 @@ struct options {
     struct filters filters;
     enum binary_files binary_files;
     uint8_t terminator;
+    uint64_t shard_index, shard_count; /* a count of 0 for no --shard */
 
     /* The reading of both. */
     bool strict;
@@ -67,10 +72,15 @@ struct options {
     uint64_t before, after;      /* lines of context */
     const char *group_separator; /* NULL if lines are not grouped */
     const char *label;
+    const char *replacement; /* or NULL */
     enum show show;
     enum when names;
     enum when color;
     bool only_matching;
+    bool json; /* implies names, only_matching and line_numbers */
+    bool overlap;
+    bool replaces; /* with `replacement`, or else from `replace_column` */
+    bool passthru;
     bool line_numbers;
     bool byte_offsets;
     bool initial_tab;
@@ -80,9 +90,14 @@ struct options {
 
     /* The run. */
     bool statistics;
+    enum when progress;
     enum task task;
     struct searcher_options searching;
 };
+
+static inline bool shows_tallies(const struct options *options) {
+    return options->show == SHOW_ENTRY_COUNTS || options->show == SHOW_UNMATCHED;
+}
 
 /* `words` follows the program's name, and must outlive the options. Free them after a failure too. */
 manygrep_status options_parse(struct options *options, char **words);

@@ -1,6 +1,7 @@
 /* Standard output, without stdio. */
 #include "cli/output.h"
 
+#include "cli/bar.h"
 #include "cli/messages.h"
 
 #include <errno.h>
@@ -31,15 +32,15 @@ static _Noreturn void exit_after_failed_write(int error) {
     _exit(EXIT_TROUBLE);
 }
 
-/* Writes what is pending, and then `size` more bytes. */
-static void write_out(const void *bytes, size_t size) {
+/* Writes what is pending, and then `size` more bytes. Returns 0, or an errno value. */
+static int write_all(const void *bytes, size_t size) {
     struct iovec parts[] = {{pending.bytes, pending.size}, {(void *)bytes, size}};
     while (parts[0].iov_len + parts[1].iov_len > 0) {
         ssize_t result = writev(STDOUT_FILENO, parts, COUNT_OF(parts));
         if (result < 0 && errno == EAGAIN)
             poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, -1);
         else if (result < 0 && errno != EINTR)
-            exit_after_failed_write(errno);
+            return errno;
         size_t written = result < 0 ? 0 : (size_t)result;
         for (size_t i = 0; i < COUNT_OF(parts); i++) {
             size_t share = SMALLER(written, parts[i].iov_len);
@@ -48,6 +49,17 @@ static void write_out(const void *bytes, size_t size) {
             written -= share;
         }
     }
+    return 0;
+}
+
+static void write_out(const uint8_t *bytes, size_t size) {
+    if (pending.size == 0 && size == 0)
+        return;
+    bar_hold_for_results();
+    int error = write_all(bytes, size);
+    bar_release_after_results(size > 0 ? bytes[size - 1] : pending.bytes[pending.size - 1]);
+    if (error != 0)
+        exit_after_failed_write(error);
     pending.size = 0;
 }
 

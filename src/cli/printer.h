@@ -27,6 +27,9 @@ struct printer_state {
     /* For matches. */
     struct buffer waiting;     /* the output for the unended line */
     uint64_t open_line_offset; /* where that starts */
+
+    /* For a stream. */
+    uint64_t replaced_end; /* the offset after the last match */
 };
 
 /* Pieces have one kind of terminator, and the writer has their matches ahead. */
@@ -41,7 +44,8 @@ struct printer {
 };
 
 extern const struct printer line_printer;
-extern const struct printer match_printer; /* for -o without -v */
+extern const struct printer match_printer;  /* for -o without -v, and --json */
+extern const struct printer stream_printer; /* for --passthru with no prefix or colour */
 
 /* What `prepare` leaves at the start of its buffer, before the output. */
 struct preparation {

@@ -4,7 +4,11 @@
 
 #include "cli/output.h"
 #include "cli/printer.h"
+#include "cli/progress.h"
+#include "cli/shard.h"
 #include "cli/streams.h"
+#include "cli/survey.h"
+#include "cli/tallies.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -19,6 +23,8 @@ struct report {
     bool heeds_nul;  /* a NUL changes more than where lines end */
     bool one_enough; /* all that matters is whether an input has a selected line */
     struct walk walk;
+    struct shard shard;
+    struct progress progress;
 
     pthread_mutex_t lock; /* guards standard output, and the members below */
     bool grouped;         /* a finished input has printed a group */
@@ -33,6 +39,8 @@ struct visit {
     const char *prefix; /* the name, or NULL if lines go without it */
     uint64_t selected;
     uint64_t selected_end; /* the offset after the line that reached the count of -m */
+    uint64_t file_bytes;   /* that the progress has been told of */
+    bool among_several;
     bool started;
     bool done; /* no more of it is needed */
     bool binary;
@@ -44,11 +52,25 @@ struct visit {
     char path[];
 };
 
+/* The next input that has a share in this part, or in the whole. */
+static bool find_input(struct report *report, struct found *found, struct share *share) {
+    while (walk_next(&report->walk, found)) {
+        *share = report->options->shard_count > 0 ? shard_share(&report->shard, found)
+                                                  : (struct share){.kind = SHARE_WHOLE};
+        if (share->kind != SHARE_NONE)
+            return true;
+        if (found->descriptor >= 0)
+            close(found->descriptor);
+    }
+    return false;
+}
+
 static bool next_input(void *context, struct input *input) {
     struct report *report = context;
     const struct options *options = report->options;
     struct found found;
-    if (!walk_next(&report->walk, &found))
+    struct share share;
+    if (!find_input(report, &found, &share))
         return false;
     size_t path_size = strlen(found.path) + 1;
     struct visit *visit = malloc(sizeof *visit + path_size);
@@ -57,14 +79,17 @@ static bool next_input(void *context, struct input *input) {
     *visit = (struct visit){.found = found};
     visit->found.path = memcpy(visit->path, found.path, path_size);
     visit->name = found.kind == FOUND_STANDARD_INPUT ? options->label : visit->path;
-    bool several = options->operand_count > 1 || found.nested;
-    if (options->names == WHEN_ALWAYS || (options->names == WHEN_AUTO && several))
+    visit->among_several = options->operand_count > 1 || found.nested;
+    if (options->names == WHEN_ALWAYS || (options->names == WHEN_AUTO && visit->among_several))
         visit->prefix = visit->name;
 
     input->state = visit;
     input->exclusive = found.kind == FOUND_STANDARD_INPUT || found.kind == FOUND_DEVICE;
     input->path = visit->path;
     input->descriptor = found.kind == FOUND_STANDARD_INPUT ? STDIN_FILENO : found.descriptor;
+    input->is_range = share.kind == SHARE_RANGE;
+    input->range_from = share.from;
+    input->range_to = share.to;
     if (input->descriptor >= 0)
         input->kind = INPUT_DESCRIPTOR;
     else
@@ -78,15 +103,28 @@ static struct writer writer_for_piece(const struct report *report, const struct 
     struct writer writer = writer_make(&report->style, input, visit->prefix, out);
     writer.matches = piece->matches;
     writer.match_count = piece->match_count;
+    writer.keeps_unended_line = !visit->among_several;
     return writer;
+}
+
+static const struct printer *printer_of(const struct report *report, const struct visit *visit) {
+    const struct options *options = report->options;
+    bool is_bare =
+        !visit->prefix && !options->line_numbers && !options->byte_offsets && !report->style.colored;
+    return options->passthru && is_bare ? &stream_printer : report->printer;
+}
+
+/* The head of a range is not that of its file. */
+static bool starts_binary(const struct input *input) {
+    return input->nul_in_head && !input->is_range;
 }
 
 static void prepare_piece(void *context, const struct input *input, const struct piece *piece) {
     const struct report *report = context;
-    if (report->heeds_nul && (input->nul_in_head || piece->first_nul != NOWHERE))
+    if (report->heeds_nul && (starts_binary(input) || piece->first_nul != NOWHERE))
         return;
     struct writer writer = writer_for_piece(report, input, piece, piece->prepared);
-    report->printer->prepare(&writer, piece);
+    printer_of(report, input->state)->prepare(&writer, piece);
 }
 
 /* Writes what an input has kept back. Only now is it known whether a separator goes before it. */
@@ -112,7 +150,7 @@ static void print_text(struct report *report, struct input *input, const struct 
         writer_for_piece(report, input, text, text->in_front ? standard_output() : &visit->backlog);
     if (report->options->group_separator)
         writer.groups = &visit->printer.groups;
-    visit->line_too_long = !report->printer->print(&visit->printer, &writer, text, quota);
+    visit->line_too_long = !printer_of(report, visit)->print(&visit->printer, &writer, text, quota);
     visit->withheld |= writer.withheld;
     input->backlog = text->in_front ? 0 : visit->backlog.size + printer_state_size(&visit->printer);
     if (text->in_front) {
@@ -163,11 +201,21 @@ static bool take_binary(struct report *report, struct visit *visit, const struct
     return true;
 }
 
+static void count_progress(struct report *report, struct visit *visit, uint64_t text_bytes,
+                           uint64_t file_bytes) {
+    file_bytes = LARGER(file_bytes, visit->file_bytes);
+    progress_add(&report->progress, text_bytes, file_bytes - visit->file_bytes);
+    visit->file_bytes = file_bytes;
+}
+
 static enum verdict consume_piece(void *context, struct input *input, const struct piece *piece) {
     struct report *report = context;
     struct visit *visit = input->state;
     visit->started = true;
-    if (report->heeds_nul && (visit->binary || input->nul_in_head)) {
+    count_progress(report, visit, piece->size,
+                   input->file_start >= 0 ? piece->offset + piece->size - piece->terminator_added
+                                          : piece->encoded_size);
+    if (report->heeds_nul && (visit->binary || starts_binary(input))) {
         visit->done = take_binary(report, visit, piece, 0);
     } else if (report->heeds_nul && piece->first_nul != NOWHERE) {
         struct piece text = piece_before_nul(piece);
@@ -253,6 +301,7 @@ static void leave_standard_input(const struct report *report, const struct input
 static enum verdict finish_input(void *context, struct input *input, bool abandoned) {
     struct report *report = context;
     struct visit *visit = input->state;
+    count_progress(report, visit, 0, input->is_range ? 0 : input->file_size);
     pthread_mutex_lock(&report->lock);
     if (!abandoned) {
         come_to_front(report, input);
@@ -303,12 +352,18 @@ static const struct printer *printer_for(const struct options *options) {
 /* The least that the engines must tell. */
 static unsigned outputs_needed(const struct report *report) {
     const struct options *options = report->options;
+    if (shows_tallies(options))
+        return OUTPUT_TALLIES;
+    if (options->overlap && report->printer)
+        return OUTPUT_LINES | OUTPUT_ALL;
     if (!report->printer) {
         bool stops_at_line = options->max_count != UNLIMITED && !report->one_enough;
         return stops_at_line || report->heeds_nul ? OUTPUT_LINES : OUTPUT_COUNT;
     }
-    bool prints_matched_lines = !options->invert || options->before > 0 || options->after > 0;
-    bool shows_matches = prints_matched_lines && (options->only_matching || report->style.colored);
+    bool prints_matched_lines =
+        !options->invert || options->passthru || options->before > 0 || options->after > 0;
+    bool shows_matches =
+        prints_matched_lines && (options->only_matching || options->replaces || report->style.colored);
     return OUTPUT_LINES | (shows_matches ? OUTPUT_LONGEST : 0);
 }
 
@@ -339,23 +394,44 @@ static struct search describe_search(struct report *report) {
     return search;
 }
 
-enum exit_status search_and_report(const struct options *options, struct searcher *searcher) {
+/* Tallies are printed only after a search that reached its end. */
+static manygrep_status run_search(struct report *report, struct searcher *searcher) {
+    const struct options *options = report->options;
+    const manygrep_list *list = report->style.list;
+    const bool sharded = options->shard_count > 0;
+    struct search search = describe_search(report);
+    if (sharded)
+        TRY(shard_start(&report->shard, options, report->heeds_nul));
+    const size_t tallies_size = shows_tallies(options) ? list->count * sizeof *search.tallies : 0;
+    if (shows_tallies(options) && !(search.tallies = block_allocate(tallies_size)))
+        return FAIL_MEMORY();
+    progress_start(&report->progress, options, sharded ? report->shard.to - report->shard.from : UNLIMITED);
+    manygrep_status status = searcher_run(searcher, &search);
+    progress_end(&report->progress);
+    if (status == MANYGREP_OK && sharded)
+        status = shard_check(&report->shard);
+    if (status == MANYGREP_OK && search.tallies)
+        report->selected = print_tallies(options, list, search.tallies);
+    block_free(search.tallies, tallies_size);
+    return status;
+}
+
+enum exit_status search_and_report(const struct options *options, const manygrep_list *list,
+                                   const struct fields *fields, struct searcher *searcher) {
     struct report report = {
         .options = options,
         .printer = printer_for(options),
         .destination = examine_destination(options->line_buffered),
         .line_ends = line_ends_of(options),
-        .one_enough = options->show != SHOW_TEXT && options->show != SHOW_COUNTS,
-        .walk = {.options = options->walking,
-                 .operands = options->operands,
-                 .operand_count = options->operand_count},
+        .one_enough = options->show != SHOW_TEXT && options->show != SHOW_COUNTS && !shows_tallies(options),
+        .walk = walk_of(options),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     report.heeds_nul =
         report.line_ends == LINES_LF_OR_NUL && (report.printer || options->binary_files == BINARY_SKIPPED);
-    style_start(&report.style, options);
-    struct search search = describe_search(&report);
-    manygrep_status status = searcher_run(searcher, &search);
+    style_start(&report.style, options, list, fields);
+    manygrep_status status = run_search(&report, searcher);
+    shard_free(&report.shard);
     walk_free(&report.walk);
     output_flush();
     if (report.selected && options->show == SHOW_NOTHING)

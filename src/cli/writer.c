@@ -16,9 +16,13 @@ enum {
     SHORT_LINE = 96
 };
 
-void style_start(struct style *style, const struct options *options) {
+void style_start(struct style *style, const struct options *options, const manygrep_list *list,
+                 const struct fields *fields) {
     *style = (struct style){
         .options = options,
+        .list = list,
+        .fields = fields,
+        .replacement_size = options->replacement ? strlen(options->replacement) : 0,
         .colored = options->color == WHEN_ALWAYS || (options->color == WHEN_AUTO && terminal_wants_color()),
         .prefix_room = 2 * DECIMAL_ROOM + 4, /* two numbers, three separators and a tab */
     };
@@ -47,6 +51,7 @@ struct writer writer_make(const struct style *style, const struct input *input, 
             {
                 .name = name,
                 .name_length = name ? strlen(name) : 0,
+                .first_offset = input->range_from,
                 .number_width = options->initial_tab ? number_width(options, input) : 0,
                 .null_after_name = options->null_after_name,
                 .line_numbers = options->line_numbers,
@@ -60,7 +65,8 @@ struct writer writer_make(const struct style *style, const struct input *input, 
 bool writes_verbatim(const struct writer *writer) {
     const struct prefixes *prefixes = &writer->prefixes;
     bool prefixed = prefixes->name || prefixes->line_numbers || prefixes->byte_offsets;
-    return !prefixed && !writer->style->colored && !writer->style->options->only_matching;
+    const struct options *options = writer->style->options;
+    return !prefixed && !writer->style->colored && !options->only_matching && !options->replaces;
 }
 
 size_t pass_matches(struct writer *writer, uint64_t offset) {
@@ -122,8 +128,8 @@ PORTABLE uint8_t *store_prefixes(uint8_t *at, struct prefixes *prefixes, struct 
         at = store_painted(at, &place.separator, 1, colors, COLOR_SEPARATOR);
     }
     if (prefixes->byte_offsets) {
-        at = store_number(at, place.offset, &prefixes->last_offset, prefixes->number_width, colors,
-                          COLOR_BYTE_OFFSET);
+        at = store_number(at, prefixes->first_offset + place.offset, &prefixes->last_offset,
+                          prefixes->number_width, colors, COLOR_BYTE_OFFSET);
         at = store_painted(at, &place.separator, 1, colors, COLOR_SEPARATOR);
     }
     if (prefixes->tab && place.has_text)
@@ -206,8 +212,53 @@ PORTABLE void put_matches_in(struct writer *writer, struct lines part, const str
     writer->match_count = left;
 }
 
+static inline struct cell replacement_of(const struct style *style, const manygrep_match *match) {
+    struct cell cell = {(const uint8_t *)style->options->replacement, style->replacement_size, false};
+    if (!cell.bytes)
+        cell.bytes = fields_replacement(style->fields, match->entry, &cell.size);
+    return cell;
+}
+
+static void put_prefixes(struct writer *writer, struct place place) {
+    uint8_t *at = put_start(writer->out, prefix_room(writer));
+    put_end(writer->out, store_prefixes(at, &writer->prefixes, place,
+                                        writer->style->colored ? &writer->style->colors : NULL));
+}
+
+static void put_replacements(struct writer *writer, const struct lines *part) {
+    const manygrep_match *match = writer->matches;
+    for (size_t left = pass_matches(writer, part->offset + part->size); left > 0; left--, match++) {
+        struct cell replacement = replacement_of(writer->style, match);
+        put_prefixes(writer, (struct place){part->first + 1, match->offset, ':', true});
+        if (writer->style->colored)
+            put_painted(writer, replacement.bytes, replacement.size, COLOR_SELECTED_MATCH);
+        else
+            put_bytes(writer->out, replacement.bytes, replacement.size);
+        put_byte(writer->out, writer->style->options->terminator);
+    }
+}
+
+void put_replaced(struct writer *writer, struct lines text) {
+    size_t at = 0;
+    pass_matches(writer, text.offset);
+    const manygrep_match *match = writer->matches;
+    for (size_t left = pass_matches(writer, text.offset + text.size); left > 0; left--, match++) {
+        struct cell replacement = replacement_of(writer->style, match);
+        size_t start = match->offset - text.offset;
+        put_bytes(writer->out, text.bytes + at, start - at);
+        put_bytes(writer->out, replacement.bytes, replacement.size);
+        at = start + match->length;
+    }
+    if (at < text.size)
+        put_bytes(writer->out, text.bytes + at, text.size - at);
+}
+
 void put_matches(struct writer *writer, const struct lines *part) {
-    if (writer->style->colored)
+    if (writer->style->options->json)
+        put_json_matches(writer, part);
+    else if (writer->style->options->replaces)
+        put_replacements(writer, part);
+    else if (writer->style->colored)
         put_matches_in(writer, *part, &writer->style->colors);
     else
         put_matches_in(writer, *part, NULL);
@@ -220,14 +271,17 @@ static void put_colored_text(struct writer *writer, const struct lines *line, bo
     bool swapped = options->invert && colors->reverse;
     enum color line_color = selected != swapped ? COLOR_SELECTED_LINE : COLOR_CONTEXT_LINE;
     size_t at = 0;
-    if (selected != options->invert && colors->paints[match_color(options)].length > 0) {
+    if (options->replaces ||
+        (selected != options->invert && colors->paints[match_color(options)].length > 0)) {
         pass_matches(writer, line->offset);
         const manygrep_match *match = writer->matches;
         for (size_t left = pass_matches(writer, line->offset + line->size); left > 0; left--, match++) {
             size_t start = match->offset - line->offset;
+            struct cell shown = options->replaces ? replacement_of(writer->style, match)
+                                                  : (struct cell){line->bytes + start, match->length, false};
             put_paint_start(writer, line_color);
             put_bytes(writer->out, line->bytes + at, start - at);
-            put_painted(writer, line->bytes + start, match->length, match_color(options));
+            put_painted(writer, shown.bytes, shown.size, match_color(options));
             at = start + match->length;
         }
     }
@@ -238,11 +292,13 @@ static void put_colored_text(struct writer *writer, const struct lines *line, bo
     put_bytes(writer->out, line->bytes + end, line->size - end);
 }
 
-static void put_colored_line(struct writer *writer, const struct lines *line, bool selected) {
-    struct place place = {line->first + 1, line->offset, selected ? ':' : '-', line->size > 1};
-    uint8_t *at = put_start(writer->out, prefix_room(writer));
-    put_end(writer->out, store_prefixes(at, &writer->prefixes, place, &writer->style->colors));
-    put_colored_text(writer, line, selected);
+/* With its matches coloured or replaced. */
+static void put_changed_line(struct writer *writer, const struct lines *line, bool selected) {
+    put_prefixes(writer, (struct place){line->first + 1, line->offset, selected ? ':' : '-', line->size > 1});
+    if (writer->style->colored)
+        put_colored_text(writer, line, selected);
+    else
+        put_replaced(writer, *line);
 }
 
 static void put_prefixed_lines(struct writer *writer, struct lines lines, bool selected) {
@@ -277,10 +333,10 @@ static void put_shown_lines(struct writer *writer, struct lines lines, bool sele
             pass_matches(writer, line.offset);
             put_matches(writer, &line);
         }
-    } else if (writer->style->colored) {
+    } else if (writer->style->colored || options->replaces) {
         while (lines.count > 0) {
             struct lines line = take_first_lines(&lines, 1, options->terminator);
-            put_colored_line(writer, &line, selected);
+            put_changed_line(writer, &line, selected);
         }
     } else {
         put_prefixed_lines(writer, lines, selected);

@@ -4,17 +4,22 @@
 
 #include "cli/colors.h"
 #include "cli/decimal.h"
+#include "cli/fields.h"
 #include "cli/selection.h"
 
 /* The same for all inputs. */
 struct style {
     const struct options *options;
+    const manygrep_list *list;
+    const struct fields *fields;
+    size_t replacement_size; /* of --replace */
     bool colored;
     struct colors colors;
     size_t prefix_room; /* the most that the prefixes of a line take, without the name itself */
 };
 
-void style_start(struct style *style, const struct options *options);
+void style_start(struct style *style, const struct options *options, const manygrep_list *list,
+                 const struct fields *fields);
 
 /* What decides on the group separators of one input. */
 struct groups {
@@ -27,6 +32,7 @@ struct groups {
 struct prefixes {
     const char *name; /* NULL if lines go without it */
     size_t name_length;
+    uint64_t first_offset; /* of the input in its file, under --shard */
     unsigned number_width; /* under -T */
     bool null_after_name;
     bool line_numbers;
@@ -40,9 +46,10 @@ struct writer {
     const struct style *style;
     struct buffer *out;
     struct prefixes prefixes;
-    bool checks_utf8;      /* what is not valid UTF-8 is withheld */
-    bool withheld;         /* something was */
-    struct groups *groups; /* NULL where no separator can be due */
+    bool checks_utf8;        /* what is not valid UTF-8 is withheld */
+    bool withheld;           /* something was */
+    bool keeps_unended_line; /* under --passthru, a last line without a terminator gets none */
+    struct groups *groups;   /* NULL where no separator can be due */
 
     /* The matches that lie ahead, if they are shown. */
     const manygrep_match *matches;
@@ -66,8 +73,14 @@ void put_group_separator(struct writer *writer);
 /* Selected lines, or lines of context. Under -o, only the matches in them. */
 void put_lines(struct writer *writer, struct lines lines, bool selected);
 
-/* As -o shows them, the matches ahead that start in `part`. Under -n, that is all or part of one line. */
+/* As -o or --json shows them, the matches ahead that start in `part`. Under -n, that is all or part of one
+ * line. */
 void put_matches(struct writer *writer, const struct lines *part);
+void put_json_matches(struct writer *writer, const struct lines *part);
+
+/* Text with no prefix or colour, and with the matches that start in it replaced. The last may end beyond it.
+ */
+void put_replaced(struct writer *writer, struct lines text);
 
 void put_count(struct writer *writer, uint64_t count);
 

@@ -33,6 +33,7 @@ static const char opening[] =
 static const char closing[] =
     ".SH EXIT STATUS\n"
     "0 if a line was selected, 1 if none was, and 2 after an error.\n"
+    "Under --count-entries and --unmatched, 0 means that an entry was printed.\n"
     "Under -q, a selected line gives 0 even after an error.\n"
     ".SH ENVIRONMENT\n"
     ".TP\n"
@@ -51,7 +52,8 @@ static const char closing[] =
     "If set, the first operand ends the flags.\n"
     ".SH LIMITS\n"
     "A list may have 1,000 million entries and 64 GiB, and an entry 16 MiB.\n"
-    "A line that must be held for printing may have 1 GiB; under -c, -l, -q and -o a line has no limit.\n"
+    "A line that must be held for printing may have 1 GiB; under -c, -l, -q, -o and --json a line has no "
+    "limit.\n"
     "Input past a limit gives a message and status 2.\n"
     ".SH SEE ALSO\n"
     ".BR grep (1)\n";

@@ -1,0 +1,56 @@
+/* Reading the rows of a CSV or TSV table in memory, cell by cell. Nothing is copied or changed. */
+#ifndef CLI_CELLS_H
+#define CLI_CELLS_H
+
+#include "base/memory.h"
+
+/* In a table of one column, a cell reaches to the end of its line. */
+#define NO_SEPARATOR '\n'
+
+/* The text of a cell, without the quotes around it. */
+struct cell {
+    const uint8_t *bytes;
+    size_t size;
+    bool doubled; /* each quote in it stands twice */
+};
+
+enum quote_fault {
+    QUOTES_SOUND,
+    QUOTE_NOT_CLOSED,
+    TEXT_AFTER_QUOTE
+};
+
+struct cursor {
+    const uint8_t *at, *end;
+    uint8_t separator;
+    bool row_ended; /* `at` is past the row and its line end, unless there is a fault */
+    enum quote_fault fault;
+};
+
+static inline bool is_blank(uint8_t byte) {
+    return byte == ' ' || byte == '\t';
+}
+
+static inline bool is_line_end(uint8_t byte) {
+    return byte == '\n' || byte == '\r';
+}
+
+/* Makes ready for the row at `at`, and skips any BOM there. False at the end of the table. */
+bool row_start(struct cursor *cursor);
+
+/* False after the last cell of the row, or at a fault. */
+bool cell_next(struct cursor *cursor, struct cell *cell);
+
+/* Moves to the next line, whatever quotes are in this one. LF, CRLF and CR end lines. */
+void line_skip(struct cursor *cursor);
+
+/* The number, from 1, of the line that holds `at`. It scans from `start`. */
+uint64_t line_number_at(const uint8_t *start, const uint8_t *at);
+
+/* Without the spaces and tabs at its edges. */
+struct cell cell_trimmed(struct cell cell);
+
+/* Undoes the doubling of quotes. Where there is any, the cell then points into `scratch`. */
+manygrep_status cell_undouble(struct cell *cell, struct buffer *scratch);
+
+#endif

@@ -1,0 +1,34 @@
+/* How a table is laid out: its separator, its header, and which columns are meant. */
+#ifndef CLI_LAYOUT_H
+#define CLI_LAYOUT_H
+
+#include "cli/cells.h"
+
+enum {
+    MOST_COLUMNS = 16384 /* as in a spreadsheet */
+};
+
+/* A column as the user gives it. All zeros is none. */
+struct column {
+    const char *name; /* or NULL */
+    size_t number;    /* from 1 */
+};
+
+static inline bool column_is_given(struct column column) {
+    return column.name || column.number > 0;
+}
+
+struct layout {
+    struct cursor rows;   /* at the first line below the header */
+    struct cursor header; /* at its first name; `at` is NULL if there is no header */
+    size_t width;         /* the cells of the header, or else of the first rows */
+    size_t entry_column;  /* from 0 */
+};
+
+/* A column that is given by name means that the table has a header. `bytes` is not NULL. */
+manygrep_status layout_find(const uint8_t *bytes, size_t size, struct column entries, struct layout *layout);
+
+/* The place of a column, from 0. A name needs a header. */
+manygrep_status layout_find_column(const struct layout *layout, struct column column, size_t *index);
+
+#endif

@@ -1,0 +1,151 @@
+/* Dividing the inputs. Only the two files at the edges of a part are opened here. */
+#include "cli/shard.h"
+
+#include "cli/survey.h"
+#include "input/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+/* Read at a time in search of a line's end. Most lines are shorter. */
+#define PROBE_SIZE (8 * KIB)
+
+struct surveyed {
+    uint64_t size;
+    uint64_t path_hash;
+};
+
+static uint64_t hash_path(const char *path) {
+    uint64_t hash = 0;
+    for (; *path; path++)
+        hash = multiply_and_fold(hash ^ (uint8_t)*path, 0x9e3779b97f4a7c15ULL);
+    return hash;
+}
+
+static uint64_t part_start(const struct shard *shard, uint64_t index) {
+    return (uint64_t)((__uint128_t)shard->total * index / shard->options->shard_count);
+}
+
+manygrep_status shard_start(struct shard *shard, const struct options *options, bool heeds_nul) {
+    *shard = (struct shard){.options = options, .heeds_nul = heeds_nul};
+    struct walk walk = walk_of(options);
+    manygrep_status status = MANYGREP_OK;
+    for (struct found found; status == MANYGREP_OK && walk_next(&walk, &found);) {
+        struct surveyed input = {survey_size(&found), hash_path(found.path)};
+        shard->total += input.size;
+        if (found.kind == FOUND_STANDARD_INPUT || found.kind == FOUND_DEVICE)
+            status =
+                FAIL(MANYGREP_ERROR_ARGUMENT,
+                     "%.200s: --shard cannot divide standard input, a pipe or a device; name regular files",
+                     found.kind == FOUND_DEVICE ? found.path : options->label);
+        else
+            status = buffer_append(&shard->inputs, &input, sizeof input);
+    }
+    walk_free(&walk);
+    shard->from = part_start(shard, options->shard_index);
+    shard->to = part_start(shard, options->shard_index + 1);
+    return status;
+}
+
+/* Whether what is printed for a line depends on the lines before it. */
+static bool needs_whole_files(const struct options *options) {
+    return options->line_numbers || options->max_count != UNLIMITED || options->show == SHOW_FILES_WITH ||
+           options->show == SHOW_FILES_WITHOUT || options->before > 0 || options->after > 0 ||
+           options->group_separator;
+}
+
+/* The position of the first `byte` in [from, to), or UNLIMITED. */
+static manygrep_status find_byte(int descriptor, uint8_t byte, uint64_t from, uint64_t to,
+                                 uint64_t *position) {
+    uint8_t bytes[PROBE_SIZE];
+    *position = UNLIMITED;
+    for (size_t size = 1; from < to && size > 0 && *position == UNLIMITED; from += size) {
+        TRY(read_fully_at(descriptor, from, bytes, SMALLER(to - from, sizeof bytes), &size));
+        const uint8_t *found = memchr(bytes, byte, size);
+        if (found)
+            *position = from + (uint64_t)(found - bytes);
+    }
+    return MANYGREP_OK;
+}
+
+/* The first start of a line in [from, to), or UNLIMITED. */
+static manygrep_status find_line_start(const struct shard *shard, int descriptor, uint64_t from, uint64_t to,
+                                       uint64_t *start) {
+    *start = 0;
+    if (from == 0)
+        return MANYGREP_OK;
+    TRY(find_byte(descriptor, shard->options->terminator, from - 1, to - 1, start));
+    *start += *start != UNLIMITED;
+    return MANYGREP_OK;
+}
+
+static manygrep_status can_split(const struct shard *shard, int descriptor, bool *can) {
+    uint8_t head[16];
+    size_t size = 0;
+    uint64_t nul = UNLIMITED;
+    TRY(read_fully_at(descriptor, 0, head, sizeof head, &size));
+    if (shard->heeds_nul)
+        TRY(find_byte(descriptor, '\0', 0, HEAD_SIZE, &nul));
+    *can = nul == UNLIMITED && (shard->options->strict || format_detect(head, size) == FORMAT_PLAIN);
+    return MANYGREP_OK;
+}
+
+/* Narrows a share to the lines that start in [from, to), unless the file cannot be split. */
+static manygrep_status split(const struct shard *shard, int descriptor, uint64_t size, uint64_t from,
+                             uint64_t to, struct share *share) {
+    bool can = false;
+    TRY(can_split(shard, descriptor, &can));
+    if (!can)
+        return MANYGREP_OK;
+    *share = (struct share){.kind = SHARE_RANGE};
+    TRY(find_line_start(shard, descriptor, from, to, &from));
+    if (from == UNLIMITED)
+        return MANYGREP_OK;
+    share->from = from;
+    return find_line_start(shard, descriptor, to, size, &share->to);
+}
+
+struct share shard_share(struct shard *shard, struct found *found) {
+    const struct options *options = shard->options;
+    const struct surveyed *inputs = (const struct surveyed *)shard->inputs.bytes;
+    shard->changed |= shard->next == shard->inputs.size / sizeof *inputs ||
+                      inputs[shard->next].path_hash != hash_path(found->path);
+    if (shard->changed)
+        return (struct share){.kind = SHARE_NONE};
+    const uint64_t start = shard->position;
+    const uint64_t end = shard->position += inputs[shard->next++].size;
+    const bool is_last_part = options->shard_index + 1 == options->shard_count;
+    const bool starts_here = start >= shard->from && (start < shard->to || is_last_part);
+    struct share share = {.kind = starts_here ? SHARE_WHOLE : SHARE_NONE};
+    const uint64_t from = LARGER(start, shard->from);
+    const uint64_t to = SMALLER(end, shard->to);
+    if (from >= to || to - from == end - start || needs_whole_files(options))
+        return share;
+
+    int descriptor = found->descriptor;
+    if (descriptor < 0)
+        descriptor = open(found->path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    /* Each part that touches the file reports a failure, since the others may not meet it. */
+    if (descriptor < 0 ||
+        split(shard, descriptor, end - start, from - start, to - start, &share) != MANYGREP_OK) {
+        found->kind = FOUND_ERROR;
+        found->error = errno;
+        share.kind = SHARE_WHOLE;
+    }
+    if (descriptor >= 0 && descriptor != found->descriptor)
+        close(descriptor);
+    return share;
+}
+
+manygrep_status shard_check(const struct shard *shard) {
+    if (shard->changed || shard->next < shard->inputs.size / sizeof(struct surveyed))
+        return FAIL(MANYGREP_ERROR_IO,
+                    "files came or went during the search, so the parts of --shard may not "
+                    "add up; keep the output out of the directories that are searched");
+    return MANYGREP_OK;
+}
+
+void shard_free(struct shard *shard) {
+    buffer_free(&shard->inputs);
+}

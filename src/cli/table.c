@@ -1,0 +1,172 @@
+/* One pass over the rows of a table. A row that could be misread is refused, or noted for a warning. */
+#include "cli/table.h"
+
+#include "base/utf8.h"
+
+#include <inttypes.h>
+
+#define REFUSE(...) FAIL(MANYGREP_ERROR_DATA, __VA_ARGS__)
+
+struct reading {
+    const uint8_t *table;
+    const struct table_options *options;
+    const struct table_output *output;
+    const struct layout *layout;
+    struct table_notes *notes;
+    size_t replacement_column; /* SIZE_MAX for none */
+    size_t header_size;        /* with its line end */
+    struct buffer scratch;
+};
+
+struct row {
+    const uint8_t *start;
+    size_t width;
+    size_t filled_width; /* without the blank cells at its end */
+    struct cell entry, replacement;
+};
+
+static void note(const struct reading *reading, uint64_t *line, const uint8_t *at) {
+    if (*line == 0)
+        *line = line_number_at(reading->table, at);
+}
+
+static struct row read_row(const struct reading *reading, struct cursor *cursor) {
+    struct row row = {.start = cursor->at};
+    for (struct cell cell; cell_next(cursor, &cell);) {
+        if (row.width == reading->layout->entry_column)
+            row.entry = cell;
+        if (row.width == reading->replacement_column)
+            row.replacement = cell;
+        row.width++;
+        if (cell.size > 0 && (!is_blank(cell.bytes[0]) || cell_trimmed(cell).size > 0))
+            row.filled_width = row.width;
+    }
+    return row;
+}
+
+/* Among the rows, #word may be data: a tag, a colour, a channel. */
+static bool is_comment(const struct cursor *cursor) {
+    const uint8_t *at = cursor->at;
+    return at[0] == '#' && (cursor->end - at == 1 || at[1] == ' ' || at[1] == '#' || is_line_end(at[1]));
+}
+
+static void skip_comment(const struct reading *reading, struct cursor *cursor) {
+    struct cursor line = *cursor;
+    line_skip(cursor);
+    line.end = cursor->at;
+    struct row row = read_row(reading, &line);
+    if (reading->layout->header.at && row.width == reading->layout->width && row.filled_width == row.width)
+        note(reading, &reading->notes->comment_line, row.start);
+}
+
+/* Tables that were joined with cat have their header again. */
+static bool repeats_header(const struct reading *reading, const struct row *row, const uint8_t *end) {
+    const uint8_t *header = reading->layout->header.at;
+    return header && (size_t)(end - row->start) == reading->header_size &&
+           memcmp(row->start, header, reading->header_size) == 0;
+}
+
+static manygrep_status add_cell(struct reading *reading, struct cell cell, struct draft *draft) {
+    if (reading->options->trim)
+        cell = cell_trimmed(cell);
+    TRY(cell_undouble(&cell, &reading->scratch));
+    return draft_add(draft, cell.bytes, cell.size);
+}
+
+/* Nearly every entry has only printable ASCII, which eight bytes at a time can show. */
+static bool is_printable_ascii(struct cell cell) {
+    if (cell.size < 8)
+        return false;
+    uint64_t odd = 0;
+    for (size_t at = 0; at < cell.size; at += 8) {
+        uint64_t word = load_word(cell.bytes + SMALLER(at, cell.size - 8));
+        odd |= word | (word - EVERY_BYTE(' '));
+    }
+    return !(odd & EVERY_BYTE(0x80));
+}
+
+static void examine_entry(const struct reading *reading, struct cell entry) {
+    struct table_notes *notes = reading->notes;
+    if (!reading->options->trim && cell_trimmed(entry).size < entry.size)
+        note(reading, &notes->entries.first_padded_line, entry.bytes);
+    if (is_printable_ascii(entry))
+        return;
+    if (!utf8_is_valid(entry.bytes, entry.size))
+        note(reading, &notes->entries.first_invalid_line, entry.bytes);
+    if (memchr(entry.bytes, '\n', entry.size))
+        note(reading, &notes->broken_line, entry.bytes);
+}
+
+static manygrep_status check_row(const struct reading *reading, const struct row *row,
+                                 enum quote_fault fault) {
+    const struct layout *layout = reading->layout;
+    if (fault == QUOTE_NOT_CLOSED)
+        return REFUSE("a quote opens a cell and is never closed; the table may be cut short");
+    if (fault == TEXT_AFTER_QUOTE)
+        return REFUSE(
+            "text follows the quote that closes a cell; inside a quoted cell, write a quote as \"\"");
+    if (row->filled_width > MOST_COLUMNS)
+        return FAIL(MANYGREP_ERROR_LIMIT, "the row has more than %d cells", MOST_COLUMNS);
+    if (row->filled_width > layout->width && layout->header.at)
+        return REFUSE(
+            "the row has %zu cells, but the header has %zu; put quotes around a cell that holds the "
+            "separator",
+            row->filled_width, layout->width);
+    if (row->filled_width > layout->width)
+        note(reading, &reading->notes->wide_line, row->start);
+    if (row->filled_width > 0 && row->width <= layout->entry_column && *row->start != '#')
+        note(reading, &reading->notes->short_line, row->start);
+    return MANYGREP_OK;
+}
+
+static manygrep_status take_row(struct reading *reading, struct cursor *cursor) {
+    const struct table_output *output = reading->output;
+    struct row row = read_row(reading, cursor);
+    TRY(check_row(reading, &row, cursor->fault));
+    if (cell_trimmed(row.entry).size == 0 || repeats_header(reading, &row, cursor->at))
+        return MANYGREP_OK;
+    examine_entry(reading, row.entry);
+    if (reading->replacement_column != SIZE_MAX) {
+        if (row.width <= reading->replacement_column)
+            return REFUSE("the row ends before column %zu, which holds its replacement",
+                          reading->replacement_column + 1);
+        TRY(add_cell(reading, row.replacement, output->replacements));
+    }
+    if (output->rows)
+        TRY(buffer_append(output->rows, (const void *)&row.start, sizeof row.start));
+    return add_cell(reading, row.entry, output->entries);
+}
+
+static manygrep_status read_rows(struct reading *reading) {
+    for (struct cursor cursor = reading->layout->rows; row_start(&cursor);) {
+        const uint8_t *start = cursor.at;
+        if (is_comment(&cursor)) {
+            skip_comment(reading, &cursor);
+            continue;
+        }
+        manygrep_status status = take_row(reading, &cursor);
+        if (status != MANYGREP_OK)
+            return FAIL(status, "line %" PRIu64 ": %s", line_number_at(reading->table, start),
+                        failure_message());
+    }
+    return MANYGREP_OK;
+}
+
+manygrep_status table_read(const uint8_t *bytes, size_t size, const struct table_options *options,
+                           const struct table_output *output, struct layout *layout,
+                           struct table_notes *notes) {
+    struct reading reading = {bytes, options, output, layout, notes, .replacement_column = SIZE_MAX};
+    *notes = (struct table_notes){0};
+    TRY(layout_find(bytes, size, options->entries, layout));
+    if (column_is_given(options->replacements))
+        TRY(layout_find_column(layout, options->replacements, &reading.replacement_column));
+    if (layout->header.at)
+        reading.header_size = (size_t)(layout->rows.at - layout->header.at);
+    size_t count = draft_count(output->entries);
+    manygrep_status status = read_rows(&reading);
+    buffer_free(&reading.scratch);
+    if (status == MANYGREP_OK && draft_count(output->entries) == count &&
+        layout->entry_column >= layout->width)
+        return REFUSE("no column %zu (it has %zu)", layout->entry_column + 1, layout->width);
+    return status;
+}
