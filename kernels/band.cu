@@ -9,6 +9,36 @@
 
 namespace {
 
+// Passes on the matches that are longer than those already taken.
+struct Resuming {
+    Collector collector;
+    uint32_t least;
+
+    DEVICE bool take(void *context, uint32_t length, uint32_t entry) {
+        Resuming &self = *static_cast<Resuming *>(context);
+        if (length < self.least)
+            return true;
+        if (!self.collector.job.rules.has_tails)
+            self.least = length + 1;
+        return Collector::take(&self.collector, length, entry);
+    }
+};
+
+struct Collected {
+    Record longest;
+    bool hit;
+};
+
+// Out of line and by value, so that this rare path takes neither registers nor cache from the usual one.
+DEVICE_COLD Collected climb_by_full_rules(const Job &job, const band &band, Stage &stage, Collected before,
+                                          uint32_t least) {
+    Resuming resuming = {Collector(job, stage, before.longest.start), least};
+    resuming.collector.longest = before.longest;
+    const struct climb climb = {&job.rules, FOLD_UTF8, &job.entries, &job.range.text, before.longest.start};
+    climb_ladder(&climb, &band, Resuming::take, &resuming);
+    return {resuming.collector.longest, before.hit || resuming.collector.hit};
+}
+
 template <enum fold FOLD> struct BandPart {
     const Job &job;
     const struct band &band;
@@ -82,9 +112,21 @@ template <enum fold FOLD> struct BandPart {
     }
 
     __device__ __forceinline__ void test(uint32_t start, Collector &collector) const {
-        const struct climb climb = {&job.rules, FOLD, &job.entries, &job.range.text, start};
-        if (match_may_start(&job.rules, &job.range.text, start))
+        const struct climb climb = {&job.rules, FOLD == FOLD_UTF8 ? FOLD_PAIRS : FOLD, &job.entries,
+                                    &job.range.text, start};
+        if (!match_may_start(&job.rules, &job.range.text, start))
+            return;
+        if (FOLD != FOLD_UTF8) {
             climb_ladder(&climb, &band, Collector::take, &collector);
+            return;
+        }
+        Resuming resuming = {collector, 0};
+        bool done = !job.rules.has_tails && climb_ladder(&climb, &band, Resuming::take, &resuming);
+        Collected collected = {resuming.collector.longest, resuming.collector.hit};
+        if (!done)
+            collected = climb_by_full_rules(job, band, collector.stage, collected, resuming.least);
+        collector.longest = collected.longest;
+        collector.hit = collected.hit;
     }
 };
 

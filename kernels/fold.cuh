@@ -9,20 +9,21 @@ struct Folded {
     bool uneven; // some character here has another length when folded, and was left as it is
 };
 
-// A lane's bytes, with four on either side.
-using Around = uint32_t[LANE_QUADS + 2];
-
-DEVICE void fold_pairs(const uint16_t *pair_flips, const Around &around, Folded &folded) {
+DEVICE void fold_lane_pairs(const uint16_t *pair_flips, const Bytes &bytes, Folded &folded) {
+    const uint32_t after = __shfl_down_sync(ALL_LANES, bytes.quads[0], 1);
     uint32_t seen = 0;
     uint32_t carried = 0;
 #pragma unroll
-    for (uint32_t i = 0; i <= LANE_QUADS; i++) {
-        uint64_t flips = flips_of_pairs(pair_flips, around[i], __funnelshift_r(around[i], around[i + 1], 8));
+    for (uint32_t i = 0; i < LANE_QUADS; i++) {
+        uint32_t following =
+            __funnelshift_r(bytes.quads[i], i + 1 < LANE_QUADS ? bytes.quads[i + 1] : after, 8);
+        uint64_t flips = flips_of_pairs(pair_flips, bytes.quads[i], following);
         seen |= static_cast<uint32_t>(flips);
-        if (i > 0)
-            folded.bytes.quads[i - 1] ^= static_cast<uint32_t>(flips) ^ carried;
+        folded.bytes.quads[i] ^= static_cast<uint32_t>(flips) ^ carried;
         carried = static_cast<uint32_t>(flips >> 32);
     }
+    carried = __shfl_up_sync(ALL_LANES, carried, 1);
+    folded.bytes.quads[0] ^= lane_index() > 0 ? carried : 0;
     folded.uneven = seen & 0x80808080;
 }
 
@@ -48,30 +49,32 @@ DEVICE void fold_long(const rules &rules, const text &text, uint32_t at, uint64_
     }
 }
 
+// The whole warp calls this. A character that starts before the first lane is left as it is: no match starts
+// inside one.
 DEVICE void fold_beyond_ascii(const rules &rules, const uint16_t *pair_flips, const text &text, uint32_t at,
                               const Bytes &bytes, Folded &folded) {
-    Around around;
+    if (rules.only_ascii_cased) {
+        uint32_t needy = 0;
 #pragma unroll
-    for (uint32_t i = 0; i < LANE_QUADS; i++)
-        around[i + 1] = bytes.quads[i];
-    around[0] = load_quad(text, at - 4);
-    around[LANE_QUADS + 1] = load_quad(text, at + LANE_BYTES);
-    uint32_t pair_leads = 0;
-    uint32_t other_leads = 0;
-#pragma unroll
-    for (uint32_t i = 0; i <= LANE_QUADS; i++) {
-        uint32_t leads = around[i] & around[i] << 1;
-        pair_leads |= leads & ~(around[i] << 2);
-        other_leads |= leads & around[i] << 2;
+        for (uint32_t quad : bytes.quads)
+            needy |= static_cast<uint32_t>(beyond_ascii_fold(&rules, quad));
+        if (__any_sync(ALL_LANES, needy & 0x80808080))
+            fold_lane_pairs(pair_flips, bytes, folded);
+        return;
     }
-    if (pair_leads & 0x80808080)
-        fold_pairs(pair_flips, around, folded);
-    if (other_leads & 0x80808080)
-        fold_long(rules, text, at,
-                  uint64_t{byte_mask(bytes, long_leads)} << 4 | byte_mask({{around[0]}}, long_leads), folded);
+    fold_lane_pairs(pair_flips, bytes, folded);
+    uint32_t leads = 0;
+#pragma unroll
+    for (uint32_t quad : bytes.quads)
+        leads |= quad & quad << 1 & quad << 2;
+    if (!__any_sync(ALL_LANES, leads & 0x80808080))
+        return;
+    uint32_t own = byte_mask(bytes, long_leads);
+    uint32_t before = __shfl_up_sync(ALL_LANES, own, 1) >> 28;
+    fold_long(rules, text, at, uint64_t{own} << 4 | (lane_index() > 0 ? before : 0), folded);
 }
 
-// The bytes at position `at`, folded.
+// The bytes at position `at`, folded. The whole warp calls this, for positions in a row.
 template <enum fold FOLD>
 DEVICE Folded load_folded(const rules &rules, const uint16_t *pair_flips, const text &text, uint32_t at) {
     const Bytes bytes = load_bytes(text, at);
@@ -81,7 +84,7 @@ DEVICE Folded load_folded(const rules &rules, const uint16_t *pair_flips, const 
         if (FOLD != FOLD_NONE)
             folded.bytes.quads[i] = static_cast<uint32_t>(fold_ascii(bytes.quads[i]));
     }
-    if (FOLD == FOLD_UTF8 && has_high_bit(bytes))
+    if (FOLD == FOLD_UTF8 && __any_sync(ALL_LANES, has_high_bit(bytes)))
         fold_beyond_ascii(rules, pair_flips, text, at, bytes, folded);
     return folded;
 }

@@ -6,6 +6,7 @@
 #include "launch.cuh"
 
 #define DEVICE static __device__ __forceinline__
+#define DEVICE_COLD static __device__ __attribute__((noinline))
 
 constexpr uint32_t WARP = 32;
 constexpr uint32_t ALL_LANES = 0xffffffff;
@@ -55,13 +56,7 @@ PORTABLE_COLD uint32_t quad_near_edge(const uint8_t *bytes, uint32_t size, uint3
     return quad;
 }
 
-// These two take a position whose address is aligned, and give zeros for the bytes outside the text.
-DEVICE uint32_t load_quad(const text &text, uint32_t at) {
-    if (at < text.size && text.size - at >= 4)
-        return __ldg(reinterpret_cast<const uint32_t *>(text.bytes + at));
-    return quad_near_edge(text.bytes, text.size, at);
-}
-
+// Takes a position whose address is aligned, and gives zeros for the bytes outside the text.
 DEVICE Bytes load_bytes(const text &text, uint32_t at) {
     if (at < text.size && text.size - at >= LANE_BYTES) {
         uint4 low = __ldg(reinterpret_cast<const uint4 *>(text.bytes + at));

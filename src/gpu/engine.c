@@ -56,12 +56,14 @@ static manygrep_status make_text_arena(struct gpu_engine *engine) {
 
 static manygrep_status equip(struct gpu_engine *engine) {
     TRY(make_text_arena(engine));
+    TRY_CUDA(cudaStreamCreateWithFlags(&engine->copies, cudaStreamNonBlocking), "its streams");
     for (unsigned index = 0; index < engine->base.sizes.lanes; index++) {
         struct gpu_lane *lane = &engine->lanes[index];
         uint8_t *host = arena_share(&engine->arenas[FOR_TEXT], index).host;
         lane->base = (struct lane){&engine->base, host + TEXT_ALIGNMENT};
         lane->index = index;
         TRY_CUDA(cudaStreamCreateWithFlags(&lane->stream, cudaStreamNonBlocking), "its streams");
+        TRY_CUDA(cudaEventCreateWithFlags(&lane->copied, cudaEventDisableTiming), "its streams");
     }
     return MANYGREP_OK;
 }
@@ -75,9 +77,14 @@ static void release(struct engine *base) {
     struct gpu_engine *engine = (struct gpu_engine *)base;
     struct device_scope scope;
     bool entered = device_enter(engine->list->device, &scope) == MANYGREP_OK;
-    for (unsigned index = 0; index < base->sizes.lanes; index++)
-        if (engine->lanes[index].stream)
-            cudaStreamDestroy(engine->lanes[index].stream);
+    for (const struct gpu_lane *lane = engine->lanes; lane < engine->lanes + base->sizes.lanes; lane++) {
+        if (lane->stream)
+            cudaStreamDestroy(lane->stream);
+        if (lane->copied)
+            cudaEventDestroy(lane->copied);
+    }
+    if (engine->copies)
+        cudaStreamDestroy(engine->copies);
     for (size_t purpose = 0; purpose < PURPOSE_COUNT; purpose++)
         arena_free(&engine->arenas[purpose]);
     if (entered)

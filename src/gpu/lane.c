@@ -1,6 +1,7 @@
 /* One request on the GPU: copy in, match, and bring the records back in order. */
 #include "gpu/lane.h"
 
+static const char *const COPYING = "copying the text";
 static const char *const SEARCHING = "the search";
 
 static struct gpu_engine *engine_of(const struct gpu_lane *lane) {
@@ -63,8 +64,10 @@ static manygrep_status begin(struct gpu_lane *lane, const struct chunk *chunk, u
         bytes = memcpy(lane->base.text, bytes, chunk->size);
     void *on_device = share_of(lane, FOR_TEXT).device;
     lane->range.text.bytes = on_device;
-    TRY_CUDA(cudaMemcpyAsync(on_device, bytes, chunk->size, cudaMemcpyHostToDevice, lane->stream),
-             "copying the text");
+    cudaStream_t copies = engine_of(lane)->copies;
+    TRY_CUDA(cudaMemcpyAsync(on_device, bytes, chunk->size, cudaMemcpyHostToDevice, copies), COPYING);
+    TRY_CUDA(cudaEventRecord(lane->copied, copies), COPYING);
+    TRY_CUDA(cudaStreamWaitEvent(lane->stream, lane->copied, 0), COPYING);
     return enqueue_search(lane);
 }
 
@@ -136,10 +139,11 @@ static manygrep_status finish(struct gpu_lane *lane, struct answer *answer) {
     return lane->outputs & OUTPUT_ANY_MATCHES ? fetch_matches(lane, report, answer) : MANYGREP_OK;
 }
 
-/* Lets the stream run dry, so that nothing reads the chunk any more. */
+/* Lets the streams run dry, so that nothing reads the chunk any more. */
 static void drain(const struct gpu_lane *lane) {
-    if (cudaStreamSynchronize(lane->stream) != cudaSuccess)
-        cudaGetLastError();
+    cudaStreamSynchronize(engine_of(lane)->copies);
+    cudaStreamSynchronize(lane->stream);
+    cudaGetLastError();
 }
 
 /* A request that broke off may have left hits or counts behind, which the next one would report. */

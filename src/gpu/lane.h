@@ -35,6 +35,7 @@ struct gpu_lane {
     struct lane base;
     unsigned index;
     cudaStream_t stream;
+    cudaEvent_t copied;
     bool broken;
     unsigned outputs;
     struct range range; /* of the request in flight, with the text on the device */
@@ -46,6 +47,9 @@ struct gpu_engine {
     struct device_description description;
     size_t room; /* records that a lane holds: the capacity, or one position's if that is more */
     uint32_t counter_count;
+
+    /* All text goes through one stream. Copies that take turns with kernels leave gaps on the link. */
+    cudaStream_t copies;
 
     pthread_mutex_t lock; /* for making arenas */
     struct arena arenas[PURPOSE_COUNT];

@@ -18,11 +18,13 @@
 #define LARGE_FILTER_WORDS (4 * MIB)
 
 /* Bytes of real text depend on their neighbours, and tell about this much of what their counts suggest. */
-#define ENTROPY_SHARE 0.8
+#define ENTROPY_SHARE 0.85
 
 enum {
     SAMPLED_ENTRIES = 1024,
-    SAMPLED_BYTES = 64
+    SAMPLED_BYTES = 64,
+    FEWEST_SAMPLED_BYTES = 256, /* that say something about an alphabet */
+    LIKE_LENGTHS = 4
 };
 
 struct lengths {
@@ -47,24 +49,51 @@ static void count_lengths(void *context, size_t from, size_t to) {
     lower_to(&lengths->shortest_long, shortest_long);
 }
 
-/* How much one byte of an entry tells. The lead byte of a UTF-8 character tells next to nothing. */
-static double bits_per_byte(const struct entries *entries) {
-    uint32_t counts[256] = {0};
-    double total = 0;
+/* The lead byte of a UTF-8 character tells next to nothing, so those are only counted in `total`. */
+struct sample {
+    uint32_t counts[0xc0];
+    uint32_t total;
+};
+
+static void add_sample(struct sample *sum, const struct sample *more) {
+    for (size_t byte = 0; byte < COUNT_OF(sum->counts); byte++)
+        sum->counts[byte] += more->counts[byte];
+    sum->total += more->total;
+}
+
+static double bits_per_byte(const struct sample *sample) {
+    double telling = 0;
+    for (size_t byte = 0; byte < COUNT_OF(sample->counts); byte++)
+        telling += sample->counts[byte];
+    double bits = 0;
+    for (size_t byte = 0; byte < COUNT_OF(sample->counts); byte++)
+        if (sample->counts[byte])
+            bits += (double)sample->counts[byte] / sample->total * log2(telling / sample->counts[byte]);
+    return ENTROPY_SHARE * LARGER(bits, 1.0);
+}
+
+/* How much a byte tells in the entries of about each length. Addresses among host names tell less. */
+static void estimate_entropies(const struct entries *entries, double entropies[LONG_ENOUGH + 1]) {
+    struct sample samples[LONG_ENOUGH + 1] = {0};
     for (size_t entry = 0; entry < entries->count; entry += divide_up(entries->count, SAMPLED_ENTRIES)) {
         uint32_t length = SMALLER(span_length(entries->spans[entry]), SAMPLED_BYTES);
+        struct sample *sample = &samples[SMALLER(length, LONG_ENOUGH)];
+        const uint8_t *bytes = entry_bytes(entries, entry);
         for (uint32_t at = 0; at < length; at++)
-            counts[entry_bytes(entries, entry)[at]]++;
-        total += length;
+            if (bytes[at] < COUNT_OF(sample->counts))
+                sample->counts[bytes[at]]++;
+        sample->total += length;
     }
-    double telling = 0;
-    for (unsigned byte = 0; byte < 0xc0; byte++)
-        telling += counts[byte];
-    double bits = 0;
-    for (unsigned byte = 0; byte < 0xc0; byte++)
-        if (counts[byte])
-            bits += counts[byte] / total * log2(telling / counts[byte]);
-    return ENTROPY_SHARE * LARGER(bits, 1.0);
+    struct sample all = {0};
+    for (size_t length = 0; length <= LONG_ENOUGH; length++)
+        add_sample(&all, &samples[length]);
+    double overall = bits_per_byte(&all);
+    for (size_t length = 0; length <= LONG_ENOUGH; length++) {
+        struct sample like = {0};
+        for (size_t other = length; other < SMALLER(length + LIKE_LENGTHS, LONG_ENOUGH + 1); other++)
+            add_sample(&like, &samples[other]);
+        entropies[length] = like.total >= FEWEST_SAMPLED_BYTES ? bits_per_byte(&like) : overall;
+    }
 }
 
 struct plan {
@@ -98,7 +127,7 @@ struct choice {
     uint32_t next; /* where the second band starts; past LONG_ENOUGH if there is none */
 };
 
-static void choose(const struct lengths *lengths, double entropy,
+static void choose(const struct lengths *lengths, const double entropies[LONG_ENOUGH + 1],
                    struct choice choices[LONG_ENOUGH + 1][MOST_BANDS]) {
     for (uint32_t shortest = LONG_ENOUGH + 1; shortest-- > 0;) {
         for (size_t more = 0; more < MOST_BANDS; more++)
@@ -109,7 +138,7 @@ static void choose(const struct lengths *lengths, double entropy,
             bool last = next > LONG_ENOUGH;
             if (!last && lengths->counts[next] == 0)
                 continue;
-            struct plan plan = plan_filter(count, shortest, entropy);
+            struct plan plan = plan_filter(count, shortest, entropies[shortest]);
             for (size_t more = !last; more < MOST_BANDS; more++) {
                 double cost = plan.cost + (last ? 0 : choices[next][more - 1].cost);
                 if (cost < choices[shortest][more].cost)
@@ -137,7 +166,9 @@ manygrep_status build_bands(struct build *build) {
     struct lengths lengths = {.build = build, .shortest_long = UINT32_MAX};
     parallel_for(build->threads, build->list->count, (size_t)8 * BUILD_GRAIN, count_lengths, &lengths);
     struct choice choices[LONG_ENOUGH + 1][MOST_BANDS];
-    choose(&lengths, bits_per_byte(&build->tables->entries), choices);
+    double entropies[LONG_ENOUGH + 1];
+    estimate_entropies(&build->tables->entries, entropies);
+    choose(&lengths, entropies, choices);
     uint32_t shortest = 0;
     while (shortest <= LONG_ENOUGH && lengths.counts[shortest] == 0)
         shortest++;

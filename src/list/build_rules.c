@@ -94,6 +94,8 @@ static uint64_t fold_entry(const struct rules *rules, const uint8_t *in, uint64_
 
 struct survey {
     manygrep_list *list;
+    uint32_t cased[CASED_CODES / 32]; /* FOLD_UTF8: a bit for each character beyond ASCII that has a case */
+    atomic_bool cased_beyond_ascii;
     atomic_bool changes, holds_terminator, has_tails;
     atomic_uint shortest, longest;
 };
@@ -104,6 +106,30 @@ static bool holds_terminator(const uint8_t *bytes, uint32_t length) {
         uint64_t word = load_word(bytes + at) | ~low_bits(8 * SMALLER(8, length - at));
         if (((word - EVERY_BYTE('\n' + 1)) & ~word & EVERY_BYTE(0x80)) &&
             (bytes_equal(word, '\n') || bytes_equal(word, 0)))
+            return true;
+    }
+    return false;
+}
+
+static void mark_cased(uint32_t *cased) {
+    for (size_t i = 0; i < COUNT_OF(fold_ranges); i++) {
+        for (int32_t code = fold_ranges[i].first; code <= fold_ranges[i].last; code += fold_ranges[i].step) {
+            uint32_t folded = (uint32_t)(code + fold_ranges[i].distance);
+            set_bits(cased, (uint32_t)code, (uint32_t)code);
+            set_bits(cased, folded, folded);
+        }
+    }
+}
+
+/* An invalid byte counts too, since it might be part of such a character in the text. */
+static bool is_cased_beyond_ascii(const uint32_t *cased, const uint8_t *bytes, uint32_t size) {
+    for (uint32_t at = 0, length; at < size; at += length) {
+        uint32_t code;
+        length = 8;
+        if (!(load_word(bytes + at) & low_bits(8 * SMALLER(8, size - at)) & EVERY_BYTE(0x80)))
+            continue;
+        length = utf8_decode(bytes + at, size - at, &code);
+        if (length == 0 || (length > 1 && code < CASED_CODES && (cased[code / 32] >> code % 32 & 1)))
             return true;
     }
     return false;
@@ -122,6 +148,9 @@ static void survey_entries(void *context, size_t from, size_t to) {
         shortest = SMALLER(shortest, span_length(span));
         longest = LARGER(longest, span_length(span));
         terminator = terminator || holds_terminator(entry_bytes(entries, entry), span_length(span));
+        if (rules->fold == FOLD_UTF8 && !survey->cased_beyond_ascii &&
+            is_cased_beyond_ascii(survey->cased, entry_bytes(entries, entry), span_length(span)))
+            survey->cased_beyond_ascii = true;
         if (rules->fold != FOLD_NONE && !changes)
             fold_entry(rules, entries->bytes, span, NULL, &changes);
     }
@@ -159,6 +188,8 @@ static manygrep_status prepare_entries(struct build *build) {
     entries->size = list->spelled.bytes.size;
     entries->count = (uint32_t)list->count;
     struct survey survey = {.list = list, .shortest = UINT32_MAX};
+    if (rules->fold == FOLD_UTF8)
+        mark_cased(survey.cased);
     parallel_for(build->threads, list->count, (size_t)4 * BUILD_GRAIN, survey_entries, &survey);
     if (survey.changes) {
         TRY(buffer_reserve(&list->folded.bytes, entries->size + ENTRY_PADDING));
@@ -168,6 +199,7 @@ static manygrep_status prepare_entries(struct build *build) {
         entries->spans = (const uint64_t *)list->folded.spans.bytes;
     }
     rules->holds_terminator = survey.holds_terminator;
+    rules->only_ascii_cased = !survey.cased_beyond_ascii;
     rules->has_tails = survey.has_tails;
     entries->shortest = survey.shortest;
     list->longest = entries->longest = longest_match(rules, survey.longest);

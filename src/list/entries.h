@@ -5,6 +5,7 @@
 #include "list/text.h"
 
 #define NO_ENTRY UINT32_MAX
+#define GIVEN_UP UINT32_MAX
 
 enum {
     LONG_ENTRY = 256
@@ -66,7 +67,7 @@ PORTABLE uint32_t slot_after(const struct slots *slots, uint32_t index) {
     return index + 1 == slots->count ? 0 : index + 1;
 }
 
-/* Whether the entry stands at `start`, and if so where it ends. */
+/* Whether the entry stands at `start`, and if so where it ends. Under FOLD_PAIRS the end may be GIVEN_UP. */
 PORTABLE bool entry_matches(const struct rules *rules, enum fold fold, const struct entries *entries,
                             const struct text *text, uint32_t start, uint64_t span, uint32_t *end) {
     const uint8_t *bytes = entries->bytes + span_start(span);
@@ -74,7 +75,7 @@ PORTABLE bool entry_matches(const struct rules *rules, enum fold fold, const str
     if (length > text->size - start)
         return false;
     /* Against a text that repeats its start, a long entry is soonest told apart by its end. */
-    if (length > LONG_ENTRY && fold != FOLD_UTF8) {
+    if (length > LONG_ENTRY && fold < FOLD_UTF8) {
         uint64_t last = text_word(text, start + length - 8);
         if ((fold == FOLD_ASCII ? fold_ascii(last) : last) != load_word(bytes + length - 8))
             return false;
@@ -82,6 +83,10 @@ PORTABLE bool entry_matches(const struct rules *rules, enum fold fold, const str
     struct reader reader = reader_at(start);
     for (uint32_t done = 0; done < length; done += 8) {
         uint64_t difference = read_word(rules, fold, text, &reader) ^ load_word(bytes + done);
+        if (fold == FOLD_PAIRS && reader.uneven) {
+            *end = GIVEN_UP;
+            return false;
+        }
         if (length - done < 8 ? difference << (-length & 7) * 8 : difference)
             return false;
     }

@@ -74,8 +74,9 @@ PORTABLE bool climb_try_length(const struct climb *climb, struct prefix *prefix,
     return true;
 }
 
-/* Offers the band's matches at a position where one may start: by rising length, unless they have tails. */
-PORTABLE void climb_ladder(const struct climb *climb, const struct band *band, match_taker *take,
+/* Offers the band's matches at a position where one may start: by rising length, unless they have tails.
+ * Returns false if FOLD_PAIRS has given up, which leaves the longer ones unoffered. */
+PORTABLE bool climb_ladder(const struct climb *climb, const struct band *band, match_taker *take,
                            void *context) {
     struct prefix prefix = prefix_at(climb->rules, climb->fold, climb->entries, climb->text, climb->start);
     uint32_t room = climb->text->size - climb->start;
@@ -93,17 +94,18 @@ PORTABLE void climb_ladder(const struct climb *climb, const struct band *band, m
         for (uint32_t base = rung->length; lengths && base < limit; base += LENGTH_BITS)
             for (uint32_t bits = lengths; bits && base + lowest_bit(bits) < limit; bits &= bits - 1)
                 if (!climb_try_length(climb, &prefix, base + lowest_bit(bits), take, context))
-                    return;
+                    return true;
         if (!(payload & BRANCH_GOES_ON))
             break;
     }
     /* After the loop, so that a warp's lanes compare together, whichever rung each has reached. */
-    uint32_t end;
+    uint32_t end = 0;
     if (leaf != NO_ENTRY &&
         entry_matches(climb->rules, climb->fold, climb->entries, climb->text, climb->start,
                       climb->entries->spans[leaf], &end) &&
         climb_accepts(climb, end))
         take(context, end - climb->start, leaf);
+    return climb->fold != FOLD_PAIRS || (!prefix.reader.uneven && end != GIVEN_UP);
 }
 
 #endif

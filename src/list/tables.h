@@ -7,7 +7,10 @@
 enum fold {
     FOLD_NONE,
     FOLD_ASCII,
-    FOLD_UTF8
+    FOLD_UTF8,
+    /* Never a list's own: a quick first try at FOLD_UTF8, which gives up at a tail, at an uneven character
+     * and at one of three or four bytes that may have a case. */
+    FOLD_PAIRS
 };
 
 enum {
@@ -32,6 +35,7 @@ struct rules {
     bool strict_lines;
     bool holds_terminator;     /* some entry holds an LF or a NUL */
     bool has_tails;            /* see span_tail */
+    bool only_ascii_cased;     /* FOLD_UTF8: the entries are valid, and caseless beyond ASCII */
     const uint32_t *word_bits; /* whole_words: a bit for each character, or without utf8 for each byte */
 
     /* FOLD_UTF8. A character's code, exclusive-ored with its item, is folded. After CASED_CODES of those come

@@ -47,14 +47,11 @@ PORTABLE uint32_t character_before(const struct text *text, uint32_t at, uint32_
 }
 
 PORTABLE bool inside_character(const struct text *text, uint32_t at) {
-    for (uint32_t back = 1; back < UTF8_LONGEST && back <= at; back++) {
-        if (!utf8_is_continuation(text->bytes[at - back + 1]))
-            return false;
-        uint32_t code;
-        if (utf8_decode(text->bytes + at - back, text->size - at + back, &code) > back)
-            return true;
-    }
-    return false;
+    uint32_t back = 0;
+    while (back < UTF8_LONGEST - 1 && back < at && utf8_is_continuation(text->bytes[at - back]))
+        back++;
+    uint32_t code;
+    return back > 0 && utf8_decode(text->bytes + at - back, text->size - at + back, &code) > back;
 }
 
 /* Lower-cases the ASCII letters among eight bytes. */
@@ -70,6 +67,14 @@ PORTABLE uint64_t leads_with_case(uint64_t word) {
     uint64_t low = word & EVERY_BYTE(0x7f);
     uint64_t early = (low + EVERY_BYTE(0x100 - 0xe1)) & ~(low + EVERY_BYTE(0x100 - 0xe3));
     return word & (early | (low + EVERY_BYTE(0x100 - 0xea)));
+}
+
+/* The top bit of each byte that may belong to a character which fold_ascii does not fold well enough. The
+ * other bits are noise. Only ı and ſ, after C4 and C5, are equal to an ASCII letter. */
+PORTABLE uint64_t beyond_ascii_fold(const struct rules *rules, uint64_t word) {
+    if (!rules->only_ascii_cased)
+        return word;
+    return word & ~(((word ^ EVERY_BYTE(0xc4)) & EVERY_BYTE(0x7e)) + EVERY_BYTE(0x7e));
 }
 
 /* One character, or one invalid byte, with its case folded. That never makes it longer. */
@@ -155,36 +160,34 @@ PORTABLE uint64_t flips_of_pairs(const uint16_t *pair_flips, uint32_t quad, uint
     return (flips & ~late) | (uint64_t)(flips & late) << 8;
 }
 
-/* Like read_characters, and much faster where only scripts without case have more than two bytes to a
- * character. `word` is the text from reader.at - reader.spill_length on. */
-PORTABLE_COLD struct read_step read_beyond_ascii(const uint16_t *case_flips, const uint8_t *bytes,
-                                                 uint32_t size, struct reader reader, uint64_t word) {
-    uint32_t next = reader.at - reader.spill_length + 8;
-    uint32_t after = word >> 62 == 3 && next < size ? bytes[next] : 0;
-    const uint16_t *pair_flips = case_flips + CASED_CODES;
+/* Under FOLD_PAIRS, `spill` holds the bits to flip in the next word's first byte, and `uneven` means that
+ * the reader has given up. `word` is the text just before reader->at. */
+PORTABLE uint64_t fold_pairs(const struct rules *rules, const struct text *text, struct reader *reader,
+                             uint64_t word) {
+    uint32_t after = word >> 62 == 3 && reader->at < text->size ? text->bytes[reader->at] : 0;
+    const uint16_t *pair_flips = rules->case_flips + CASED_CODES;
     uint64_t low = flips_of_pairs(pair_flips, (uint32_t)word, (uint32_t)(word >> 8));
     uint64_t high = flips_of_pairs(pair_flips, (uint32_t)(word >> 32), (uint32_t)(word >> 40) | after << 24);
-    if (reader.spill_length > 1 || ((leads_with_case(word) | low | high) & EVERY_BYTE(0x80)))
-        return read_characters(case_flips, bytes, size, reader);
-    struct read_step step = {fold_ascii(word) ^ low ^ high << 32, reader};
-    if (reader.spill_length)
-        step.word = step.word >> 8 << 8 | reader.spill;
-    step.reader.spill_length = high >> 32 != 0;
-    step.reader.spill = high >> 32 ? after ^ (uint32_t)(high >> 32) : 0;
-    step.reader.at = next + step.reader.spill_length;
-    return step;
+    uint64_t flips = low ^ high << 32 ^ reader->spill;
+    reader->uneven |= ((leads_with_case(word) | flips) & EVERY_BYTE(0x80)) != 0;
+    reader->spill = (uint32_t)(high >> 32);
+    return fold_ascii(word) ^ flips;
 }
 
 /* Here and below, `fold` is rules->fold, passed apart so that a hot loop can make it a constant. */
 PORTABLE uint64_t read_word(const struct rules *rules, enum fold fold, const struct text *text,
                             struct reader *reader) {
-    uint64_t word = text_word(text, fold == FOLD_UTF8 ? reader->at - reader->spill_length : reader->at);
-    if (fold == FOLD_UTF8 && (word & EVERY_BYTE(0x80))) {
-        struct read_step step = read_beyond_ascii(rules->case_flips, text->bytes, text->size, *reader, word);
+    uint64_t word = text_word(text, reader->at);
+    bool beyond_ascii =
+        fold >= FOLD_UTF8 && (reader->spill || (beyond_ascii_fold(rules, word) & EVERY_BYTE(0x80)));
+    if (fold == FOLD_UTF8 && beyond_ascii) {
+        struct read_step step = read_characters(rules->case_flips, text->bytes, text->size, *reader);
         *reader = step.reader;
         return step.word;
     }
     reader->at += 8;
+    if (beyond_ascii)
+        return fold_pairs(rules, text, reader, word);
     return fold == FOLD_NONE ? word : fold_ascii(word);
 }
 

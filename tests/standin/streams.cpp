@@ -162,6 +162,13 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t handle) {
     return cudaSuccess;
 }
 
+cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned) {
+    PASS_ERROR(enter(__func__));
+    if (!event->stream || event->stream == find_stream(handle))
+        return cudaSuccess;
+    return enqueue(handle, [awaited = *event] { advance(*awaited.stream, awaited.position); });
+}
+
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
     cudaError_t error = enter(__func__);
     return event->stream ? advance(*event->stream, event->position, error) : error;
