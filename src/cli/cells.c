@@ -3,13 +3,19 @@
 
 #include "base/utf8.h"
 
+/* The lowest bit that is set lies in the first byte that equals `value`. Higher ones mean nothing. */
+static inline uint64_t first_equal(uint64_t word, uint8_t value) {
+    uint64_t difference = word ^ EVERY_BYTE(value);
+    return (difference - EVERY_BYTE(1)) & ~difference & EVERY_BYTE(0x80);
+}
+
 /* The first separator or line end, or `end`. */
 static inline const uint8_t *find_cell_end(const uint8_t *at, const uint8_t *end, uint8_t separator) {
     for (; end - at >= 8; at += 8) {
         uint64_t word = load_word(at);
-        uint32_t found = bytes_equal(word, separator) | bytes_equal(word, '\n') | bytes_equal(word, '\r');
+        uint64_t found = first_equal(word, separator) | first_equal(word, '\n') | first_equal(word, '\r');
         if (found)
-            return at + lowest_bit(found);
+            return at + lowest_bit(found) / 8;
     }
     while (at < end && *at != separator && !is_line_end(*at))
         at++;
@@ -71,7 +77,8 @@ bool cell_next(struct cursor *cursor, struct cell *cell) {
         }
     }
     const uint8_t *end = find_cell_end(first, cursor->end, cursor->separator);
-    *cell = (struct cell){.bytes = cursor->at, .size = (size_t)(end - cursor->at)};
+    const uint8_t *start = cursor->spaced ? first : cursor->at;
+    *cell = (struct cell){.bytes = start, .size = (size_t)(end - start)};
     pass_cell_end(cursor, end);
     return true;
 }

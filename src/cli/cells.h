@@ -23,6 +23,7 @@ enum quote_fault {
 struct cursor {
     const uint8_t *at, *end;
     uint8_t separator;
+    bool spaced;    /* spaces before a cell belong to the separator */
     bool row_ended; /* `at` is past the row and its line end, unless there is a fault */
     enum quote_fault fault;
 };

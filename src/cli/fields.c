@@ -90,7 +90,7 @@ static void put_field(struct buffer *out, const struct kept_table *table, size_t
         buffer_free(&scratch);
 }
 
-/* Every column of a header gets a member, even where the row ends early. */
+/* Every column up to the header's last name gets a member, even where the row ends early. */
 static void put_row(struct buffer *out, const struct kept_table *table, const uint8_t *row) {
     const struct layout *layout = &table->layout;
     struct cursor cursor = layout->rows;
@@ -100,7 +100,8 @@ static void put_row(struct buffer *out, const struct kept_table *table, const ui
     for (size_t column = 0; layout->header.at ? column < layout->width : !cursor.row_ended; column++) {
         struct cell cell = {.bytes = row};
         cell_next(&cursor, &cell);
-        if (column == layout->entry_column)
+        bool is_padding = layout->header.at && column >= layout->named_width && cell.size == 0;
+        if (column == layout->entry_column || is_padding)
             continue;
         if (!first)
             put_byte(out, ',');

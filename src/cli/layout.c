@@ -21,9 +21,11 @@ static const uint8_t separators[] = {'\t', ',', ';'};
 struct shape {
     struct cursor start, next;
     size_t width;
-    size_t filled; /* cells that are not blank */
-    size_t named;  /* cells that hold the wanted name */
-    size_t column; /* the first of those */
+    size_t filled;       /* cells that are not blank */
+    size_t filled_width; /* up to the last of those */
+    size_t tight;        /* of those, the ones that follow a separator with no space between */
+    size_t named;        /* cells that hold the wanted name */
+    size_t column;       /* the first of those */
     bool commented;
 };
 
@@ -52,8 +54,13 @@ static struct shape shape_of(struct cursor row, uint8_t separator, const char *n
     row.separator = separator;
     row.row_ended = false;
     struct shape shape = {.start = row, .next = row};
-    for (struct cell cell; cell_next(&shape.next, &cell); shape.width++) {
-        shape.filled += cell_trimmed(cell).size > 0;
+    struct cell cell;
+    for (const uint8_t *at = row.at; cell_next(&shape.next, &cell); at = shape.next.at, shape.width++) {
+        if (cell_trimmed(cell).size == 0)
+            continue;
+        shape.filled++;
+        shape.filled_width = shape.width + 1;
+        shape.tight += shape.width > 0 && *at != ' ';
         /* A header's leading # is not read as part of its first name, but may be typed. */
         if (name && has_name(cell, name + (shape.width == 0 && name[0] == '#')) && shape.named++ == 0)
             shape.column = shape.width;
@@ -175,15 +182,6 @@ static manygrep_status find_header(struct hunt *hunt, struct cursor cursor, stru
     return refuse_missing(&hunt->fullest.start, hunt->name);
 }
 
-static manygrep_status lay_out_by_header(const uint8_t *table, const char *name, struct layout *layout) {
-    struct shape header = {0};
-    TRY(find_header(&(struct hunt){.table = table, .name = name}, layout->rows, &header));
-    layout->header = header.start;
-    layout->rows = header.next;
-    layout->width = header.width;
-    return MANYGREP_OK;
-}
-
 /* How one separator splits the first rows. */
 struct sample {
     uint8_t separator;
@@ -191,6 +189,7 @@ struct sample {
     size_t split; /* rows with several cells */
     size_t width; /* of the first of those */
     size_t even;  /* rows of that width */
+    size_t tight; /* as in a shape, summed */
 };
 
 static struct sample sample_rows(struct cursor cursor, uint8_t separator) {
@@ -206,6 +205,7 @@ static struct sample sample_rows(struct cursor cursor, uint8_t separator) {
         if (may_be_comment || (row.width > 0 && row.filled == 0))
             continue;
         sample.rows++;
+        sample.tight += row.tight;
         if (row.width > 1 && sample.split++ == 0)
             sample.width = row.width;
         sample.even += row.width > 1 && row.width == sample.width;
@@ -247,7 +247,23 @@ static manygrep_status lay_out_by_sample(struct layout *layout) {
                       "the column",
                       separator_name(best.separator));
     layout->rows.separator = best.separator;
+    layout->rows.spaced = best.split > 0 && best.tight == 0;
     layout->width = best.width;
+    return MANYGREP_OK;
+}
+
+static manygrep_status lay_out_by_header(const uint8_t *table, const char *name, struct layout *layout) {
+    struct shape header = {0};
+    TRY(find_header(&(struct hunt){.table = table, .name = name}, layout->rows, &header));
+    layout->header = header.start;
+    layout->rows = header.next;
+    layout->width = header.width;
+    layout->named_width = header.filled_width;
+    layout->rows.spaced = header.filled_width > 1 && header.tight == 0;
+    for (size_t i = 0; header.width == 1 && i < COUNT_OF(separators); i++) {
+        struct sample sample = sample_rows(layout->rows, separators[i]);
+        layout->looks_wider |= sample.rows > 0 && sample.even == sample.rows;
+    }
     return MANYGREP_OK;
 }
 
@@ -272,9 +288,8 @@ manygrep_status layout_find(const uint8_t *bytes, size_t size, struct column ent
 manygrep_status layout_find_column(const struct layout *layout, struct column column, size_t *index) {
     if (!column.name) {
         *index = column.number - 1;
-        /* Without a header, later rows may be wider than the first, but only where something splits them. */
-        bool width_is_known = layout->header.at || layout->rows.separator == NO_SEPARATOR;
-        if (width_is_known && column.number > layout->width)
+        /* Without a header, later rows may be wider than the first. */
+        if (layout->header.at && column.number > layout->width)
             return REFUSE("no column %zu (it has %zu)", column.number, layout->width);
         return MANYGREP_OK;
     }

@@ -22,6 +22,8 @@ struct layout {
     struct cursor rows;   /* at the first line below the header */
     struct cursor header; /* at its first name; `at` is NULL if there is no header */
     size_t width;         /* the cells of the header, or else of the first rows */
+    size_t named_width;   /* the header's cells, without the blank ones at its end */
+    bool looks_wider;     /* the header has one cell, but one separator would split all of the first rows */
     size_t entry_column;  /* from 0 */
 };
 

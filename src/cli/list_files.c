@@ -152,6 +152,8 @@ static void warn_about_table(struct loader *loader, const char *name, const stru
     warn_about_line(name, notes->short_line, "ends before the column of the entries; such rows are skipped");
     warn_about_line(name, notes->wide_line,
                     "has more cells than the first rows; a cell that holds the separator needs quotes");
+    warn_about_line(name, notes->unsplit_line,
+                    "and those after it are taken whole, since the header has one column");
     warn_about_line(name, notes->comment_line,
                     "is skipped as a comment; if it is a row, put its first cell in quotes");
 }

@@ -29,6 +29,7 @@ _Noreturn void exit_without_memory(void) {
 static _Noreturn void exit_after_failed_write(int error) {
     if (error != EPIPE)
         complain("write error: %s", strerror(error));
+    bar_hold();
     _exit(EXIT_TROUBLE);
 }
 

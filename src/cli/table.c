@@ -162,10 +162,12 @@ manygrep_status table_read(const uint8_t *bytes, size_t size, const struct table
         TRY(layout_find_column(layout, options->replacements, &reading.replacement_column));
     if (layout->header.at)
         reading.header_size = (size_t)(layout->rows.at - layout->header.at);
+    if (layout->looks_wider)
+        note(&reading, &notes->unsplit_line, layout->rows.at);
     size_t count = draft_count(output->entries);
     manygrep_status status = read_rows(&reading);
     buffer_free(&reading.scratch);
-    if (status == MANYGREP_OK && draft_count(output->entries) == count &&
+    if (status == MANYGREP_OK && draft_count(output->entries) == count && notes->short_line > 0 &&
         layout->entry_column >= layout->width)
         return REFUSE("no column %zu (it has %zu)", layout->entry_column + 1, layout->width);
     return status;

@@ -24,6 +24,7 @@ struct table_notes {
     uint64_t broken_line;  /* an entry with a line break */
     uint64_t short_line;   /* a row that ends before the column of the entries */
     uint64_t wide_line;    /* without a header: more cells than the first rows have */
+    uint64_t unsplit_line; /* the first row, if the layout `looks_wider` */
     uint64_t comment_line; /* a comment with as many cells as a row */
 };
 

@@ -41,6 +41,8 @@ FORMS = {
     "title-that-is-the-name": "IOC,,\n" + CLEAN,
     "declared-separator": "sep=;\r\n" + CLEAN.replace(",", ";"),
     "trailing-separators": HEADER + "\n" + ROWS.replace("\n", ",,\n"),
+    "padded-by-a-spreadsheet": CLEAN.replace("\n", ",,\n"),
+    "space-after-each-separator": CLEAN.replace(",", ", "),
     "joined-with-cat": CLEAN + "\ufeff" + CLEAN,
 }
 
@@ -90,7 +92,7 @@ def test_both_engines_give_each_entry_the_fields_of_its_first_row(manygrep):
 @pytest.mark.parametrize(
     ("column", "table", "expected"),
     [
-        ("ioc", "ioc\na,b\n", [("a,b", {})]),
+        ("ioc", "ioc\na,b\nc\n", [("a,b", {})]),
         ("ioc", 'My list\n\nioc\n"a,b"\n', [("a,b", {})]),
         ("ioc", ",ioc,n,n\n0,a,1,2\n", [("a", {"1": "0", "n": "1", "n_4": "2"})]),
         ("ioc", "#,ioc\n1,a\n", [("a", {"1": "1"})]),
@@ -103,6 +105,7 @@ def test_both_engines_give_each_entry_the_fields_of_its_first_row(manygrep):
         ("\u00c9t\u00e9", "\u00e9T\u00c9,n\na,1\n", [("a", {"n": "1"})]),
         ("1", "a\nb\n", [("a", {}), ("b", {})]),
         ("2", "# note\n1;a;x,y\n2;b;z\n", [("a", {"1": "1", "3": "x,y"}), ("b", {"1": "2", "3": "z"})]),
+        ("2", "1, a\n2, b\n", [("a", {"1": "1"}), ("b", {"1": "2"})]),
         ("1", "sep=;\na;1,5\n", [("a", {"2": "1,5"})]),
     ],
 )
@@ -153,6 +156,12 @@ def test_a_doubtful_row_gets_one_warning(plain, column, table, words):
     result = search(plain, column, table, "a\nb\n", locale=UTF8)
     assert ([entry for entry, _ in hits(result)], result.status) == (["a"], 0)
     assert_one_message(result, "warning", *words)
+
+
+def test_rows_that_look_wider_than_a_header_of_one_column_get_a_warning(plain):
+    result = search(plain, "ioc", "IOC\ntype,value\nhost,a\n", "a\n")
+    assert result[:2] == ("", 1)
+    assert_one_message(result, "warning", "line 2", "one column")
 
 
 def test_trim_strips_entries_fields_and_replacements(plain):
