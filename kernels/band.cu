@@ -9,9 +9,9 @@
 
 namespace {
 
-// Passes on the matches that are longer than those already taken.
+// Passes on the matches from some length on, and keeps track of how far a climb has come.
 struct Resuming {
-    Collector collector;
+    Collector &collector;
     uint32_t least;
 
     DEVICE bool take(void *context, uint32_t length, uint32_t entry) {
@@ -24,19 +24,14 @@ struct Resuming {
     }
 };
 
-struct Collected {
-    Record longest;
-    bool hit;
-};
-
-// Out of line and by value, so that this rare path takes neither registers nor cache from the usual one.
-DEVICE_COLD Collected climb_by_full_rules(const Job &job, const band &band, Stage &stage, Collected before,
-                                          uint32_t least) {
-    Resuming resuming = {Collector(job, stage, before.longest.start), least};
-    resuming.collector.longest = before.longest;
-    const struct climb climb = {&job.rules, FOLD_UTF8, &job.entries, &job.range.text, before.longest.start};
-    climb_ladder(&climb, &band, Resuming::take, &resuming);
-    return {resuming.collector.longest, before.hit || resuming.collector.hit};
+// Out of line, so that this rare path takes neither registers nor cache from the usual one.
+DEVICE_COLD void climb_by_full_rules(const Job &job, const band &band, Stage &stage, uint32_t start,
+                                     uint32_t least) {
+    collect(job, stage, least == NOWHERE ? NOWHERE : start, [&](Collector &collector) {
+        Resuming resuming = {collector, least};
+        const struct climb climb = {&job.rules, FOLD_UTF8, &job.entries, &job.range.text, start};
+        climb_ladder(&climb, &band, Resuming::take, &resuming);
+    });
 }
 
 template <enum fold FOLD> struct BandPart {
@@ -111,22 +106,29 @@ template <enum fold FOLD> struct BandPart {
         return survivors;
     }
 
-    __device__ __forceinline__ void test(uint32_t start, Collector &collector) const {
+    // Returns NOWHERE, or the length from which the full rules must go on.
+    __device__ __forceinline__ uint32_t climb(uint32_t start, Collector &collector) const {
         const struct climb climb = {&job.rules, FOLD == FOLD_UTF8 ? FOLD_PAIRS : FOLD, &job.entries,
                                     &job.range.text, start};
         if (!match_may_start(&job.rules, &job.range.text, start))
-            return;
+            return NOWHERE;
         if (FOLD != FOLD_UTF8) {
             climb_ladder(&climb, &band, Collector::take, &collector);
-            return;
+            return NOWHERE;
         }
         Resuming resuming = {collector, 0};
-        bool done = !job.rules.has_tails && climb_ladder(&climb, &band, Resuming::take, &resuming);
-        Collected collected = {resuming.collector.longest, resuming.collector.hit};
-        if (!done)
-            collected = climb_by_full_rules(job, band, collector.stage, collected, resuming.least);
-        collector.longest = collected.longest;
-        collector.hit = collected.hit;
+        if (!job.rules.has_tails && climb_ladder(&climb, &band, Resuming::take, &resuming))
+            return NOWHERE;
+        // A start has one longest match, so the search for that begins again.
+        collector.longest.length = 0;
+        return job.sink.outputs & (OUTPUT_ALL | OUTPUT_TALLIES) ? resuming.least : 0;
+    }
+
+    __device__ __forceinline__ void test(Stage &stage, uint32_t start) const {
+        uint32_t least = NOWHERE;
+        collect(job, stage, start, [&](Collector &collector) { least = climb(start, collector); });
+        if (FOLD == FOLD_UTF8 && __any_sync(ALL_LANES, least != NOWHERE))
+            climb_by_full_rules(job, band, stage, start, least);
     }
 };
 

@@ -34,8 +34,8 @@ static inline Shape sweep_shape(const device_limits &limits, const range &range,
 
 // A part gives, for each tile in turn,
 //     uint32_t sift(uint32_t at)   a bit for each group of starts that survives, among the lane's bytes;
-// and for each start of such a group,
-//     void test(uint32_t start, Collector &collector).
+// and for a start of such a group in each lane, or NOWHERE,
+//     void test(Stage &stage, uint32_t start).
 // Bit i stands for the 2^group_shift starts from at + skew + (i << group_shift).
 template <class Part>
 DEVICE void sweep(const Job &job, Desk &desk, uint32_t stretch, uint32_t group_shift, uint32_t skew,
@@ -74,7 +74,7 @@ DEVICE void sweep(const Job &job, Desk &desk, uint32_t stretch, uint32_t group_s
         uint32_t group = lane_index() >> group_shift;
         uint32_t start =
             group < taken ? desk.queue[queued + group] + lane_index() - (group << group_shift) : NOWHERE;
-        collect(job, desk.stage, start, [&](Collector &collector) { part.test(start, collector); });
+        part.test(desk.stage, start);
     }
     stage_flush(job, desk.stage, 1);
 }

@@ -40,10 +40,12 @@ template <enum fold FOLD> struct LinePart {
         return widest <= LANE_BYTES ? starts & any_within(ahead, widest) : starts;
     }
 
-    __device__ __forceinline__ void test(uint32_t start, Collector &collector) const {
-        if (whole_line_may_start(&job.rules, &job.range.text, start))
-            probe_whole_line(&job.rules, FOLD, &job.entries, &job.range.text, start, Collector::take,
-                             &collector);
+    __device__ __forceinline__ void test(Stage &stage, uint32_t start) const {
+        collect(job, stage, start, [&](Collector &collector) {
+            if (whole_line_may_start(&job.rules, &job.range.text, start))
+                probe_whole_line(&job.rules, FOLD, &job.entries, &job.range.text, start, Collector::take,
+                                 &collector);
+        });
     }
 };
 

@@ -40,8 +40,8 @@ const char *gpu_engine_name(const struct engine *engine) {
     return "";
 }
 
-bool gpu_memory_is_pinned(const void *bytes, size_t size) {
-    (void)bytes, (void)size;
+bool gpu_memory_is_pinned(const struct engine *engine, const void *bytes, size_t size) {
+    (void)engine, (void)bytes, (void)size;
     return false;
 }
 

@@ -35,16 +35,32 @@ manygrep_status gpu_engine_provide(struct gpu_engine *engine, unsigned outputs) 
     return status;
 }
 
+/* Whether the device has room for the arenas that a later request may need, too. */
+static bool has_room_for_records(const struct gpu_engine *engine) {
+    size_t scratch_size = 0;
+    cudaError_t error = ordering_scratch_size(engine->room, &scratch_size);
+    size_t share = LARGER(scratch_size + engine->room * sizeof(manygrep_match),
+                          engine->counter_count * sizeof(uint32_t));
+    void *trial;
+    if (error == cudaSuccess)
+        error = cudaMalloc(&trial, engine->base.sizes.lanes * (share + 4 * KIB));
+    if (error == cudaSuccess)
+        error = cudaFree(trial);
+    return cuda_status(error, "its buffers") == MANYGREP_OK;
+}
+
 /* Where memory is short: smaller chunks down to a size that is still efficient, fewer lanes, then both. */
-static manygrep_status make_text_arena(struct gpu_engine *engine) {
+static manygrep_status make_text_arena(struct gpu_engine *engine, const manygrep_list *list) {
     struct engine_sizes *sizes = &engine->base.sizes;
     for (;;) {
         size_t text = round_up(sizes->text, TEXT_ALIGNMENT);
         manygrep_status status = arena_make(&engine->arenas[FOR_TEXT], sizes->lanes, TEXT_ALIGNMENT + text,
                                             text + sizeof(struct workspace) + hits_size(text));
         bool may_shrink = sizes->text > sizes->least_text;
-        if (status == MANYGREP_OK || (!may_shrink && sizes->lanes == 1))
+        engine->room = LARGER(sizes->capacity, most_matches_at_once(list));
+        if ((!may_shrink && sizes->lanes == 1) || (status == MANYGREP_OK && has_room_for_records(engine)))
             return status;
+        arena_free(&engine->arenas[FOR_TEXT]);
         if (may_shrink && (sizes->text > MIB || sizes->lanes == 1)) {
             sizes->text = LARGER(sizes->text / 2, sizes->least_text);
             sizes->capacity = divide_up(sizes->capacity, 2);
@@ -54,8 +70,8 @@ static manygrep_status make_text_arena(struct gpu_engine *engine) {
     }
 }
 
-static manygrep_status equip(struct gpu_engine *engine) {
-    TRY(make_text_arena(engine));
+static manygrep_status equip(struct gpu_engine *engine, const manygrep_list *list) {
+    TRY(make_text_arena(engine, list));
     TRY_CUDA(cudaStreamCreateWithFlags(&engine->copies, cudaStreamNonBlocking), "its streams");
     for (unsigned index = 0; index < engine->base.sizes.lanes; index++) {
         struct gpu_lane *lane = &engine->lanes[index];
@@ -113,10 +129,9 @@ manygrep_status gpu_engine_create(const manygrep_list *list, int device, const s
     if (failure.status == MANYGREP_OK)
         failure_keep(&failure, device_enter(device, &scope));
     if (failure.status == MANYGREP_OK) {
-        failure_keep(&failure, equip(made));
+        failure_keep(&failure, equip(made, list));
         device_leave(&scope);
     }
-    made->room = LARGER(made->base.sizes.capacity, most_matches_at_once(list));
     if (failure.status == MANYGREP_OK)
         *engine = &made->base;
     else
@@ -136,6 +151,11 @@ static bool is_pinned(const void *byte) {
     return false;
 }
 
-bool gpu_memory_is_pinned(const void *bytes, size_t size) {
-    return size > 0 && is_pinned(bytes) && is_pinned((const uint8_t *)bytes + size - 1);
+bool gpu_memory_is_pinned(const struct engine *engine, const void *bytes, size_t size) {
+    struct device_scope scope;
+    if (size == 0 || device_enter(((const struct gpu_engine *)engine)->list->device, &scope) != MANYGREP_OK)
+        return false;
+    bool pinned = is_pinned(bytes) && is_pinned((const uint8_t *)bytes + size - 1);
+    device_leave(&scope);
+    return pinned;
 }

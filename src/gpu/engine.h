@@ -13,7 +13,7 @@ manygrep_status gpu_engine_create(const manygrep_list *list, int device, const s
 /* The name of the engine's card. */
 const char *gpu_engine_name(const struct engine *engine);
 
-/* Whether a stretch of host memory is pinned. Only for use once an engine exists. */
-bool gpu_memory_is_pinned(const void *bytes, size_t size);
+/* Whether both ends of a stretch of host memory are pinned. */
+bool gpu_memory_is_pinned(const struct engine *engine, const void *bytes, size_t size);
 
 #endif

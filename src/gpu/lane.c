@@ -55,17 +55,28 @@ static manygrep_status enqueue_search(const struct gpu_lane *lane) {
     return MANYGREP_OK;
 }
 
+static bool is_in_lane(const struct gpu_lane *lane, const uint8_t *bytes) {
+    return (uintptr_t)bytes - (uintptr_t)lane->base.text < lane->base.engine->sizes.text;
+}
+
 static manygrep_status begin(struct gpu_lane *lane, const struct chunk *chunk, unsigned outputs) {
     TRY(gpu_engine_provide(engine_of(lane), outputs));
     lane->outputs = outputs;
     lane->range = (struct range){chunk_text(chunk), chunk->from, chunk->to, chunk->offset};
     const uint8_t *bytes = chunk->bytes;
-    if (!chunk->pinned && (uintptr_t)bytes - (uintptr_t)lane->base.text >= lane->base.engine->sizes.text)
+    if (!chunk->pinned && !is_in_lane(lane, bytes))
         bytes = memcpy(lane->base.text, bytes, chunk->size);
     void *on_device = share_of(lane, FOR_TEXT).device;
     lane->range.text.bytes = on_device;
     cudaStream_t copies = engine_of(lane)->copies;
-    TRY_CUDA(cudaMemcpyAsync(on_device, bytes, chunk->size, cudaMemcpyHostToDevice, copies), COPYING);
+    cudaError_t error = cudaMemcpyAsync(on_device, bytes, chunk->size, cudaMemcpyHostToDevice, copies);
+    if (error == cudaErrorInvalidValue && !is_in_lane(lane, bytes)) {
+        /* The caller has pinned the text in several pieces, and one copy cannot span two. */
+        cudaGetLastError();
+        bytes = memcpy(lane->base.text, bytes, chunk->size);
+        error = cudaMemcpyAsync(on_device, bytes, chunk->size, cudaMemcpyHostToDevice, copies);
+    }
+    TRY_CUDA(error, COPYING);
     TRY_CUDA(cudaEventRecord(lane->copied, copies), COPYING);
     TRY_CUDA(cudaStreamWaitEvent(lane->stream, lane->copied, 0), COPYING);
     return enqueue_search(lane);

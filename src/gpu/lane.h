@@ -61,8 +61,8 @@ struct gpu_engine {
 /* Makes the arenas that these outputs need. The device is current. */
 manygrep_status gpu_engine_provide(struct gpu_engine *engine, unsigned outputs);
 
-manygrep_status gpu_lane_submit(struct lane *lane, const struct chunk *chunk, unsigned outputs);
-manygrep_status gpu_lane_wait(struct lane *lane, struct answer *answer);
-void gpu_lane_cancel(struct lane *lane);
+manygrep_status gpu_lane_submit(struct lane *base, const struct chunk *chunk, unsigned outputs);
+manygrep_status gpu_lane_wait(struct lane *base, struct answer *answer);
+void gpu_lane_cancel(struct lane *base);
 
 #endif

@@ -68,7 +68,7 @@ static manygrep_status fetch(const struct input *input, int descriptor, uint64_t
     if (input->kind == INPUT_MEMORY) {
         chunk->bytes = input->bytes + position;
         if (!(ends_text && lacks_terminator(chunk->bytes, chunk->size, chunk->line_ends)) &&
-            (!slot->on_gpu || gpu_memory_is_pinned(chunk->bytes, chunk->size)))
+            (!slot->on_gpu || gpu_memory_is_pinned(slot->lane->engine, chunk->bytes, chunk->size)))
             return MANYGREP_OK;
     }
     chunk->bytes = slot->text;

@@ -279,6 +279,27 @@ GPU_TEST(a_scanner_searches_pinned_memory_to_its_edges) {
     riddle_free(&riddle);
 }
 
+GPU_TEST(a_text_that_is_pinned_in_pieces_is_searched_whole) {
+    struct riddle riddle;
+    riddle_make(&riddle, 1, 200 * KIB);
+    const size_t piece = 64 * KIB;
+    const size_t size = round_up(riddle.text.size, piece);
+    uint8_t *text = aligned_alloc(piece, size);
+    CHECK(text && size > piece);
+    memcpy(text, riddle.text.bytes, riddle.text.size);
+    for (size_t at = 0; at < size; at += piece)
+        CHECK_CUDA(cudaHostRegister(text + at, piece, cudaHostRegisterDefault));
+    manygrep_scanner *scanner = scanner_for(riddle.list, 30 * KIB);
+    struct kept kept = {.thread = pthread_self()};
+    CHECK_OK(manygrep_scan(scanner, text, riddle.text.size, MANYGREP_ALL, keep_matches, &kept));
+    check_kept(&kept, &riddle.expected, MANYGREP_ALL);
+    manygrep_scanner_free(scanner);
+    for (size_t at = 0; at < size; at += piece)
+        CHECK_CUDA(cudaHostUnregister(text + at));
+    free(text);
+    riddle_free(&riddle);
+}
+
 GPU_TEST(a_list_that_is_not_prepared_is_refused) {
     manygrep_list *list = LIST_OF(0, "a");
     uint64_t count = 0;
