@@ -23,7 +23,7 @@ static struct cell draft_item(const struct draft *draft, size_t index) {
 }
 
 static bool has_key(const struct draft *keys, const struct buffer *key) {
-    for (size_t i = 0, count = draft_count(keys); i < count; i++) {
+    for (size_t i = 0; i < keys->spans.size / sizeof(uint64_t); i++) {
         struct cell other = draft_item(keys, i);
         if (other.size == key->size && memcmp(other.bytes, key->bytes, key->size) == 0)
             return true;

@@ -31,7 +31,8 @@ static void note(const struct reading *reading, uint64_t *line, const uint8_t *a
 }
 
 static struct row read_row(const struct reading *reading, struct cursor *cursor) {
-    struct row row = {.start = cursor->at};
+    const struct cell empty = {.bytes = cursor->at};
+    struct row row = {.start = cursor->at, .entry = empty, .replacement = empty};
     for (struct cell cell; cell_next(cursor, &cell);) {
         if (row.width == reading->layout->entry_column)
             row.entry = cell;
