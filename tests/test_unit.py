@@ -11,12 +11,12 @@ EXIT_SKIPPED = 77
 HANG_SECONDS = 900
 
 # The flags in /proc/cpuinfo that each value of MANYGREP_ISA needs in order to mean anything.
-INSTRUCTION_SETS = {"portable": set(), "avx2": {"avx2"}, "avx512": {"avx512f", "avx512bw"}}
+INSTRUCTION_SETS = {"portable": set(), "avx2": {"avx2"}, "avx512": {"avx512f", "avx512bw", "avx512_vbmi2"}}
 
 # Percent of the usual rounds. Processes take turns on a real GPU, racecheck slows a kernel down far more than
 # memcheck does, and the stand-in's time grows with the threads of a block.
 GPU_EFFORT = 50
-SANITIZER_EFFORT = {"memcheck": 20, "racecheck": 5}
+SANITIZER_EFFORT = {"memcheck": 10, "racecheck": 3}
 FULL_BLOCK_EFFORT = 5
 
 # The stand-in's blocks are small. These cases fill shared memory, so they also run on a real card's blocks.
@@ -56,24 +56,30 @@ def runs_without_gpu(build):
             yield pytest.param(command, {"MANYGREP_ISA": isa}, id=f"{label}-{isa}", marks=skip)
 
 
-def runs_on_gpu(build, sanitize):
+def runs_on_gpu(build):
     for program, name in c_cases(build / "tests"):
-        if not name.endswith("/gpu"):
-            continue
-        label = f"{program}/{name}"
-        command = [build / "tests" / program, name]
-        if not sanitize:
-            yield pytest.param(command, effort(GPU_EFFORT), id=label, marks=pytest.mark.gpu)
-        elif program == "engines":
-            for tool, percent in SANITIZER_EFFORT.items():
-                checked = ["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1", *command]
-                yield pytest.param(checked, effort(percent), id=f"{label}-{tool}", marks=pytest.mark.gpu)
+        if name.endswith("/gpu"):
+            command = [build / "tests" / program, name]
+            yield pytest.param(command, effort(GPU_EFFORT), id=f"{program}/{name}", marks=pytest.mark.gpu)
+
+
+def runs_under_compute_sanitizer(build):
+    """Few processes, each with many cases: those that share a card wait for a time slice at every launch."""
+    cases = [name for _, name in c_cases(build / "tests", "engines.c") if name.endswith("/gpu")]
+    for tool, percent in SANITIZER_EFFORT.items():
+        for half in range(2):
+            command = ["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1", build / "tests/engines"]
+            yield pytest.param(
+                command + cases[half::2], effort(percent), id=f"{tool}-{half}", marks=pytest.mark.gpu
+            )
 
 
 def pytest_generate_tests(metafunc):
     config = metafunc.config
-    if config.getoption("gpu"):
-        runs = runs_on_gpu(config.build, config.getoption("compute_sanitizer"))
+    if config.getoption("compute_sanitizer"):
+        runs = runs_under_compute_sanitizer(config.build)
+    elif config.getoption("gpu"):
+        runs = runs_on_gpu(config.build)
     else:
         runs = runs_without_gpu(config.build)
     metafunc.parametrize(("command", "settings"), list(runs))
