@@ -4,7 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")"
 
 BUILD=${BUILD:-build}
-PYTHON_LINTERS=(ruff==0.16.9 mypy==2.3.0)
+PYTHON_LINTERS=(ruff==0.16.9 mypy==2.3.0 numpy)
+PYTHON_TEST_PACKAGES=(numpy pyarrow pandas polars distributed)
 
 usage() {
     cat <<'END'
@@ -64,6 +65,11 @@ install_python_linters() {
     "$BUILD/linters/bin/pip" install --quiet --disable-pip-version-check "${PYTHON_LINTERS[@]}"
 }
 
+install_python_test_packages() {
+    [ -x "$BUILD/test-python/bin/pip" ] || /usr/bin/python3 -m venv --system-site-packages "$BUILD/test-python"
+    "$BUILD/test-python/bin/pip" install --quiet --disable-pip-version-check "${PYTHON_TEST_PACKAGES[@]}"
+}
+
 search_sample() {
     local command=("$BUILD/manygrep" -n -f data/sample/words.txt data/sample/log.txt)
     printf '\n$ %s\n' "${command[*]}"
@@ -74,6 +80,7 @@ search_sample() {
 }
 
 packages=(build-essential zlib1g-dev libzstd-dev libisal-dev)
+tests=false
 lint=false
 build=true
 for argument in "$@"; do
@@ -84,9 +91,11 @@ for argument in "$@"; do
         packages+=(libpcre2-dev)
         [ "$(uname -m)" != x86_64 ] || packages+=(libhyperscan-dev)
         packages+=(dict-gcide wamerican wamerican-insane git pkg-config cmake clang)
+        packages+=(python3-dev python3-venv)
+        tests=true
         ;;
     --lint)
-        packages+=(clang-format clang-tidy shellcheck python3-venv)
+        packages+=(clang-format clang-tidy shellcheck python3-venv python3-dev)
         lint=true
         ;;
     --no-build) build=false ;;
@@ -102,6 +111,9 @@ for argument in "$@"; do
 done
 
 install_packages "${packages[@]}"
+if $tests; then
+    install_python_test_packages
+fi
 if $lint; then
     install_python_linters
 fi

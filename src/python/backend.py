@@ -1,0 +1,116 @@
+"""Builds the wheel and the source distribution for pip (PEP 517). Make does the compiling."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import io
+import os
+import re
+import subprocess
+import sys
+import sysconfig
+import tarfile
+import tempfile
+import zipfile
+from pathlib import Path
+
+import tomllib
+
+SOURCES = ["LICENSE", "Makefile", "pyproject.toml", "docs", "include", "kernels", "make", "packaging", "src"]
+
+
+def build_wheel(
+    wheel_directory: str, config_settings: object = None, metadata_directory: object = None
+) -> str:
+    tag = "cp311-abi3-" + re.sub(r"[-.]", "_", sysconfig.get_platform())
+    name, info = f"{release()}-{tag}.whl", f"{release()}.dist-info"
+    with tempfile.TemporaryDirectory() as build:
+        run_make(build)
+        files = {
+            f"manygrep/{path.name}": path.read_bytes() for path in Path(build, "python/manygrep").iterdir()
+        }
+        files[f"{release()}.data/scripts/manygrep"] = Path(build, "manygrep").read_bytes()
+    files = dict(sorted(files.items()))
+    files[f"{info}/licenses/LICENSE"] = Path("LICENSE").read_bytes()
+    files[f"{info}/METADATA"] = metadata()
+    files[f"{info}/WHEEL"] = (
+        f"Wheel-Version: 1.0\nGenerator: manygrep\nRoot-Is-Purelib: false\nTag: {tag}\n".encode()
+    )
+    record = [f"{path},sha256={digest(contents)},{len(contents)}\n" for path, contents in files.items()]
+    files[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
+    with zipfile.ZipFile(Path(wheel_directory, name), "w") as wheel:
+        for path, contents in files.items():
+            member = zipfile.ZipInfo(path)
+            member.external_attr = (0o100755 if contents.startswith(b"\x7fELF") else 0o100644) << 16
+            wheel.writestr(member, contents, zipfile.ZIP_DEFLATED)
+    return name
+
+
+def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
+    name = f"{release()}.tar.gz"
+    with tarfile.open(Path(sdist_directory, name), "w:gz") as archive:
+        for path in SOURCES:
+            archive.add(
+                path, f"{release()}/{path}", filter=lambda each: None if "__pycache__" in each.name else each
+            )
+        member = tarfile.TarInfo(f"{release()}/PKG-INFO")
+        member.size = len(metadata())
+        archive.addfile(member, io.BytesIO(metadata()))
+    return name
+
+
+def run_make(build: str) -> None:
+    """NVCC, CUDA_ARCHS, CFLAGS and the like come from the environment. ISA-L is left out: few machines have it."""
+    settings = [
+        f"BUILD={build}",
+        f"PYTHON={sys.executable}",
+        "ISAL=",
+        f"LDFLAGS=-s {os.environ.get('LDFLAGS', '')}",
+    ]
+    jobs = [] if "-j" in os.environ.get("MAKEFLAGS", "") else [f"-j{len(os.sched_getaffinity(0))}"]
+    if subprocess.call(
+        ["make", "--silent", *jobs, *settings, "python", f"{build}/manygrep"], close_fds=False
+    ):
+        sys.exit(
+            "manygrep needs a C compiler, make, and the headers of Python, zlib and zstd. On Debian or Ubuntu:\n"
+            "    apt-get install build-essential python3-dev zlib1g-dev libzstd-dev"
+        )
+
+
+def version() -> str:
+    header = Path("include/manygrep.h").read_text(encoding="utf-8")
+    return header.split('#define MANYGREP_VERSION "')[1].split('"')[0]
+
+
+def release() -> str:
+    return f"manygrep-{version()}"
+
+
+def metadata() -> bytes:
+    project = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["project"]
+    lines = [
+        "Metadata-Version: 2.4",
+        f"Name: {project['name']}",
+        f"Version: {version()}",
+        f"Summary: {project['description']}",
+        f"License-Expression: {project['license']}",
+        "License-File: LICENSE",
+        f"Requires-Python: {project['requires-python']}",
+        *(f"Requires-Dist: {need}" for need in project["dependencies"]),
+    ]
+    for extra, needs in project["optional-dependencies"].items():
+        lines += [
+            f"Provides-Extra: {extra}",
+            *(f'Requires-Dist: {need}; extra == "{extra}"' for need in needs),
+        ]
+    lines += [
+        "Description-Content-Type: text/markdown",
+        "",
+        Path(project["readme"]).read_text(encoding="utf-8"),
+    ]
+    return "\n".join(lines).encode()
+
+
+def digest(contents: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(contents).digest()).rstrip(b"=").decode()

@@ -1,0 +1,114 @@
+/* The type NativeList: building a list, reading its entries back, and freeing it. */
+#include "native.h"
+
+#include <string.h>
+
+/* Without offsets, `bytes` is the contents of a list file. */
+static bool build(struct list *list, const Py_buffer *bytes, const Py_buffer *offsets, int width,
+                  const manygrep_list_options *options) {
+    manygrep_column column;
+    if (offsets->obj && !column_from_buffers(bytes, offsets, width, &column))
+        return false;
+    PyThreadState *thread = PyEval_SaveThread();
+    const manygrep_status status =
+        offsets->obj ? manygrep_list_from_column(&column, options, &list->handle)
+                     : manygrep_list_parse(bytes->buf, (size_t)bytes->len, options, &list->handle);
+    PyEval_RestoreThread(thread);
+    if (status != MANYGREP_OK)
+        raise_status(status);
+    return status == MANYGREP_OK;
+}
+
+static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
+    (void)keywords;
+    Py_buffer bytes, offsets;
+    int width, engine;
+    PyObject *devices;
+    manygrep_list_options options = {.struct_size = sizeof options};
+    if (!PyArg_ParseTuple(arguments, "y*z*iIsiIS", &bytes, &offsets, &width, &options.flags,
+                          &options.word_chars, &engine, &options.threads, &devices))
+        return NULL;
+    PyObject *self = PyType_GenericAlloc(type, 0);
+    if (self) {
+        struct list *list = (struct list *)self;
+        list->devices = Py_NewRef(devices);
+        list->options = (manygrep_scanner_options){.struct_size = sizeof list->options,
+                                                   .engine = (manygrep_engine)engine,
+                                                   .threads = options.threads,
+                                                   .device_count = PyBytes_Size(devices) / sizeof(int),
+                                                   .devices = (const int *)PyBytes_AsString(devices)};
+        if (!build(list, &bytes, &offsets, width, &options))
+            Py_CLEAR(self);
+    }
+    PyBuffer_Release(&bytes);
+    PyBuffer_Release(&offsets);
+    return self;
+}
+
+/* This may wait for threads and for a GPU, so it lets go of the GIL. */
+static void deallocate(PyObject *self) {
+    struct list *list = (struct list *)self;
+    PyTypeObject *type = Py_TYPE(self);
+    PyThreadState *thread = PyEval_SaveThread();
+    scanners_free(list->idle);
+    manygrep_list_free(list->handle);
+    PyEval_RestoreThread(thread);
+    Py_XDECREF(list->devices);
+    PyObject_Free(self);
+    Py_DECREF(type);
+}
+
+static Py_ssize_t count_entries(PyObject *self) {
+    return (Py_ssize_t)manygrep_list_size(((struct list *)self)->handle);
+}
+
+static PyObject *get_entry(PyObject *self, Py_ssize_t index) {
+    size_t length;
+    const char *entry = manygrep_list_entry(((struct list *)self)->handle, (size_t)index, &length);
+    return entry ? PyBytes_FromStringAndSize(entry, (Py_ssize_t)length)
+                 : PyErr_Format(PyExc_IndexError, "the list has only %zd entries", count_entries(self));
+}
+
+static PyObject *pack_entries(PyObject *self, PyObject *unused) {
+    (void)unused;
+    const manygrep_list *list = ((struct list *)self)->handle;
+    const size_t count = manygrep_list_size(list);
+    size_t size = 0, length;
+    for (size_t i = 0; i < count; i++) {
+        manygrep_list_entry(list, i, &length);
+        size += length;
+    }
+    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size), *result = NULL;
+    PyObject *lengths =
+        bytes ? PyBytes_FromStringAndSize(NULL, (Py_ssize_t)(count * sizeof(uint32_t))) : NULL;
+    if (lengths) {
+        char *next = PyBytes_AsString(bytes);
+        uint32_t *each = (uint32_t *)PyBytes_AsString(lengths);
+        for (size_t i = 0; i < count; i++, next += length) {
+            const char *entry = manygrep_list_entry(list, i, &length);
+            memcpy(next, entry, length);
+            each[i] = (uint32_t)length;
+        }
+        result = PyTuple_Pack(2, bytes, lengths);
+    }
+    Py_XDECREF(bytes);
+    Py_XDECREF(lengths);
+    return result;
+}
+
+static PyMethodDef methods[] = {
+    {"pack_entries", pack_entries, METH_NOARGS, NULL},
+    {"search_text", (PyCFunction)(void (*)(void))search_text, METH_FASTCALL, NULL},
+    {"search_file", search_file, METH_VARARGS, NULL},
+    {"search_column", search_column, METH_VARARGS, NULL},
+    {"find_on_device", find_on_device, METH_VARARGS, NULL},
+    {"tally_on_device", tally_on_device, METH_VARARGS, NULL},
+    {0},
+};
+
+static PyType_Slot slots[] = {
+    {Py_tp_new, create},           {Py_tp_dealloc, deallocate}, {Py_tp_methods, methods},
+    {Py_sq_length, count_entries}, {Py_sq_item, get_entry},     {0},
+};
+
+PyType_Spec list_spec = {"manygrep._native.NativeList", sizeof(struct list), 0, Py_TPFLAGS_DEFAULT, slots};

@@ -1,0 +1,104 @@
+/* What the files of manygrep._native share. The module is private; manygrep/_native.pyi describes it. */
+#ifndef PYTHON_NATIVE_H
+#define PYTHON_NATIVE_H
+
+/* The stable ABI, so that one wheel serves every later CPython. 3.11 is the first with buffers in it. */
+#define Py_LIMITED_API 0x030b0000
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include <manygrep.h>
+#include <stdbool.h>
+
+/* ---- errors.c ---- */
+
+/* Raises the exception for an error that the library has just given this thread, and returns NULL. */
+PyObject *raise_status(manygrep_status status);
+
+/* ---- block.c ---- */
+
+/* Bytes that can grow without the GIL. */
+struct block {
+    char *bytes;
+    size_t size, capacity;
+};
+
+bool block_start(void);
+
+/* Adds `size` bytes to the end and returns them, or NULL if memory is short. Raises nothing. */
+void *block_extend(struct block *block, size_t size);
+
+/* Moves the bytes into an object with the buffer protocol. The block is empty afterwards, whatever happens.
+ */
+PyObject *block_export(struct block *block);
+
+/* ---- text.c ---- */
+
+/* The bytes of a str or of a buffer, which stay in place until text_close. */
+struct text {
+    const char *bytes;
+    size_t size;
+    bool is_str;
+    bool is_encoded; /* a str beyond ASCII, whose characters are not its bytes */
+    Py_buffer view;
+};
+
+/* A place in UTF-8, counted both ways. */
+struct cursor {
+    uint64_t bytes, characters;
+};
+
+bool text_start(void);
+bool text_open(PyObject *object, struct text *text);
+void text_close(struct text *text);
+PyObject *text_join(PyObject *module, PyObject *rows);
+
+/* Restates a match in characters, and moves the cursor up to it. */
+void count_in_characters(const char *text, struct cursor *cursor, manygrep_match *match);
+
+/* Points a column at its bytes and its offsets, which have 4 or 8 bytes each. */
+bool column_from_buffers(const Py_buffer *bytes, const Py_buffer *offsets, int width,
+                         manygrep_column *column);
+
+/* ---- list.c ---- */
+
+struct list {
+    PyObject head;
+    manygrep_list *handle;
+    manygrep_scanner_options options;
+    PyObject *devices;    /* the bytes that options.devices points to */
+    struct scanner *idle; /* guarded by the GIL */
+};
+
+extern PyType_Spec list_spec;
+
+/* ---- scanners.c ---- */
+
+struct scanner {
+    manygrep_scanner *handle;
+    struct scanner *next;
+    unsigned forks;        /* as counted when it was made */
+    bool decode;           /* of descriptors */
+    PyThreadState *thread; /* while the GIL is released */
+    int64_t next_check;    /* for signals, in milliseconds */
+};
+
+bool scanners_start(void);
+
+/* Lends a scanner to the calling thread, and unless the work is `brief`, releases the GIL. Or raises. */
+struct scanner *scanner_borrow(struct list *list, bool decode, bool brief);
+
+/* Takes the GIL and the scanner back. Raises and returns false unless `status` is MANYGREP_OK. */
+bool scanner_return(struct list *list, struct scanner *scanner, manygrep_status status);
+
+void scanners_free(struct scanner *first);
+
+/* ---- search.c: methods of a list ---- */
+
+PyObject *search_text(PyObject *self, PyObject *const *arguments, Py_ssize_t count);
+PyObject *search_file(PyObject *self, PyObject *arguments);
+PyObject *search_column(PyObject *self, PyObject *arguments);
+PyObject *find_on_device(PyObject *self, PyObject *arguments);
+PyObject *tally_on_device(PyObject *self, PyObject *arguments);
+
+#endif
