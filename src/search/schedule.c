@@ -1,4 +1,5 @@
-/* What a worker does next. Work that frees memory comes first, and earlier inputs before later ones. */
+/* What a worker does next. After listing, work that frees memory comes first, and earlier inputs before later
+ * ones. */
 #include "search/pipeline.h"
 
 static bool may_consume(const struct run *run, unsigned worker_index) {
@@ -73,6 +74,9 @@ struct job next_job(const struct searcher *searcher, unsigned worker_index) {
         return (struct job){0};
     if (searcher->gpus.notice_due)
         return (struct job){job_notice, NULL, NULL};
+    /* Only one worker can list, so over many small files every pause in that holds up all the others. */
+    if (may_list(searcher))
+        return (struct job){job_list, NULL, NULL};
     if (track_in_front(run) && run->front->done && may_consume(run, worker_index))
         return (struct job){job_finish, NULL, NULL};
     struct job job = job_on_answers(run, worker_index);
@@ -81,8 +85,6 @@ struct job next_job(const struct searcher *searcher, unsigned worker_index) {
     /* With this many behind it, the oldest request is most likely answered already. */
     if (run->submitted.count > 1 && run->submitted.count > searcher->gpus.pool.count / 4)
         return (struct job){job_collect, NULL, NULL};
-    if (may_list(searcher))
-        return (struct job){job_list, NULL, NULL};
     job = job_on_inputs(searcher, worker_index);
     if (!job.run && run->submitted.first)
         return (struct job){job_collect, NULL, NULL};
