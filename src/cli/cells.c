@@ -94,14 +94,6 @@ uint64_t line_number_at(const uint8_t *start, const uint8_t *at) {
     return number;
 }
 
-struct cell cell_trimmed(struct cell cell) {
-    for (; cell.size > 0 && is_blank(cell.bytes[0]); cell.size--)
-        cell.bytes++;
-    while (cell.size > 0 && is_blank(cell.bytes[cell.size - 1]))
-        cell.size--;
-    return cell;
-}
-
 manygrep_status cell_undouble(struct cell *cell, struct buffer *scratch) {
     if (!cell->doubled)
         return MANYGREP_OK;

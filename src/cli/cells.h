@@ -49,7 +49,13 @@ void line_skip(struct cursor *cursor);
 uint64_t line_number_at(const uint8_t *start, const uint8_t *at);
 
 /* Without the spaces and tabs at its edges. */
-struct cell cell_trimmed(struct cell cell);
+static inline struct cell cell_trimmed(struct cell cell) {
+    for (; cell.size > 0 && is_blank(cell.bytes[0]); cell.size--)
+        cell.bytes++;
+    while (cell.size > 0 && is_blank(cell.bytes[cell.size - 1]))
+        cell.size--;
+    return cell;
+}
 
 /* Undoes the doubling of quotes. Where there is any, the cell then points into `scratch`. */
 manygrep_status cell_undouble(struct cell *cell, struct buffer *scratch);

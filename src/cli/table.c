@@ -39,7 +39,7 @@ static struct row read_row(const struct reading *reading, struct cursor *cursor)
         if (row.width == reading->replacement_column)
             row.replacement = cell;
         row.width++;
-        if (cell.size > 0 && (!is_blank(cell.bytes[0]) || cell_trimmed(cell).size > 0))
+        if (cell_trimmed(cell).size > 0)
             row.filled_width = row.width;
     }
     return row;
