@@ -36,7 +36,7 @@ python: python-package
 	    { echo "$(PYTHON) is older than 3.11 or lacks its headers (python3-dev)" >&2; exit 1; }
 
 wheel:
-	+$(PYTHON) -m pip wheel --no-deps --wheel-dir=$(DIST) .
+	$(PYTHON) -m pip wheel --no-deps --wheel-dir=$(DIST) .
 
 $(addprefix tidy/,$(NATIVE_SOURCES)): private PROJECT_CPPFLAGS += -isystem $(PYTHON_INCLUDE)
 

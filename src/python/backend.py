@@ -68,10 +68,11 @@ def run_make(build: str) -> None:
         "ISAL=",
         f"LDFLAGS=-s {os.environ.get('LDFLAGS', '')}",
     ]
-    jobs = [] if "-j" in os.environ.get("MAKEFLAGS", "") else [f"-j{len(os.sched_getaffinity(0))}"]
-    if subprocess.call(
-        ["make", "--silent", *jobs, *settings, "python", f"{build}/manygrep"], close_fds=False
-    ):
+    # pip does not pass an outer make's job server on, so only its number of jobs is taken.
+    given = re.search(r"-j\d+", os.environ.get("MAKEFLAGS", ""))
+    jobs = given[0] if given else f"-j{len(os.sched_getaffinity(0))}"
+    command = ["make", "--silent", jobs, *settings, "python", f"{build}/manygrep"]
+    if subprocess.call(command, env={**os.environ, "MAKEFLAGS": ""}):
         sys.exit(
             "manygrep needs a C compiler, make, and the headers of Python, zlib and zstd. On Debian or Ubuntu:\n"
             "    apt-get install build-essential python3-dev zlib1g-dev libzstd-dev"

@@ -1,6 +1,6 @@
 """Times the package on one thread against the C library, pyahocorasick and ahocorasick_rs.
 
-Usage: compare.py TEXT LIST...   Prints a table of CPU times, each the best of five runs.
+Usage: compare.py TEXT LIST...   Prints a table of CPU times, each the best of several runs.
 """
 
 from __future__ import annotations
@@ -36,9 +36,9 @@ def with_ahocorasick_rs(entries: list[str]) -> Search:
     return partial(ahocorasick_rs.AhoCorasick(entries).find_matches_as_indexes, overlapping=True)
 
 
-def best(work: Callable[..., object], *arguments: object) -> float:
+def best(work: Callable[..., object], *arguments: object, runs: int = 5) -> float:
     times = []
-    for _ in range(5):
+    for _ in range(runs):
         start = time.process_time()
         work(*arguments)
         times.append(time.process_time() - start)
@@ -50,7 +50,7 @@ def search_each(search: Search, lines: list[str]) -> None:
         search(line)
 
 
-def time_c_library(contents: bytes, text: bytes) -> float:
+def c_library_scan(contents: bytes, text: bytes) -> Callable[[], object]:
     """manygrep_find_all takes every core, so this scans on one, with a callback that drops the matches."""
     library = ctypes.CDLL(str(Path(manygrep.__file__).with_name("libmanygrep.so.0")))
     words, scanner, size = ctypes.c_void_p(), ctypes.c_void_p(), ctypes.c_size_t
@@ -60,7 +60,7 @@ def time_c_library(contents: bytes, text: bytes) -> float:
         contents, size(len(contents)), None, ctypes.byref(words)
     ) or library.manygrep_scanner_create(words, options, ctypes.byref(scanner)):
         sys.exit("the C library refused the list")
-    return best(library.manygrep_scan, scanner, text, size(len(text)), 0, drop, None)
+    return partial(library.manygrep_scan, scanner, text, size(len(text)), 0, drop, None)
 
 
 def main(text_path: str, *list_paths: str) -> None:
@@ -78,8 +78,12 @@ def main(text_path: str, *list_paths: str) -> None:
                 f"| {len(text) / best(search, text) / 1e6:.0f} "
                 f"| {best(search_each, search, lines) / LINES * 1e6:.2f} | {len(search(text))} |"
             )
-        seconds = time_c_library(path.read_bytes(), text.encode())
-        print(f"| {path.stem} | the C library | | {len(text) / seconds / 1e6:.0f} | | |")
+        # In turns, so that a change in the machine's load falls on both.
+        scan, search = c_library_scan(path.read_bytes(), text.encode()), with_manygrep(entries)
+        in_c, in_python = map(
+            min, zip(*[(best(scan, runs=1), best(search, text, runs=1)) for _ in range(15)])
+        )
+        print(f"| {path.stem} | manygrep's time over the C library's | | {in_python / in_c:.2f}× | | |")
 
 
 if __name__ == "__main__":
