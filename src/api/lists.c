@@ -85,10 +85,13 @@ manygrep_status manygrep_list_from_column(const manygrep_column *column, const m
     return end_list(draft_column(&draft, column), &draft, &known, list);
 }
 
-static manygrep_status decode_contents(struct buffer *bytes, const uint8_t *contents, size_t size) {
+static manygrep_status decode_contents(struct draft *draft, const uint8_t *contents, size_t size,
+                                       const struct split_options *splitting) {
+    struct draft_arrival arrival = {draft, 0, splitting};
     struct source *source;
     TRY(source_open_memory(contents, size, &source));
-    manygrep_status status = source_read_all(source, bytes, MOST_LIST_BYTES);
+    manygrep_status status =
+        source_read_checked(source, &draft->bytes, MOST_LIST_BYTES, draft_check_arrival, &arrival);
     if (status == MANYGREP_OK)
         status = check_format(source_format(source), "MANYGREP_STRICT");
     source_close(source);
@@ -122,7 +125,7 @@ static manygrep_status draft_contents(struct draft *draft, const void *contents,
                                             .threads = options->threads};
     const bool as_it_is = splitting.strict || format_detect(contents, size) == FORMAT_PLAIN;
     TRY(as_it_is ? buffer_append(&draft->bytes, contents, size)
-                 : decode_contents(&draft->bytes, contents, size));
+                 : decode_contents(draft, contents, size, &splitting));
     struct split_notes notes;
     TRY(draft_split(draft, 0, &splitting, &notes));
     return splitting.strict || splitting.keep_blank ? drop_empty_entries(draft, splitting.strict)

@@ -15,6 +15,9 @@
 /* What one thread reads at a time. A file of less is not worth any thread. */
 #define READ_SIZE (4 * MIB)
 
+/* What is read of a file before its limits are first checked. Each check waits for all threads. */
+#define FIRST_PORTION (256 * MIB)
+
 struct loader {
     const struct options *options;
     struct draft draft;
@@ -24,6 +27,7 @@ struct loader {
 
 struct parallel_read {
     int descriptor;
+    uint64_t position;
     uint8_t *bytes;
     atomic_bool failed;
 };
@@ -31,24 +35,33 @@ struct parallel_read {
 static void read_range(void *context, size_t from, size_t to) {
     struct parallel_read *reading = context;
     size_t size = 0;
-    if (read_fully_at(reading->descriptor, from, reading->bytes + from, to - from, &size) != MANYGREP_OK ||
+    if (read_fully_at(reading->descriptor, reading->position + from, reading->bytes + from, to - from,
+                      &size) != MANYGREP_OK ||
         size < to - from)
         reading->failed = true;
 }
 
-/* Appends the first `size` bytes of a file, or none if it fails or has shrunk: reading on from there in the
+/* Appends the first `size` bytes of a file, or fewer if it fails or has shrunk: reading on from there in the
  * ordinary way then gets what there is, or the error. */
 static manygrep_status read_in_parallel(const struct options *options, int descriptor, size_t size,
-                                        struct buffer *bytes) {
+                                        struct buffer *bytes, struct draft_arrival *arrival) {
     if (size > MOST_LIST_BYTES - SMALLER(bytes->size, MOST_LIST_BYTES))
         return FAIL(MANYGREP_ERROR_LIMIT, "the list is larger than the limit of %zu GiB",
                     MOST_LIST_BYTES / GIB);
-    /* With room for the read that finds the end, so that the buffer need not grow by half for it. */
-    TRY(buffer_reserve(bytes, size + READ_SIZE));
-    struct parallel_read reading = {.descriptor = descriptor, .bytes = bytes->bytes + bytes->size};
-    parallel_for(options->searching.threads, size, READ_SIZE, read_range, &reading);
-    if (!reading.failed)
-        bytes->size += size;
+    for (size_t done = 0; done < size;) {
+        if (arrival && done > 0)
+            TRY(draft_check_arrival(arrival));
+        size_t portion = SMALLER(size - done, LARGER(done, FIRST_PORTION));
+        /* With room for the read that finds the end, so that the buffer need not grow by half for it. */
+        TRY(buffer_reserve(bytes, portion + READ_SIZE));
+        struct parallel_read reading = {
+            .descriptor = descriptor, .position = done, .bytes = bytes->bytes + bytes->size};
+        parallel_for(options->searching.threads, portion, READ_SIZE, read_range, &reading);
+        if (reading.failed)
+            break;
+        bytes->size += portion;
+        done += portion;
+    }
     return MANYGREP_OK;
 }
 
@@ -59,8 +72,10 @@ static bool starts_plain(int descriptor) {
            format_detect(head, size) == FORMAT_PLAIN;
 }
 
+/* `arrival` is NULL for a table, whose lines are not entries. */
 static manygrep_status read_contents(const struct options *options, int descriptor, bool decode,
-                                     struct buffer *bytes, enum format *format) {
+                                     struct buffer *bytes, struct draft_arrival *arrival,
+                                     enum format *format) {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return FAIL_ERRNO(errno);
@@ -71,7 +86,7 @@ static manygrep_status read_contents(const struct options *options, int descript
     struct source_options reading = {.decode = decode, .position = -1, .spare_threads = &spare_threads};
     if (large && (!decode || starts_plain(descriptor))) {
         size_t start = bytes->size;
-        TRY(read_in_parallel(options, descriptor, (size_t)status.st_size, bytes));
+        TRY(read_in_parallel(options, descriptor, (size_t)status.st_size, bytes, arrival));
         reading.decode = false;
         reading.position = (int64_t)(bytes->size - start);
     } else if (large) {
@@ -79,7 +94,8 @@ static manygrep_status read_contents(const struct options *options, int descript
     }
     struct source *source;
     TRY(source_open(descriptor, &reading, &source));
-    manygrep_status result = source_read_all(source, bytes, MOST_LIST_BYTES);
+    manygrep_status result =
+        source_read_checked(source, bytes, MOST_LIST_BYTES, arrival ? draft_check_arrival : NULL, arrival);
     *format = result == MANYGREP_OK && reading.decode ? source_format(source) : FORMAT_PLAIN;
     source_close(source);
     return result;
@@ -127,7 +143,8 @@ static manygrep_status add_lines(struct loader *loader, int descriptor, const ch
     size_t start = loader->draft.bytes.size;
     enum format format = FORMAT_PLAIN;
     struct split_notes notes = {0};
-    TRY(read_contents(options, descriptor, !options->strict, &loader->draft.bytes, &format));
+    struct draft_arrival arrival = {&loader->draft, start, &splitting};
+    TRY(read_contents(options, descriptor, !options->strict, &loader->draft.bytes, &arrival, &format));
     TRY(draft_split(&loader->draft, start, &splitting, &notes));
     if (options->strict)
         return MANYGREP_OK;
@@ -168,7 +185,7 @@ static manygrep_status add_rows(struct loader *loader, int descriptor, const cha
                                         options->json ? &fields->rows : NULL};
     size_t first_entry = draft_count(&loader->draft);
     enum format format = FORMAT_PLAIN;
-    TRY(read_contents(options, descriptor, true, bytes, &format));
+    TRY(read_contents(options, descriptor, true, bytes, NULL, &format));
     if (format != FORMAT_PLAIN && !format_is_decoded(format))
         return FAIL(MANYGREP_ERROR_DATA, "%s data is not a table; unpack it, or save it as CSV",
                     format_name(format));

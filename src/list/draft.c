@@ -113,6 +113,10 @@ static void split_piece(const struct split *split, size_t index) {
     split->pieces[index] = piece;
 }
 
+static size_t piece_count(const struct split *split) {
+    return divide_up(split->end - split->start, PIECE_SIZE);
+}
+
 static void split_pieces(void *context, size_t from, size_t to) {
     for (size_t index = from; index < to; index++)
         split_piece(context, index);
@@ -127,10 +131,9 @@ static manygrep_status check_limits(size_t count, size_t size) {
 }
 
 /* Gives each counted piece its place among the entries. */
-static manygrep_status place_pieces(struct piece *pieces, size_t piece_count, size_t *count,
-                                    struct split_notes *notes) {
+static manygrep_status place_pieces(const struct split *split, size_t *count, struct split_notes *notes) {
     uint64_t lines = 0;
-    for (struct piece *piece = pieces; piece < pieces + piece_count; piece++) {
+    for (struct piece *piece = split->pieces; piece < split->pieces + piece_count(split); piece++) {
         if (piece->long_line)
             return FAIL(MANYGREP_ERROR_LIMIT,
                         "line %" PRIu64 " is longer than the %zu MiB that an entry may be",
@@ -146,29 +149,56 @@ static manygrep_status place_pieces(struct piece *pieces, size_t piece_count, si
     return MANYGREP_OK;
 }
 
+/* The first pass. `*count` becomes that of the draft with these entries. The caller frees the pieces. */
+static manygrep_status count_entries(const struct draft *draft, struct split *split, size_t *count,
+                                     struct split_notes *notes) {
+    *notes = (struct split_notes){0};
+    *count = draft_count(draft);
+    TRY(check_limits(*count, split->end));
+    if (piece_count(split) == 0)
+        return MANYGREP_OK;
+    split->pieces = calloc(piece_count(split), sizeof *split->pieces);
+    if (!split->pieces)
+        return FAIL_MEMORY();
+    parallel_for(split->options->threads, piece_count(split), 1, split_pieces, split);
+    TRY(place_pieces(split, count, notes));
+    return check_limits(*count, split->end);
+}
+
 manygrep_status draft_split(struct draft *draft, size_t start, const struct split_options *options,
                             struct split_notes *notes) {
-    *notes = (struct split_notes){0};
-    size_t count = draft_count(draft);
-    TRY(check_limits(count, draft->bytes.size));
-    size_t piece_count = divide_up(draft->bytes.size - start, PIECE_SIZE);
-    if (piece_count == 0)
-        return MANYGREP_OK;
     struct split split = {options, draft->bytes.bytes, start, draft->bytes.size, NULL, NULL};
-    split.pieces = calloc(piece_count, sizeof *split.pieces);
-    if (!split.pieces)
-        return FAIL_MEMORY();
-    parallel_for(options->threads, piece_count, 1, split_pieces, &split);
-    manygrep_status status = place_pieces(split.pieces, piece_count, &count, notes);
-    if (status == MANYGREP_OK)
-        status = check_limits(count, draft->bytes.size);
-    if (status == MANYGREP_OK)
+    size_t count;
+    manygrep_status status = count_entries(draft, &split, &count, notes);
+    if (status == MANYGREP_OK && split.pieces)
         status = buffer_reserve(&draft->spans, count * sizeof(uint64_t) - draft->spans.size);
-    if (status == MANYGREP_OK) {
+    if (status == MANYGREP_OK && split.pieces) {
         split.spans = (uint64_t *)draft->spans.bytes;
-        parallel_for(options->threads, piece_count, 1, split_pieces, &split);
+        parallel_for(options->threads, piece_count(&split), 1, split_pieces, &split);
         draft->spans.size = count * sizeof(uint64_t);
     }
+    free(split.pieces);
+    return status;
+}
+
+/* A line that is too long holds a whole stretch of half that length, counted from the start. */
+static bool may_hold_long_line(const struct split *split) {
+    const size_t stretch = LONGEST_ENTRY / 2;
+    for (size_t at = split->start; at + stretch <= split->end; at += stretch)
+        if (find_line_end(split->bytes, at, at + stretch, !split->options->strict) == at + stretch)
+            return true;
+    return false;
+}
+
+manygrep_status draft_check_arrival(void *arrival) {
+    const struct draft_arrival *so_far = arrival;
+    const struct draft *draft = so_far->draft;
+    struct split split = {so_far->options, draft->bytes.bytes, so_far->start, draft->bytes.size, NULL, NULL};
+    if (draft_count(draft) + (split.end - split.start) / 2 <= MOST_ENTRIES && !may_hold_long_line(&split))
+        return MANYGREP_OK;
+    size_t count;
+    struct split_notes notes;
+    manygrep_status status = count_entries(draft, &split, &count, &notes);
     free(split.pieces);
     return status;
 }

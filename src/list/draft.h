@@ -32,6 +32,17 @@ struct split_notes {
 manygrep_status draft_split(struct draft *draft, size_t start, const struct split_options *options,
                             struct split_notes *notes);
 
+/* The arguments of a draft_split that is to come, while its file is still being read. */
+struct draft_arrival {
+    const struct draft *draft;
+    size_t start;
+    const struct split_options *options;
+};
+
+/* Takes a struct draft_arrival, and fails if what has come is past a limit already. It is cheap unless
+ * that is likely. */
+manygrep_status draft_check_arrival(void *arrival);
+
 /* Adds a copy of one entry, which may hold any bytes or none. */
 manygrep_status draft_add(struct draft *draft, const void *bytes, size_t length);
 
