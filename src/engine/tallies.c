@@ -8,7 +8,8 @@ size_t tallies_pending_count(const manygrep_list *list) {
 void tallies_add(const manygrep_list *list, const struct tally *records, size_t count, uint64_t *tallies,
                  uint64_t *pending) {
     const struct automaton *automaton = &list->tables.automaton;
-    for (const struct tally *record = records; record < records + count; record++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct tally *record = &records[i];
         if (record->key >= automaton->finding_count)
             tallies[record->key - automaton->finding_count] += record->count;
         else if (pending)
