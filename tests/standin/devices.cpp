@@ -135,6 +135,8 @@ cudaError_t cudaGetDevice(int *device) {
 cudaError_t cudaSetDevice(int device) {
     PASS_ERROR(enter(__func__, cudaErrorDevicesUnavailable));
     PASS_ERROR(check_device(device));
+    if (settings().busy)
+        return report(cudaErrorDevicesUnavailable);
     current = device;
     return cudaSuccess;
 }

@@ -150,6 +150,15 @@ cudaError_t cudaMalloc(void **pointer, size_t size) {
     return cudaSuccess;
 }
 
+cudaError_t cudaMemGetInfo(size_t *available, size_t *total) {
+    PASS_ERROR(enter(__func__));
+    auto &regions = lasting<Regions>();
+    std::lock_guard hold(regions.lock);
+    *total = settings().memory;
+    *available = *total - regions.used_by_device[current_device()];
+    return cudaSuccess;
+}
+
 // Like the other calls that release something, it does so even when it fails: a caller can do no more.
 cudaError_t cudaFree(void *pointer) {
     cudaError_t error = enter(__func__);

@@ -14,6 +14,7 @@ struct Settings {
     std::vector<int> capabilities; // of each device: 75 for 7.5
     size_t memory;
     int block_threads;
+    bool busy;
     uint64_t seed;
 
     std::string fail_name; // count only calls of this name, or all if empty
