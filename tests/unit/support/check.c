@@ -13,7 +13,8 @@ enum {
 
 static struct check_case *first_case;
 static struct check_case **end_of_cases = &first_case;
-static const struct check_case *running;
+static const struct check_case fuzzing = {.name = "a fuzzer's input", .engine = MANYGREP_ENGINE_CPU};
+static const struct check_case *running = &fuzzing;
 static char note[1000];
 static uint64_t random_state;
 
@@ -54,6 +55,8 @@ void check_fail(const char *file, int line, const char *format, ...) {
     fprintf(stderr, "\n  with MANYGREP_TEST_SEED=%" PRIu64 "\n", setting("MANYGREP_TEST_SEED", 0));
     if (*note)
         fprintf(stderr, "  in %s\n", note);
+    if (running == &fuzzing)
+        abort(); /* which makes libFuzzer save the input */
     _Exit(EXIT_FAILURE);
 }
 
@@ -120,7 +123,8 @@ static void run_case(const struct check_case *test) {
     test->run();
 }
 
-int main(int count, char **arguments) {
+/* A fuzzer brings its own. */
+__attribute__((weak)) int main(int count, char **arguments) {
     bool list = count == 2 && strcmp(arguments[1], "--list") == 0;
     if (list || count == 1) {
         for (const struct check_case *test = first_case; test; test = test->next) {

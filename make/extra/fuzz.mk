@@ -1,0 +1,41 @@
+# The libFuzzer targets in tests/fuzz. They need clang and its runtime. See docs/testing.md.
+.PHONY: test-fuzz fuzz run-fuzzers
+
+FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
+FUZZ_SECONDS ?= 600
+FUZZ_FLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+
+# zlib alone, because a sanitizer cannot see into ISA-L's assembly.
+MAKE_FUZZERS = $(MAKE) --no-print-directory run-fuzzers BUILD=$(BUILD)/fuzz NVCC= ISAL= CC=clang \
+    CFLAGS='$(FUZZ_FLAGS)'
+
+test-fuzz:
+	@rm -rf $(BUILD)/fuzz/fresh
+	+@$(MAKE_FUZZERS) CORPUS=fresh FUZZ_ARGS='-seed=1 -runs=20000 -max_total_time=20'
+
+fuzz:
+	+@$(MAKE_FUZZERS) CORPUS=corpus FUZZ_ARGS=-max_total_time=$(FUZZ_SECONDS)
+
+FUZZ_PROGRAMS := $(FUZZERS:%=$(BUILD)/fuzzers/%)
+$(call objects,$(wildcard tests/fuzz/*.c)): private PROJECT_CPPFLAGS += -Itests/unit
+
+$(BUILD)/fuzzers/product.a: $(CORE_OBJECTS) $(call objects,$(addprefix src/cli/,cells layout table) \
+    $(addprefix tests/unit/support/,check explore oracle sample trial))
+	@mkdir -p $(@D)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(FUZZ_PROGRAMS): $(BUILD)/fuzzers/%: $(BUILD)/objects/tests/fuzz/%.o $(BUILD)/fuzzers/product.a
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(PROJECT_LIBS) $(LDLIBS)
+
+run-fuzzers: $(FUZZ_PROGRAMS)
+	@PYTHONPATH=tests/cli $(TEST_PYTHON) -B tests/fuzz/seeds.py $(BUILD)/$(CORPUS)
+	@passed=0 failed=0; \
+	for name in $(FUZZERS); do \
+	    log=$(BUILD)/$$name.log; \
+	    if $(BUILD)/fuzzers/$$name -max_len=4096 -timeout=60 -artifact_prefix=$(BUILD)/$$name- $(FUZZ_ARGS) \
+	        $(BUILD)/$(CORPUS)/$$name 2>$$log; \
+	    then passed=$$((passed + 1)); echo "$$name: $$(tail -n 1 $$log)"; \
+	    else failed=$$((failed + 1)); grep -v '^#[0-9]*	' $$log; fi; \
+	done; \
+	echo "$$passed passed, $$failed failed, 0 skipped"; [ $$failed = 0 ]
