@@ -53,6 +53,7 @@ struct line_summary {
 };
 
 enum {
+    MOST_THREADS_IN_BLOCK = 1024,
     MOST_SUMMARIES = 1024
 };
 

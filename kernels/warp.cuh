@@ -10,7 +10,6 @@
 
 constexpr uint32_t WARP = 32;
 constexpr uint32_t ALL_LANES = 0xffffffff;
-constexpr uint32_t MOST_THREADS_IN_BLOCK = 1024;
 
 DEVICE uint32_t lane_index() {
     return threadIdx.x % WARP;

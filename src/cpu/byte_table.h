@@ -27,8 +27,7 @@ struct pair_table {
 
 enum {
     PAIR_GROUP = 16,
-    FIRST_PAIR_CODE = 0x80,
-    PAIR_CODE_LIMIT = 0x800
+    FIRST_PAIR_CODE = 0x80
 };
 
 static inline void pair_table_add_group(struct pair_table *table, uint32_t first_code) {

@@ -2,6 +2,7 @@
 #include "cpu/engine.h"
 
 #include "cpu/scan.h"
+#include "engine/tallies.h"
 
 #include <stdlib.h>
 
@@ -145,7 +146,7 @@ manygrep_status cpu_engine_create(const manygrep_list *list, const struct engine
     made->tables = &list->tables;
     made->plan = plan;
     made->set = instruction_set();
-    made->counter_count = SMALLER(list->tables.automaton.finding_count + list->count, COUNTED_KEYS);
+    made->counter_count = tallies_counter_count(list);
     *engine = &made->base;
     return MANYGREP_OK;
 }

@@ -9,7 +9,7 @@ static void plan_words(const struct rules *rules, struct plan *plan) {
     for (uint32_t byte = 0; byte < 0x80; byte++)
         if (is_word_character(rules, byte))
             byte_table_include(&plan->word_bytes, byte);
-    for (uint32_t code = FIRST_PAIR_CODE; code < PAIR_CODE_LIMIT && rules->utf8; code += PAIR_GROUP)
+    for (uint32_t code = FIRST_PAIR_CODE; code < PAIR_CODES && rules->utf8; code += PAIR_GROUP)
         if ((uint16_t)(rules->word_bits[code / 32] >> code % 32) == UINT16_MAX)
             pair_table_add_group(&plan->word_pairs, code);
 }
@@ -22,11 +22,11 @@ static bool any_has_case(const struct rules *rules, uint32_t first, uint32_t cou
 }
 
 static void plan_folding(const struct rules *rules, struct plan *plan) {
-    for (uint32_t code = FIRST_PAIR_CODE; code < PAIR_CODE_LIMIT; code += PAIR_GROUP)
+    for (uint32_t code = FIRST_PAIR_CODE; code < PAIR_CODES; code += PAIR_GROUP)
         if (any_has_case(rules, code, PAIR_GROUP))
             pair_table_add_group(&plan->cased_pairs, code);
-    for (uint32_t code = PAIR_CODE_LIMIT; code < CASED_CODES; code += PAIR_CODE_LIMIT)
-        if (code > UINT16_MAX || any_has_case(rules, code, PAIR_CODE_LIMIT))
+    for (uint32_t code = PAIR_CODES; code < CASED_CODES; code += PAIR_CODES)
+        if (code > UINT16_MAX || any_has_case(rules, code, PAIR_CODES))
             byte_table_include(&plan->cased_leads, (uint8_t)utf8_encode(code));
 }
 

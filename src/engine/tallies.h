@@ -5,6 +5,11 @@
 #include "engine/request.h"
 #include "list/list.h"
 
+/* How many of the lowest keys an engine counts in an array. */
+static inline uint32_t tallies_counter_count(const manygrep_list *list) {
+    return (uint32_t)SMALLER(list->tables.automaton.finding_count + list->count, COUNTED_KEYS);
+}
+
 /* How many keys stand for more than an entry: the length of a `pending` array. May be 0. */
 size_t tallies_pending_count(const manygrep_list *list);
 

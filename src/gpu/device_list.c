@@ -5,8 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    ALIGNMENT = 256,
-    MOST_THREADS_IN_BLOCK = 1024
+    ALIGNMENT = 256
 };
 
 static void release(struct attachment *attachment) {

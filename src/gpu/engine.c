@@ -1,6 +1,7 @@
 /* Making and freeing a GPU engine and its memory. */
 #include "gpu/engine.h"
 
+#include "engine/tallies.h"
 #include "gpu/lane.h"
 
 #include <math.h>
@@ -121,7 +122,7 @@ manygrep_status gpu_engine_create(const manygrep_list *list, int device, const s
     made->base =
         (struct engine){*sizes, true, find_lane, gpu_lane_submit, gpu_lane_wait, gpu_lane_cancel, release};
     made->list = copy;
-    made->counter_count = (uint32_t)SMALLER(list->tables.automaton.finding_count + list->count, COUNTED_KEYS);
+    made->counter_count = tallies_counter_count(list);
     pthread_mutex_init(&made->lock, NULL);
     struct failure failure = {0};
     struct device_scope scope;

@@ -16,8 +16,14 @@ enum {
     /* A prefix this long that repeats itself this often would make a ladder climb again at each repeat. */
     PERIODIC_LENGTH = 64,
     PERIODIC_REPEATS = 16,
+    /* That cost is bounded for a few entries of moderate length, such as a hash that is all zeros, and they
+     * are not worth a pass of the automaton over every text. */
+    FEW_PERIODIC = 4,
+    MODERATE_LENGTH = 256,
     /* Where one entry in so many needs the automaton, the others probably match densely too. */
-    CONTAGIOUS_SHARE = 256
+    CONTAGIOUS_SHARE = 256,
+    /* A longer entry joins only for its own sake: every walk must start that far ahead. */
+    LONGEST_JOINING = 1024
 };
 
 static bool is_periodic(const uint8_t *bytes, uint32_t length) {
@@ -35,9 +41,15 @@ static bool is_eligible(uint64_t span) {
     return span_length(span) > 0 && span_tail(span) == 0;
 }
 
+static bool may_join(const struct build *build, uint32_t entry) {
+    uint64_t span = build->tables->entries.spans[entry];
+    return build->places[entry] == PLACE_NEEDY || (is_eligible(span) && span_length(span) <= LONGEST_JOINING);
+}
+
 struct census {
     struct build *build;
     atomic_size_t short_count, periodic_count;
+    atomic_bool long_periodic;
 };
 
 static void mark_needy(void *context, size_t from, size_t to) {
@@ -53,6 +65,8 @@ static void mark_needy(void *context, size_t from, size_t to) {
             census->build->places[entry] = PLACE_NEEDY;
             short_count += is_short;
             periodic_count += !is_short;
+            if (length > MODERATE_LENGTH)
+                census->long_periodic = true;
         }
     }
     census->short_count += short_count;
@@ -83,7 +97,7 @@ static bool size_trie(const struct build *build, const struct selection *members
     size_t total = 1;
     for (size_t i = 0; i < members->count; i++) {
         uint32_t entry = selected(members, i);
-        if (!is_eligible(entries->spans[entry]))
+        if (!may_join(build, entry))
             continue;
         uint32_t length = span_length(entries->spans[entry]);
         const uint8_t *bytes = entry_bytes(entries, entry);
@@ -205,7 +219,7 @@ static manygrep_status try_automaton(struct build *build, const struct selection
     }
     block_free(trie.descents, members->count * sizeof(struct descent));
     for (size_t i = 0; i < members->count && build->tables->automaton.state_count > 0; i++)
-        if (is_eligible(build->tables->entries.spans[selected(members, i)]))
+        if (may_join(build, selected(members, i)))
             build->places[selected(members, i)] = PLACE_DONE;
     return status;
 }
@@ -224,7 +238,7 @@ manygrep_status build_automaton(struct build *build) {
     parallel_for(build->threads, count, (size_t)4 * BUILD_GRAIN, mark_needy, &census);
     size_t needy = census.short_count + census.periodic_count;
     const uint32_t *built = &build->tables->automaton.state_count;
-    if (census.short_count > FEW_SHORT || census.periodic_count > 0) {
+    if (census.short_count > FEW_SHORT || census.periodic_count > FEW_PERIODIC || census.long_periodic) {
         bool may_fit = build->tables->entries.size <= MOST_MOVE_BYTES / 8;
         if (needy < count && needy >= count / CONTAGIOUS_SHARE && may_fit)
             TRY(try_automaton(build, &(struct selection){NULL, count}));
