@@ -2,9 +2,14 @@
 
 import subprocess
 
+import command
 import pytest
-from command import assert_one_message
 from processes import GIB, MIB, measure
+
+
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    monkeypatch.setattr(command, "HANG_SECONDS", 1200)
 
 
 @pytest.mark.parametrize("through", ["file", "pipe"])
@@ -19,8 +24,9 @@ def test_10_gib_without_a_newline_take_under_300_mib(plain, through, flags, out)
     if through == "file":
         result, peak = measure(plain, f"--engine=cpu {flags} needle sparse")
     else:
-        with subprocess.Popen(["cat", path], stdout=subprocess.PIPE) as cat:
-            result, peak = measure(plain, f"--engine=cpu {flags} needle", stdin=cat.stdout)
+        feed = f"head -c {10 * GIB} /dev/zero; printf needle"
+        with subprocess.Popen(["sh", "-c", feed], stdout=subprocess.PIPE) as writer:
+            result, peak = measure(plain, f"--engine=cpu {flags} needle", stdin=writer.stdout)
     path.unlink()
     print(f"peak: {peak / MIB:.0f} MiB")
     assert result == (out, 0, "") and peak < 300 * MIB
@@ -31,4 +37,4 @@ def test_endless_entries_are_refused_soon_after_the_limit(plain):
     with subprocess.Popen(["yes"], stdout=subprocess.PIPE) as yes:
         result, peak = measure(plain, "-f - text", stdin=yes.stdout)
     assert result[:2] == ("", 2) and peak < 4 * GIB
-    assert_one_message(result, "1000000000 entries")
+    command.assert_one_message(result, "1000000000 entries")
