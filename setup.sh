@@ -50,8 +50,9 @@ install_packages() {
     as_root apt-get -qq update || echo "setup.sh: some package lists are stale; trying with those at hand" >&2
     local wanted=()
     for package in "${missing[@]}"; do
-        # ISA-L is not packaged for every release and processor, and zlib can do its work.
-        if [ "$package" != libisal-dev ] || is_available "$package"; then
+        # ISA-L is not packaged for every release and processor, and zlib can do its work. Older releases
+        # have libFuzzer in clang's own package.
+        if [[ $package != libisal-dev && $package != libclang-rt-dev ]] || is_available "$package"; then
             wanted+=("$package")
         fi
     done
@@ -86,11 +87,11 @@ build=true
 for argument in "$@"; do
     case $argument in
     --tests)
-        packages+=(python3-pytest python3-pytest-xdist groff-base libdeflate-dev)
+        packages+=(python3-pytest python3-pytest-xdist groff-base)
         packages+=(openmpi-bin parallel)
         packages+=(libpcre2-dev)
         [ "$(uname -m)" != x86_64 ] || packages+=(libhyperscan-dev)
-        packages+=(dict-gcide wamerican wamerican-insane git pkg-config cmake clang)
+        packages+=(dict-gcide wamerican wamerican-insane git pkg-config cmake clang libclang-rt-dev)
         packages+=(python3-dev python3-venv)
         tests=true
         ;;
