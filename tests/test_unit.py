@@ -16,7 +16,8 @@ INSTRUCTION_SETS = {"portable": set(), "avx2": {"avx2"}, "avx512": {"avx512f", "
 # Percent of the usual rounds. Processes take turns on a real GPU, racecheck slows a kernel down far more than
 # memcheck does, and the stand-in's time grows with the threads of a block.
 GPU_EFFORT = 50
-SANITIZER_EFFORT = {"memcheck": 10, "racecheck": 3}
+SANITIZER_EFFORT = {"memcheck": 17, "racecheck": 9}
+SANITIZER_STEPS = 2  # chunks in a text
 FULL_BLOCK_EFFORT = 5
 
 # The stand-in's blocks are small. These cases fill shared memory, so they also run on a real card's blocks.
@@ -64,14 +65,18 @@ def runs_on_gpu(build):
 
 
 def runs_under_compute_sanitizer(build):
-    """Few processes, each with many cases: those that share a card wait for a time slice at every launch."""
+    """One process for each tool: those that share a card wait for a time slice at every launch."""
     cases = [name for _, name in c_cases(build / "tests", "engines.c") if name.endswith("/gpu")]
     for tool, percent in SANITIZER_EFFORT.items():
-        for half in range(2):
-            command = ["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1", build / "tests/engines"]
-            yield pytest.param(
-                command + cases[half::2], effort(percent), id=f"{tool}-{half}", marks=pytest.mark.gpu
-            )
+        command = [
+            "compute-sanitizer",
+            f"--tool={tool}",
+            "--error-exitcode=1",
+            build / "tests/engines",
+            *cases,
+        ]
+        settings = effort(percent) | {"MANYGREP_TEST_STEPS": str(SANITIZER_STEPS)}
+        yield pytest.param(command, settings, id=tool, marks=pytest.mark.gpu)
 
 
 def pytest_generate_tests(metafunc):

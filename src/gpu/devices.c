@@ -46,7 +46,7 @@ static manygrep_status explain_absence(cudaError_t error) {
     cudaGetLastError();
     if (error == cudaErrorStubLibrary || (error == cudaErrorInsufficientDriver && driver == 0))
         return FAIL(MANYGREP_ERROR_NO_GPU,
-                    "no NVIDIA driver is installed; install one, or use the CPU engine");
+                    "no NVIDIA driver is installed; install one to use a GPU, or use the CPU engine");
     if (error == cudaErrorInsufficientDriver)
         return FAIL(MANYGREP_ERROR_NO_GPU,
                     "the NVIDIA driver is too old: it serves CUDA %d.%d, and this build needs %d; "

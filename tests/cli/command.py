@@ -110,7 +110,7 @@ def tiny_chunks(size=64, capacity=1):
     return {"MANYGREP_CHUNK_SIZE": str(size), "MANYGREP_CAPACITY": str(capacity)}
 
 
-def assert_one_message(result, *words):
+def assert_one_message(result, *words, program="manygrep"):
     """Standard error is one line that starts with the program's name and holds all these words."""
-    assert result.err.startswith("manygrep: ") and result.err.count("\n") == 1, result.err
+    assert result.err.startswith(f"{program}: ") and result.err.count("\n") == 1, result.err
     assert all(word.lower() in result.err.lower() for word in words), result.err

@@ -72,7 +72,7 @@ def test_on_a_full_card_auto_finishes_with_one_notice_and_gpu_fails(eager, leave
     assert leave_free(0) < SHORTAGE
     finished = eager("-ob needle text")
     assert finished.status == 0 and finished.out == RIGHT["-ob"]
-    assert_one_message(finished, "going on without the GPU")
+    assert_one_message(finished, "going on without the GPU", program=eager.program.name)
     failed = eager("--engine=gpu -ob needle text")
     assert failed[:2] == ("", 2)
-    assert_one_message(failed, "GPU")
+    assert_one_message(failed, "GPU", program=eager.program.name)

@@ -66,7 +66,6 @@ cudaMemoryType type_of(const void *pointer) {
     return region->device == HOST ? cudaMemoryTypeHost : cudaMemoryTypeDevice;
 }
 
-// CUDA also refuses a host range that is only partly registered.
 void expect_side(const char *what, const void *pointer, size_t size, bool on_device) {
     cudaMemoryType type = type_of(pointer);
     if (on_device != (type == cudaMemoryTypeDevice))
@@ -88,6 +87,9 @@ cudaError_t copy(void *to, const void *from, size_t size, cudaMemcpyKind kind, c
                  bool wait) {
     if (size == 0)
         return cudaSuccess;
+    // CUDA refuses a source that runs past the end of one registration.
+    if (type_of(from) == cudaMemoryTypeHost && region_from(from)->size < size)
+        return report(cudaErrorInvalidValue);
     expect_copy(to, from, size, kind);
     if (type_of(from) == cudaMemoryTypeUnregistered) {
         return enqueue(stream, [to, staged = std::string(static_cast<const char *>(from), size)] {

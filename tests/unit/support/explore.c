@@ -4,6 +4,8 @@
 #include "check.h"
 #include "support/trial.h"
 
+#include <stdlib.h>
+
 enum {
     CPU_ROUNDS_FACTOR = 4,
     MOST_TEXTS = 3,
@@ -74,6 +76,12 @@ static size_t any_step(size_t amount, size_t most_steps) {
     return random_one_in(2) ? least : least + (random_between(0, amount) >> random_below(4));
 }
 
+/* Under compute-sanitizer each step takes many milliseconds. */
+static size_t affordable_steps(size_t steps) {
+    const char *cap = getenv("MANYGREP_TEST_STEPS");
+    return cap ? SMALLER(steps, LARGER(strtoul(cap, NULL, 10), 1)) : steps;
+}
+
 static void choose_sizes(struct contest *contest, const struct batch *batch, const struct problem *problems) {
     if (batch->most_steps == 0) {
         contest_use_sizes(contest, 0, 0);
@@ -85,8 +93,9 @@ static void choose_sizes(struct contest *contest, const struct batch *batch, con
         size = LARGER(size, problems[i].text.size);
         records = LARGER(records, LARGER(problems[i].expected.all_count, problems[i].expected.line_count));
     }
-    size_t chunk_size = any_step(size, batch->most_steps);
-    contest_use_sizes(contest, chunk_size, any_step(records, batch->most_steps));
+    const size_t steps = affordable_steps(batch->most_steps);
+    size_t chunk_size = any_step(size, steps);
+    contest_use_sizes(contest, chunk_size, any_step(records, steps));
 }
 
 /* Takes the sets of outputs in turn, by a stride that mixes lines, matches and tallies within one text. */
