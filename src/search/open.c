@@ -145,23 +145,25 @@ static unsigned take_unopened(struct run *run, struct track **tracks) {
     return count;
 }
 
-/* Puts tracks that follow each other, and are linked, at their place in a list. Returns the one after. */
-static struct track *insert_in_order(struct track **list, struct track *first, struct track *last) {
-    while (*list && (*list)->number < first->number)
+/* Returns the track after it. */
+static struct track *insert_in_order(struct track **list, struct track *track) {
+    while (*list && (*list)->number < track->number)
         list = &(*list)->next_listed;
-    last->next_listed = *list;
-    *list = first;
-    return last->next_listed;
+    track->next_listed = *list;
+    *list = track;
+    return track->next_listed;
 }
 
+/* One by one, because another job may have handed back tracks that belong between these. */
 static void hand_back(struct run *run, struct track **tracks, unsigned count) {
-    if (count > 0 && !insert_in_order(&run->unopened, tracks[0], tracks[count - 1]))
-        run->last_unopened = tracks[count - 1];
+    for (unsigned i = count; i-- > 0;)
+        if (!insert_in_order(&run->unopened, tracks[i]))
+            run->last_unopened = tracks[i];
     run->unopened_count += count;
 }
 
 static void start_reading(struct run *run, struct track *track) {
-    insert_in_order(&run->open, track, track);
+    insert_in_order(&run->open, track);
     /* A pipe is not read before its turn, so nothing may wait for its descriptor. */
     track->takes_room = track->input->kind == INPUT_PATH && !track->is_pipe;
     run->descriptors += track->takes_room;

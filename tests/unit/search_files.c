@@ -270,8 +270,8 @@ TEST(a_single_free_descriptor_is_enough_and_none_is_an_error) {
     CHECK_OK(recorder_run(&recorder));
     for (size_t i = 0; i < recorder.count; i++)
         check_failed(&recorder.records[i], MANYGREP_ERROR_IO, "Too many open files");
-    for (unsigned round = 0; round < 20; round++) {
-        if (round % 5 == 0)
+    for (unsigned round = 0; round < 100; round++) {
+        if (round % 25 == 0)
             close(taken[--count]);
         CHECK_OK(recorder_run(&recorder));
         check_all_searched(&recorder);
