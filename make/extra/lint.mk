@@ -32,4 +32,6 @@ lint-tidy: $(TIDY_TARGETS)
 $(TIDY_TARGETS): tidy/%:
 	@clang-tidy --quiet $(if $(filter tests/%,$*),'--checks=-clang-analyzer-*') $* -- \
 	    -fno-caret-diagnostics $(ANALYSER_BUDGET) $(PROJECT_CPPFLAGS) $(STANDIN_CPPFLAGS) -Itests/unit \
-	    $(if $(filter %.c,$*),$(PROJECT_CFLAGS),-x c++ $(STANDIN_CXXFLAGS))
+	    $(if $(filter %.c,$*),$(PROJECT_CFLAGS),-x c++ $(STANDIN_CXXFLAGS)) \
+	    $(if $(filter examples/%.cu,$*),-x cuda --cuda-host-only -nocudainc -nocudalib --cuda-path=/nonexistent \
+	    -include launch_syntax.h)
