@@ -17,7 +17,7 @@ static inline const uint8_t *find_cell_end(const uint8_t *at, const uint8_t *end
         if (found)
             return at + lowest_bit(found) / 8;
     }
-    while (at < end && *at != separator && !is_line_end(*at))
+    while (at < end && *at != separator && !is_line_break(*at))
         at++;
     return at;
 }
@@ -30,7 +30,7 @@ static const uint8_t *after_spaces(const uint8_t *at, const uint8_t *end) {
 
 /* `at` is a separator, a line end or the end. */
 static inline void pass_cell_end(struct cursor *cursor, const uint8_t *at) {
-    cursor->row_ended = at == cursor->end || is_line_end(*at);
+    cursor->row_ended = at == cursor->end || is_line_break(*at);
     bool pair = cursor->end - at >= 2 && at[0] == '\r' && at[1] == '\n';
     cursor->at = at + (at < cursor->end) + pair;
 }
@@ -47,7 +47,7 @@ static enum quote_fault read_quoted(struct cursor *cursor, const uint8_t *openin
         return QUOTE_NOT_CLOSED;
     cell->size = (size_t)(quote - cell->bytes);
     const uint8_t *after = after_spaces(quote + 1, end);
-    if (after < end && *after != cursor->separator && !is_line_end(*after))
+    if (after < end && *after != cursor->separator && !is_line_break(*after))
         return TEXT_AFTER_QUOTE;
     pass_cell_end(cursor, after);
     return QUOTES_SOUND;

@@ -32,7 +32,7 @@ static inline bool is_blank(uint8_t byte) {
     return byte == ' ' || byte == '\t';
 }
 
-static inline bool is_line_end(uint8_t byte) {
+static inline bool is_line_break(uint8_t byte) {
     return byte == '\n' || byte == '\r';
 }
 

@@ -270,7 +270,7 @@ static manygrep_status lay_out_by_header(const uint8_t *table, const char *name,
 /* Excel reads a first line such as sep=; and so some programs write one. */
 static void take_declared_separator(struct cursor *rows) {
     if (row_start(rows) && rows->end - rows->at >= 6 && memcmp(rows->at, "sep=", 4) == 0 &&
-        memchr(separators, rows->at[4], sizeof separators) && is_line_end(rows->at[5])) {
+        memchr(separators, rows->at[4], sizeof separators) && is_line_break(rows->at[5])) {
         rows->separator = rows->at[4];
         line_skip(rows);
     }

@@ -48,7 +48,7 @@ static struct row read_row(const struct reading *reading, struct cursor *cursor)
 /* Among the rows, #word may be data: a tag, a colour, a channel. */
 static bool is_comment(const struct cursor *cursor) {
     const uint8_t *at = cursor->at;
-    return at[0] == '#' && (cursor->end - at == 1 || at[1] == ' ' || at[1] == '#' || is_line_end(at[1]));
+    return at[0] == '#' && (cursor->end - at == 1 || at[1] == ' ' || at[1] == '#' || is_line_break(at[1]));
 }
 
 static void skip_comment(const struct reading *reading, struct cursor *cursor) {
