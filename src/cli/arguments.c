@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define REFUSE(...) FAIL(MANYGREP_ERROR_ARGUMENT, __VA_ARGS__)
-
 enum {
     LONGEST_NAME = 40
 };

@@ -1,9 +1,9 @@
 /* The rules on flags together. None holds between two of grep's, which takes any mixture. */
 #include "cli/conflicts.h"
 
-#include <stdio.h>
+#include "cli/arguments.h"
 
-#define REFUSE(...) FAIL(MANYGREP_ERROR_ARGUMENT, __VA_ARGS__)
+#include <stdio.h>
 
 #define FLAGS(...) ((const enum flag_id[]){__VA_ARGS__, NUMBER_OF_FLAGS})
 #define SUMMARIES FLAG_COUNT, FLAG_FILES_WITH_MATCHES, FLAG_FILES_WITHOUT_MATCH

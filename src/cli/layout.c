@@ -6,8 +6,6 @@
 #include <inttypes.h>
 #include <wctype.h>
 
-#define REFUSE(...) FAIL(MANYGREP_ERROR_DATA, __VA_ARGS__)
-
 /* Rows that are looked at, comments and blank ones aside. More would take ever more data for a title. */
 enum {
     HEADER_ROWS = 20,
@@ -95,7 +93,7 @@ static struct shape best_shape(struct cursor row, const char *name) {
 }
 
 static manygrep_status refuse_missing(const struct cursor *header, const char *name) {
-    manygrep_status status = REFUSE("no column \"%.60s\" (it has: ", name);
+    manygrep_status status = REFUSE_TABLE("no column \"%.60s\" (it has: ", name);
     struct cursor cursor = *header;
     const char *comma = "";
     for (struct cell cell; cell_next(&cursor, &cell);) {
@@ -133,9 +131,10 @@ static manygrep_status weigh_comment(const struct hunt *hunt, struct cursor row,
     if (comment->width == 1 && best_shape(row, hunt->name).width > 1)
         return MANYGREP_OK;
     if (first.named > 0)
-        return REFUSE("lines %" PRIu64 " and %" PRIu64 " could both be the header; remove one, or give the "
-                      "column's number",
-                      line_of(hunt, comment), line_of(hunt, &first));
+        return REFUSE_TABLE("lines %" PRIu64 " and %" PRIu64
+                            " could both be the header; remove one, or give the "
+                            "column's number",
+                            line_of(hunt, comment), line_of(hunt, &first));
     *header = *comment;
     return MANYGREP_OK;
 }
@@ -178,7 +177,7 @@ static manygrep_status find_header(struct hunt *hunt, struct cursor cursor, stru
     if (header->named > 0)
         return MANYGREP_OK;
     if (hunt->fullest.filled == 0)
-        return REFUSE("no column \"%.60s\": the table has no header", hunt->name);
+        return REFUSE_TABLE("no column \"%.60s\": the table has no header", hunt->name);
     return refuse_missing(&hunt->fullest.start, hunt->name);
 }
 
@@ -239,13 +238,14 @@ static manygrep_status lay_out_by_sample(struct layout *layout) {
             rival = sample;
     }
     if (best.split > 0 && rank_of(&best) == rank_of(&rival) && best.separator != '\t')
-        return REFUSE(
+        return REFUSE_TABLE(
             "both commas and semicolons could separate the cells; add a header and name the column, "
             "or add a first line such as sep=;");
     if (rank_of(&best) == 1 && declared == NO_SEPARATOR)
-        return REFUSE("only a few rows hold %s, which may or may not separate cells; add a header and name "
-                      "the column",
-                      separator_name(best.separator));
+        return REFUSE_TABLE(
+            "only a few rows hold %s, which may or may not separate cells; add a header and name "
+            "the column",
+            separator_name(best.separator));
     layout->rows.separator = best.separator;
     layout->rows.spaced = best.split > 0 && best.tight == 0;
     layout->width = best.width;
@@ -290,12 +290,12 @@ manygrep_status layout_find_column(const struct layout *layout, struct column co
         *index = column.number - 1;
         /* Without a header, later rows may be wider than the first. */
         if (layout->header.at && column.number > layout->width)
-            return REFUSE("no column %zu (it has %zu)", column.number, layout->width);
+            return REFUSE_TABLE("no column %zu (it has %zu)", column.number, layout->width);
         return MANYGREP_OK;
     }
     struct shape header = shape_of(layout->header, layout->header.separator, column.name);
     *index = header.column;
     if (header.named > 1)
-        return REFUSE("%zu columns are named \"%.60s\"; rename all but one", header.named, column.name);
+        return REFUSE_TABLE("%zu columns are named \"%.60s\"; rename all but one", header.named, column.name);
     return header.named == 1 ? MANYGREP_OK : refuse_missing(&layout->header, column.name);
 }

@@ -4,6 +4,8 @@
 
 #include "cli/cells.h"
 
+#define REFUSE_TABLE(...) FAIL(MANYGREP_ERROR_DATA, __VA_ARGS__)
+
 enum {
     MOST_COLUMNS = 16384 /* as in a spreadsheet */
 };

@@ -207,7 +207,7 @@ static manygrep_status add_contents(struct loader *loader, int descriptor, const
 }
 
 static const char *file_name(const char *path) {
-    return strcmp(path, "-") == 0 ? "(standard input)" : path;
+    return strcmp(path, "-") == 0 ? STANDARD_INPUT_NAME : path;
 }
 
 static manygrep_status add_file(struct loader *loader, const char *path) {

@@ -11,8 +11,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#define REFUSE(...) FAIL(MANYGREP_ERROR_ARGUMENT, __VA_ARGS__)
-
 /* What is settled only once all flags are known. */
 struct parser {
     struct options *options;
@@ -354,7 +352,7 @@ manygrep_status options_parse(struct options *options, char **words) {
         .operands = (char **)calloc(word_count + 1, sizeof(char *)),
         .max_count = UNLIMITED,
         .group_separator = "--",
-        .label = "(standard input)",
+        .label = STANDARD_INPUT_NAME,
         .color = WHEN_NEVER,
     };
     if (!options->parts || !options->operands)

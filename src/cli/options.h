@@ -8,6 +8,7 @@
 #include "search/searcher.h"
 
 #define UNLIMITED UINT64_MAX
+#define STANDARD_INPUT_NAME "(standard input)"
 
 enum task {
     TASK_SEARCH,

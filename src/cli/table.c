@@ -5,8 +5,6 @@
 
 #include <inttypes.h>
 
-#define REFUSE(...) FAIL(MANYGREP_ERROR_DATA, __VA_ARGS__)
-
 struct reading {
     const uint8_t *table;
     const struct table_options *options;
@@ -102,14 +100,14 @@ static manygrep_status check_row(const struct reading *reading, const struct row
                                  enum quote_fault fault) {
     const struct layout *layout = reading->layout;
     if (fault == QUOTE_NOT_CLOSED)
-        return REFUSE("a quote opens a cell and is never closed; the table may be cut short");
+        return REFUSE_TABLE("a quote opens a cell and is never closed; the table may be cut short");
     if (fault == TEXT_AFTER_QUOTE)
-        return REFUSE(
+        return REFUSE_TABLE(
             "text follows the quote that closes a cell; inside a quoted cell, write a quote as \"\"");
     if (row->filled_width > MOST_COLUMNS)
         return FAIL(MANYGREP_ERROR_LIMIT, "the row has more than %d cells", MOST_COLUMNS);
     if (row->filled_width > layout->width && layout->header.at)
-        return REFUSE(
+        return REFUSE_TABLE(
             "the row has %zu cells, but the header has %zu; put quotes around a cell that holds the "
             "separator",
             row->filled_width, layout->width);
@@ -129,8 +127,8 @@ static manygrep_status take_row(struct reading *reading, struct cursor *cursor) 
     examine_entry(reading, row.entry);
     if (reading->replacement_column != SIZE_MAX) {
         if (row.width <= reading->replacement_column)
-            return REFUSE("the row ends before column %zu, which holds its replacement",
-                          reading->replacement_column + 1);
+            return REFUSE_TABLE("the row ends before column %zu, which holds its replacement",
+                                reading->replacement_column + 1);
         TRY(add_cell(reading, row.replacement, output->replacements));
     }
     if (output->rows)
@@ -170,6 +168,6 @@ manygrep_status table_read(const uint8_t *bytes, size_t size, const struct table
     buffer_free(&reading.scratch);
     if (status == MANYGREP_OK && draft_count(output->entries) == count && notes->short_line > 0 &&
         layout->entry_column >= layout->width)
-        return REFUSE("no column %zu (it has %zu)", layout->entry_column + 1, layout->width);
+        return REFUSE_TABLE("no column %zu (it has %zu)", layout->entry_column + 1, layout->width);
     return status;
 }
