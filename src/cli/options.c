@@ -1,15 +1,11 @@
 /* The meaning of each flag, and of flags together. */
 #include "cli/options.h"
 
-#include "base/threads.h"
 #include "cli/arguments.h"
 #include "cli/conflicts.h"
 
-#include <inttypes.h>
 #include <langinfo.h>
-#include <limits.h>
 #include <stdlib.h>
-#include <strings.h>
 
 /* What is settled only once all flags are known. */
 struct parser {
@@ -18,111 +14,10 @@ struct parser {
     uint64_t context;
 };
 
-/* A decimal number; one that is too large becomes the largest. */
-static bool read_number(const char *text, intmax_t *number) {
-    char *end;
-    *number = strtoimax(text, &end, 10);
-    return end != text && *end == '\0';
-}
-
-static manygrep_status read_context(const char *text, uint64_t *lines) {
-    intmax_t number;
-    if (!read_number(text, &number) || number < 0)
-        return REFUSE("%.100s: invalid context length argument", text);
-    *lines = (uint64_t)number;
-    return MANYGREP_OK;
-}
-
-static manygrep_status read_max_count(const char *text, uint64_t *count) {
-    intmax_t number;
-    if (!read_number(text, &number))
-        return REFUSE("invalid max count '%.100s'", text);
-    *count = number < 0 ? UNLIMITED : (uint64_t)number;
-    return MANYGREP_OK;
-}
-
-static manygrep_status read_threads(const char *text, unsigned *threads) {
-    intmax_t number;
-    if (!read_number(text, &number) || number < 1 || number > MOST_THREADS)
-        return REFUSE("--threads takes a number from 1 to %d, not '%.100s'", MOST_THREADS, text);
-    *threads = (unsigned)number;
-    return MANYGREP_OK;
-}
-
-static manygrep_status read_gpus(const char *text, struct searcher_options *searching) {
-    searching->device_count = 0;
-    for (const char *at = text;;) {
-        char *end;
-        intmax_t number = strtoimax(at, &end, 10);
-        if (end == at || number < 0 || number > INT_MAX || (*end != ',' && *end != '\0'))
-            return REFUSE("--device takes numbers from --list-devices, such as 0 or 0,1, not '%.100s'", text);
-        if (searching->device_count == MOST_DEVICES)
-            return REFUSE("--device takes at most %d numbers", MOST_DEVICES);
-        searching->devices[searching->device_count++] = (int)number;
-        if (*end == '\0')
-            return MANYGREP_OK;
-        at = end + 1;
-    }
-}
-
-/* Digits alone are a number, and anything else is a name. */
-static manygrep_status read_column(enum flag_id id, const char *text, struct column *column) {
-    intmax_t number = 0;
-    if (text[strspn(text, "0123456789")] != '\0' && text[strspn(text, " \t")] != '\0')
-        *column = (struct column){.name = text};
-    else if (read_number(text, &number) && number >= 1 && number <= MOST_COLUMNS)
-        *column = (struct column){.number = (size_t)number};
-    else
-        return REFUSE("--%s takes a column's name, or its number from 1 to %d, not '%.100s'", flags[id].name,
-                      MOST_COLUMNS, text);
-    return MANYGREP_OK;
-}
-
-static manygrep_status read_shard(const char *text, struct options *options) {
-    char *slash;
-    intmax_t index = strtoimax(text, &slash, 10);
-    intmax_t count = 0;
-    if (slash == text || *slash != '/' || !read_number(slash + 1, &count) || index < 0 || index >= count)
-        return REFUSE("--shard takes K/N with K from 0 to N - 1, such as 0/4, not '%.100s'", text);
-    options->shard_index = (uint64_t)index;
-    options->shard_count = (uint64_t)count;
-    return MANYGREP_OK;
-}
-
-/* The place of a value among its flag's choices. As in grep, only -d takes an abbreviated one. */
-static manygrep_status read_choice(enum flag_id id, const char *value, size_t *choice) {
-    size_t length = strlen(value);
-    size_t fitting = 0;
-    const char *word = flags[id].choices;
-    for (size_t place = 0; *word; place++) {
-        size_t word_length = strcspn(word, " ");
-        bool length_fits = length == word_length || (length < word_length && id == FLAG_DIRECTORIES);
-        if (length_fits && strncmp(word, value, length) == 0) {
-            *choice = place;
-            fitting++;
-        }
-        word += word_length + (word[word_length] == ' ');
-    }
-    if (fitting != 1)
-        return REFUSE("invalid argument '%.100s' for --%s (it takes: %s)", value, flags[id].name,
-                      flags[id].choices);
-    return MANYGREP_OK;
-}
-
-static const char *usual_color_word(const char *value) {
-    static const char *const synonyms[][3] = {
-        {"auto", "tty", "if-tty"}, {"always", "yes", "force"}, {"never", "no", "none"}};
-    for (size_t row = 0; row < COUNT_OF(synonyms); row++)
-        for (size_t i = 0; i < COUNT_OF(synonyms[row]); i++)
-            if (!value || strcasecmp(value, synonyms[row][i]) == 0)
-                return synonyms[row][0];
-    return value;
-}
-
 static manygrep_status apply_choice(struct options *options, enum flag_id id, const char *value) {
     static const manygrep_engine engines[] = {MANYGREP_ENGINE_AUTO, MANYGREP_ENGINE_GPU, MANYGREP_ENGINE_CPU};
     size_t choice = 0;
-    TRY(read_choice(id, id == FLAG_COLOR ? usual_color_word(value) : value, &choice));
+    TRY(read_choice(id, value, &choice));
     if (id == FLAG_COLOR)
         options->color = (enum when)choice;
     else if (id == FLAG_PROGRESS)
@@ -185,7 +80,7 @@ static manygrep_status apply_value(struct parser *parser, enum flag_id id, const
     case FLAG_THREADS:
         return read_threads(value, &options->searching.threads);
     case FLAG_SHARD:
-        return read_shard(value, options);
+        return read_shard(value, &options->shard_index, &options->shard_count);
     case FLAG_PROGRESS:
         return apply_choice(options, id, value ? value : "always");
     default:
@@ -316,15 +211,6 @@ static manygrep_status take_entries_from_operand(struct options *options) {
     options->operand_count--;
     for (size_t i = 0; i < options->operand_count; i++)
         options->operands[i] = options->operands[i + 1];
-    return MANYGREP_OK;
-}
-
-static manygrep_status read_size_variable(const char *name, size_t *size) {
-    const char *text = getenv(name);
-    intmax_t number = 0;
-    if (text && *text && (!read_number(text, &number) || number < 0 || number > (intmax_t)GIB))
-        return REFUSE("%s takes a number up to %zu, not '%.100s'", name, GIB, text);
-    *size = (size_t)number;
     return MANYGREP_OK;
 }
 

@@ -3,11 +3,10 @@
 #define CLI_OPTIONS_H
 
 #include "cli/filters.h"
-#include "cli/layout.h"
+#include "cli/values.h"
 #include "input/walk.h"
 #include "search/searcher.h"
 
-#define UNLIMITED UINT64_MAX
 #define STANDARD_INPUT_NAME "(standard input)"
 
 enum task {
