@@ -1,22 +1,14 @@
-/* Reading list files as they come, straight into a draft. */
+/* Adding each -e and -f to a draft, with warnings of what is probably not meant. */
 #include "cli/list_files.h"
 
-#include "base/threads.h"
+#include "cli/list_contents.h"
 #include "cli/messages.h"
-#include "input/source.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-/* What one thread reads at a time. A file of less is not worth any thread. */
-#define READ_SIZE (4 * MIB)
-
-/* What is read of a file before its limits are first checked. Each check waits for all threads. */
-#define FIRST_PORTION (256 * MIB)
 
 struct loader {
     const struct options *options;
@@ -24,82 +16,6 @@ struct loader {
     struct fields *fields;
     bool told_padded, told_invalid;
 };
-
-struct parallel_read {
-    int descriptor;
-    uint64_t position;
-    uint8_t *bytes;
-    atomic_bool failed;
-};
-
-static void read_range(void *context, size_t from, size_t to) {
-    struct parallel_read *reading = context;
-    size_t size = 0;
-    if (read_fully_at(reading->descriptor, reading->position + from, reading->bytes + from, to - from,
-                      &size) != MANYGREP_OK ||
-        size < to - from)
-        reading->failed = true;
-}
-
-/* Appends the first `size` bytes of a file, or fewer if it fails or has shrunk: reading on from there in the
- * ordinary way then gets what there is, or the error. */
-static manygrep_status read_in_parallel(const struct options *options, int descriptor, size_t size,
-                                        struct buffer *bytes, struct draft_arrival *arrival) {
-    if (size > MOST_LIST_BYTES - SMALLER(bytes->size, MOST_LIST_BYTES))
-        return FAIL(MANYGREP_ERROR_LIMIT, "the list is larger than the limit of %zu GiB",
-                    MOST_LIST_BYTES / GIB);
-    for (size_t done = 0; done < size;) {
-        if (arrival && done > 0)
-            TRY(draft_check_arrival(arrival));
-        size_t portion = SMALLER(size - done, LARGER(done, FIRST_PORTION));
-        /* With room for the read that finds the end, so that the buffer need not grow by half for it. */
-        TRY(buffer_reserve(bytes, portion + READ_SIZE));
-        struct parallel_read reading = {
-            .descriptor = descriptor, .position = done, .bytes = bytes->bytes + bytes->size};
-        parallel_for(options->searching.threads, portion, READ_SIZE, read_range, &reading);
-        if (reading.failed)
-            break;
-        bytes->size += portion;
-        done += portion;
-    }
-    return MANYGREP_OK;
-}
-
-static bool starts_plain(int descriptor) {
-    uint8_t head[16];
-    size_t size = 0;
-    return read_fully_at(descriptor, 0, head, sizeof head, &size) == MANYGREP_OK &&
-           format_detect(head, size) == FORMAT_PLAIN;
-}
-
-/* `arrival` is NULL for a table, whose lines are not entries. */
-static manygrep_status read_contents(const struct options *options, int descriptor, bool decode,
-                                     struct buffer *bytes, struct draft_arrival *arrival,
-                                     enum format *format) {
-    struct stat status;
-    if (fstat(descriptor, &status) != 0)
-        return FAIL_ERRNO(errno);
-    if (S_ISDIR(status.st_mode))
-        return FAIL(MANYGREP_ERROR_IO, "%s; -f takes a file with one entry a line", strerror(EISDIR));
-    bool large = descriptor != STDIN_FILENO && S_ISREG(status.st_mode) && (size_t)status.st_size > READ_SIZE;
-    atomic_int spare_threads = 0;
-    struct source_options reading = {.decode = decode, .position = -1, .spare_threads = &spare_threads};
-    if (large && (!decode || starts_plain(descriptor))) {
-        size_t start = bytes->size;
-        TRY(read_in_parallel(options, descriptor, (size_t)status.st_size, bytes, arrival));
-        reading.decode = false;
-        reading.position = (int64_t)(bytes->size - start);
-    } else if (large) {
-        spare_threads = (int)(options->searching.threads ? options->searching.threads : usable_cores()) - 1;
-    }
-    struct source *source;
-    TRY(source_open(descriptor, &reading, &source));
-    manygrep_status result =
-        source_read_checked(source, bytes, MOST_LIST_BYTES, arrival ? draft_check_arrival : NULL, arrival);
-    *format = result == MANYGREP_OK && reading.decode ? source_format(source) : FORMAT_PLAIN;
-    source_close(source);
-    return result;
-}
 
 static void warn_about_file(struct loader *loader, const char *name, enum format format,
                             const struct split_notes *notes) {
@@ -144,7 +60,8 @@ static manygrep_status add_lines(struct loader *loader, int descriptor, const ch
     enum format format = FORMAT_PLAIN;
     struct split_notes notes = {0};
     struct draft_arrival arrival = {&loader->draft, start, &splitting};
-    TRY(read_contents(options, descriptor, !options->strict, &loader->draft.bytes, &arrival, &format));
+    TRY(read_list_contents(options->searching.threads, descriptor, !options->strict, &loader->draft.bytes,
+                           &arrival, &format));
     TRY(draft_split(&loader->draft, start, &splitting, &notes));
     if (options->strict)
         return MANYGREP_OK;
@@ -185,7 +102,7 @@ static manygrep_status add_rows(struct loader *loader, int descriptor, const cha
                                         options->json ? &fields->rows : NULL};
     size_t first_entry = draft_count(&loader->draft);
     enum format format = FORMAT_PLAIN;
-    TRY(read_contents(options, descriptor, true, bytes, NULL, &format));
+    TRY(read_list_contents(options->searching.threads, descriptor, true, bytes, NULL, &format));
     if (format != FORMAT_PLAIN && !format_is_decoded(format))
         return FAIL(MANYGREP_ERROR_DATA, "%s data is not a table; unpack it, or save it as CSV",
                     format_name(format));

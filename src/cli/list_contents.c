@@ -1,0 +1,89 @@
+/* A large plain file is read by position on many threads, and anything else through a source. */
+#include "cli/list_contents.h"
+
+#include "base/threads.h"
+#include "input/source.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* What one thread reads at a time. A file of less is not worth any thread. */
+#define READ_SIZE (4 * MIB)
+
+/* What is read of a file before its limits are first checked. Each check waits for all threads. */
+#define FIRST_PORTION (256 * MIB)
+
+struct parallel_read {
+    int descriptor;
+    uint64_t position;
+    uint8_t *bytes;
+    atomic_bool failed;
+};
+
+static void read_range(void *context, size_t from, size_t to) {
+    struct parallel_read *reading = context;
+    size_t size = 0;
+    if (read_fully_at(reading->descriptor, reading->position + from, reading->bytes + from, to - from,
+                      &size) != MANYGREP_OK ||
+        size < to - from)
+        reading->failed = true;
+}
+
+/* Appends the first `size` bytes of a file, or fewer if it fails or has shrunk: reading on from there in the
+ * ordinary way then gets what there is, or the error. */
+static manygrep_status read_in_parallel(unsigned threads, int descriptor, size_t size, struct buffer *bytes,
+                                        struct draft_arrival *arrival) {
+    if (size > MOST_LIST_BYTES - SMALLER(bytes->size, MOST_LIST_BYTES))
+        return FAIL(MANYGREP_ERROR_LIMIT, "the list is larger than the limit of %zu GiB",
+                    MOST_LIST_BYTES / GIB);
+    for (size_t done = 0; done < size;) {
+        if (arrival && done > 0)
+            TRY(draft_check_arrival(arrival));
+        size_t portion = SMALLER(size - done, LARGER(done, FIRST_PORTION));
+        /* With room for the read that finds the end, so that the buffer need not grow by half for it. */
+        TRY(buffer_reserve(bytes, portion + READ_SIZE));
+        struct parallel_read reading = {
+            .descriptor = descriptor, .position = done, .bytes = bytes->bytes + bytes->size};
+        parallel_for(threads, portion, READ_SIZE, read_range, &reading);
+        if (reading.failed)
+            break;
+        bytes->size += portion;
+        done += portion;
+    }
+    return MANYGREP_OK;
+}
+
+static bool starts_plain(int descriptor) {
+    uint8_t head[16];
+    size_t size = 0;
+    return read_fully_at(descriptor, 0, head, sizeof head, &size) == MANYGREP_OK &&
+           format_detect(head, size) == FORMAT_PLAIN;
+}
+
+manygrep_status read_list_contents(unsigned threads, int descriptor, bool decode, struct buffer *bytes,
+                                   struct draft_arrival *arrival, enum format *format) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return FAIL_ERRNO(errno);
+    if (S_ISDIR(status.st_mode))
+        return FAIL(MANYGREP_ERROR_IO, "%s; -f takes a file with one entry a line", strerror(EISDIR));
+    bool large = descriptor != STDIN_FILENO && S_ISREG(status.st_mode) && (size_t)status.st_size > READ_SIZE;
+    atomic_int spare_threads = 0;
+    struct source_options reading = {.decode = decode, .position = -1, .spare_threads = &spare_threads};
+    if (large && (!decode || starts_plain(descriptor))) {
+        size_t start = bytes->size;
+        TRY(read_in_parallel(threads, descriptor, (size_t)status.st_size, bytes, arrival));
+        reading.decode = false;
+        reading.position = (int64_t)(bytes->size - start);
+    } else if (large) {
+        spare_threads = (int)(threads ? threads : usable_cores()) - 1;
+    }
+    struct source *source;
+    TRY(source_open(descriptor, &reading, &source));
+    manygrep_status result =
+        source_read_checked(source, bytes, MOST_LIST_BYTES, arrival ? draft_check_arrival : NULL, arrival);
+    *format = result == MANYGREP_OK && reading.decode ? source_format(source) : FORMAT_PLAIN;
+    source_close(source);
+    return result;
+}
