@@ -2,8 +2,8 @@
  * output and messages in the order of the inputs. */
 #include "cli/report.h"
 
+#include "cli/needs.h"
 #include "cli/output.h"
-#include "cli/printer.h"
 #include "cli/progress.h"
 #include "cli/shard.h"
 #include "cli/streams.h"
@@ -17,11 +17,8 @@
 struct report {
     const struct options *options;
     struct style style;
-    const struct printer *printer; /* NULL unless text is shown */
+    struct needs needs;
     struct destination destination;
-    enum line_ends line_ends;
-    bool heeds_nul;  /* a NUL changes more than where lines end */
-    bool one_enough; /* all that matters is whether an input has a selected line */
     struct walk walk;
     struct shard shard;
     struct progress progress;
@@ -111,7 +108,7 @@ static const struct printer *printer_of(const struct report *report, const struc
     const struct options *options = report->options;
     bool is_bare =
         !visit->prefix && !options->line_numbers && !options->byte_offsets && !report->style.colored;
-    return options->passthru && is_bare ? &stream_printer : report->printer;
+    return options->passthru && is_bare ? &stream_printer : report->needs.printer;
 }
 
 /* The head of a range is not that of its file. */
@@ -121,7 +118,7 @@ static bool starts_binary(const struct input *input) {
 
 static void prepare_piece(void *context, const struct input *input, const struct piece *piece) {
     const struct report *report = context;
-    if (report->heeds_nul && (starts_binary(input) || piece->first_nul != NOWHERE))
+    if (report->needs.heeds_nul && (starts_binary(input) || piece->first_nul != NOWHERE))
         return;
     struct writer writer = writer_for_piece(report, input, piece, piece->prepared);
     printer_of(report, input->state)->prepare(&writer, piece);
@@ -166,23 +163,23 @@ static void count_lines(const struct report *report, struct visit *visit, const 
     const struct options *options = report->options;
     uint32_t taken = (uint32_t)SMALLER(count, options->max_count - visit->selected);
     visit->selected += taken;
-    if (taken > 0 && visit->selected == options->max_count && !report->one_enough)
-        visit->selected_end = selected_end(piece, earlier + taken, options->invert, report->line_ends);
+    if (taken > 0 && visit->selected == options->max_count && !report->needs.one_enough)
+        visit->selected_end = selected_end(piece, earlier + taken, options->invert, report->needs.line_ends);
 }
 
 /* This and the next return whether the input is done with. */
 static bool take_text(struct report *report, struct input *input, const struct piece *text) {
     const struct options *options = report->options;
     struct visit *visit = input->state;
-    if (report->printer)
+    if (report->needs.printer)
         print_text(report, input, text, options->max_count - visit->selected);
     if (visit->line_too_long)
         return true;
     count_lines(report, visit, text, 0, selected_count(text, options->invert));
     /* A match settles it before its line ends, unless a NUL could still void that line. */
-    if (report->one_enough && text->open_line_matched && !options->invert && !report->heeds_nul)
+    if (report->needs.one_enough && text->open_line_matched && !options->invert && !report->needs.heeds_nul)
         count_lines(report, visit, text, 0, 1);
-    if (report->one_enough && visit->selected > 0)
+    if (report->needs.one_enough && visit->selected > 0)
         return true;
     return visit->selected == options->max_count && visit->printer.context_due == 0;
 }
@@ -215,9 +212,9 @@ static enum verdict consume_piece(void *context, struct input *input, const stru
     count_progress(report, visit, piece->size,
                    input->file_start >= 0 ? piece->offset + piece->size - piece->terminator_added
                                           : piece->encoded_size);
-    if (report->heeds_nul && (visit->binary || starts_binary(input))) {
+    if (report->needs.heeds_nul && (visit->binary || starts_binary(input))) {
         visit->done = take_binary(report, visit, piece, 0);
-    } else if (report->heeds_nul && piece->first_nul != NOWHERE) {
+    } else if (report->needs.heeds_nul && piece->first_nul != NOWHERE) {
         struct piece text = piece_before_nul(piece);
         visit->done = take_text(report, input, &text) ||
                       take_binary(report, visit, piece, selected_count(&text, report->options->invert));
@@ -289,10 +286,11 @@ static void print_summary(const struct report *report, const struct input *input
 /* Leaves standard input where the next command of a script expects it. */
 static void leave_standard_input(const struct report *report, const struct input *input) {
     const struct visit *visit = input->state;
-    bool counted_out = visit->selected == report->options->max_count && !report->one_enough;
+    bool counted_out = visit->selected == report->options->max_count && !report->needs.one_enough;
     if (counted_out && input->file_start >= 0) {
         seek_standard_input((uint64_t)input->file_start + visit->selected_end);
-    } else if (!counted_out && !seek_standard_input(UNLIMITED) && visit->binary && !report->one_enough) {
+    } else if (!counted_out && !seek_standard_input(UNLIMITED) && visit->binary &&
+               !report->needs.one_enough) {
         output_flush();
         drain_standard_input();
     }
@@ -337,49 +335,17 @@ static void tell_notice(void *context, const char *message) {
     complain("%s", message);
 }
 
-static enum line_ends line_ends_of(const struct options *options) {
-    if (options->terminator == '\0')
-        return LINES_NUL;
-    return options->binary_files == BINARY_AS_TEXT ? LINES_LF : LINES_LF_OR_NUL;
-}
-
-static const struct printer *printer_for(const struct options *options) {
-    if (options->show != SHOW_TEXT)
-        return NULL;
-    return options->only_matching && !options->invert ? &match_printer : &line_printer;
-}
-
-/* The least that the engines must tell. */
-static unsigned outputs_needed(const struct report *report) {
-    const struct options *options = report->options;
-    if (shows_tallies(options))
-        return OUTPUT_TALLIES;
-    if (options->overlap && report->printer)
-        return OUTPUT_LINES | OUTPUT_ALL;
-    if (!report->printer) {
-        bool stops_at_line = options->max_count != UNLIMITED && !report->one_enough;
-        return stops_at_line || report->heeds_nul ? OUTPUT_LINES : OUTPUT_COUNT;
-    }
-    bool prints_matched_lines =
-        !options->invert || options->passthru || options->before > 0 || options->after > 0;
-    bool shows_matches =
-        prints_matched_lines && (options->only_matching || options->replaces || report->style.colored);
-    return OUTPUT_LINES | (shows_matches ? OUTPUT_LONGEST : 0);
-}
-
 static struct search describe_search(struct report *report) {
     const struct options *options = report->options;
-    bool needs_order = options->before > 0 || options->after > 0 || options->group_separator ||
-                       options->max_count != UNLIMITED;
     struct search search = {
-        .outputs = outputs_needed(report),
-        .line_ends = report->line_ends,
+        .outputs = report->needs.outputs,
+        .line_ends = report->needs.line_ends,
         .decode = !options->strict,
         .consumer =
             {
                 .context = report,
                 .next = next_input,
-                .prepare = report->printer && !needs_order ? prepare_piece : NULL,
+                .prepare = report->needs.printer && !report->needs.in_order ? prepare_piece : NULL,
                 .consume = consume_piece,
                 .finish = finish_input,
                 .idle = flush_while_idle,
@@ -387,7 +353,7 @@ static struct search describe_search(struct report *report) {
             },
     };
     /* Reading its own output is a danger only where each line printed can be found again. */
-    if (report->printer && options->max_count > 1) {
+    if (report->needs.printer && options->max_count > 1) {
         search.output_device = report->destination.device;
         search.output_inode = report->destination.inode;
     }
@@ -401,7 +367,7 @@ static manygrep_status run_search(struct report *report, struct searcher *search
     const bool sharded = options->shard_count > 0;
     struct search search = describe_search(report);
     if (sharded)
-        TRY(shard_start(&report->shard, options, report->heeds_nul));
+        TRY(shard_start(&report->shard, options, &report->needs));
     const size_t tallies_size = shows_tallies(options) ? list->count * sizeof *search.tallies : 0;
     if (shows_tallies(options) && !(search.tallies = block_allocate(tallies_size)))
         return FAIL_MEMORY();
@@ -420,16 +386,12 @@ enum exit_status search_and_report(const struct options *options, const manygrep
                                    const struct fields *fields, struct searcher *searcher) {
     struct report report = {
         .options = options,
-        .printer = printer_for(options),
         .destination = examine_destination(options->line_buffered),
-        .line_ends = line_ends_of(options),
-        .one_enough = options->show != SHOW_TEXT && options->show != SHOW_COUNTS && !shows_tallies(options),
         .walk = walk_of(options),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
-    report.heeds_nul =
-        report.line_ends == LINES_LF_OR_NUL && (report.printer || options->binary_files == BINARY_SKIPPED);
     style_start(&report.style, options, list, fields);
+    report.needs = needs_of(options, report.style.colored);
     manygrep_status status = run_search(&report, searcher);
     shard_free(&report.shard);
     walk_free(&report.walk);

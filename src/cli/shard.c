@@ -27,8 +27,8 @@ static uint64_t part_start(const struct shard *shard, uint64_t index) {
     return (uint64_t)((__uint128_t)shard->total * index / shard->options->shard_count);
 }
 
-manygrep_status shard_start(struct shard *shard, const struct options *options, bool heeds_nul) {
-    *shard = (struct shard){.options = options, .heeds_nul = heeds_nul};
+manygrep_status shard_start(struct shard *shard, const struct options *options, const struct needs *needs) {
+    *shard = (struct shard){.options = options, .needs = needs};
     struct walk walk = walk_of(options);
     manygrep_status status = MANYGREP_OK;
     for (struct found found; status == MANYGREP_OK && walk_next(&walk, &found);) {
@@ -46,13 +46,6 @@ manygrep_status shard_start(struct shard *shard, const struct options *options, 
     shard->from = part_start(shard, options->shard_index);
     shard->to = part_start(shard, options->shard_index + 1);
     return status;
-}
-
-/* Whether what is printed for a line depends on the lines before it. */
-static bool needs_whole_files(const struct options *options) {
-    return options->line_numbers || options->max_count != UNLIMITED || options->show == SHOW_FILES_WITH ||
-           options->show == SHOW_FILES_WITHOUT || options->before > 0 || options->after > 0 ||
-           options->group_separator;
 }
 
 /* The position of the first `byte` in [from, to), or UNLIMITED. */
@@ -85,7 +78,7 @@ static manygrep_status can_split(const struct shard *shard, int descriptor, bool
     size_t size = 0;
     uint64_t nul = UNLIMITED;
     TRY(read_fully_at(descriptor, 0, head, sizeof head, &size));
-    if (shard->heeds_nul)
+    if (shard->needs->heeds_nul)
         TRY(find_byte(descriptor, '\0', 0, HEAD_SIZE, &nul));
     *can = nul == UNLIMITED && (shard->options->strict || format_detect(head, size) == FORMAT_PLAIN);
     return MANYGREP_OK;
@@ -120,7 +113,7 @@ struct share shard_share(struct shard *shard, struct found *found) {
     struct share share = {.kind = starts_here ? SHARE_WHOLE : SHARE_NONE};
     const uint64_t from = LARGER(start, shard->from);
     const uint64_t to = SMALLER(end, shard->to);
-    if (from >= to || to - from == end - start || needs_whole_files(options))
+    if (from >= to || to - from == end - start || shard->needs->whole_files)
         return share;
 
     int descriptor = found->descriptor;

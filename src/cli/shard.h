@@ -3,11 +3,11 @@
 #ifndef CLI_SHARD_H
 #define CLI_SHARD_H
 
-#include "cli/options.h"
+#include "cli/needs.h"
 
 struct shard {
     const struct options *options;
-    bool heeds_nul;
+    const struct needs *needs;
     struct buffer inputs; /* struct surveyed, in the order of the walk */
     uint64_t total;       /* their bytes */
     uint64_t from, to;    /* this part's among them */
@@ -27,8 +27,8 @@ struct share {
     uint64_t from, to; /* `to` may be UNLIMITED */
 };
 
-/* Sizes the inputs up, and refuses pipes. `heeds_nul`: an early NUL changes the output for a whole file. */
-manygrep_status shard_start(struct shard *shard, const struct options *options, bool heeds_nul);
+/* Sizes the inputs up, and refuses pipes. */
+manygrep_status shard_start(struct shard *shard, const struct options *options, const struct needs *needs);
 
 /* For each input of a new walk, in turn. A file that cannot be examined becomes FOUND_ERROR. */
 struct share shard_share(struct shard *shard, struct found *found);
