@@ -24,6 +24,12 @@ manygrep_status check_flags(uint32_t flags, uint32_t known) {
     return MANYGREP_OK;
 }
 
+manygrep_status check_device_number(int device) {
+    if (device < 0)
+        return FAIL(MANYGREP_ERROR_ARGUMENT, "devices count from 0, so %d is none", device);
+    return MANYGREP_OK;
+}
+
 manygrep_status check_format(enum format format, const char *flag) {
     if (format != FORMAT_PLAIN && !format_is_decoded(format))
         return FAIL(MANYGREP_ERROR_DATA, "%s is not decoded; decode it first, or set %s to take it as it is",

@@ -17,6 +17,7 @@ void describe_bad_array(const char *name, const void *items, size_t count);
 
 manygrep_status check_kind(manygrep_kind kind);
 manygrep_status check_flags(uint32_t flags, uint32_t known);
+manygrep_status check_device_number(int device);
 
 /* Refuses a format that is known but not decoded, and names the flag that takes its bytes as they are. */
 manygrep_status check_format(enum format format, const char *flag);

@@ -13,8 +13,7 @@ manygrep_status manygrep_device_count(int *count) {
 
 manygrep_status manygrep_device_describe(int device, manygrep_device_description *description) {
     REQUIRE(description);
-    if (device < 0)
-        return FAIL(MANYGREP_ERROR_ARGUMENT, "devices count from 0, so %d is none", device);
+    TRY(check_device_number(device));
     struct device_description found;
     TRY(device_describe(device, &found));
     manygrep_device_description known = {
@@ -28,8 +27,8 @@ manygrep_status manygrep_device_describe(int device, manygrep_device_description
 
 manygrep_status manygrep_device_prepare(const manygrep_list *list, int device) {
     REQUIRE(list);
-    if (device < -1)
-        return FAIL(MANYGREP_ERROR_ARGUMENT, "devices count from 0, so %d is none", device);
+    if (device != -1)
+        TRY(check_device_number(device));
     return resident_prepare(list, device);
 }
 

@@ -21,8 +21,7 @@ static manygrep_status translate(const manygrep_scanner_options *options,
                                            .chunk_size = options->chunk_size};
     for (unsigned i = 0; i < options->device_count; i++) {
         REQUIRE(options->devices);
-        if (options->devices[i] < 0)
-            return FAIL(MANYGREP_ERROR_ARGUMENT, "devices count from 0, so %d is none", options->devices[i]);
+        TRY(check_device_number(options->devices[i]));
         searching->devices[i] = options->devices[i];
     }
     return MANYGREP_OK;
@@ -93,15 +92,15 @@ manygrep_status manygrep_scanner_statistics(manygrep_scanner *scanner, manygrep_
     return export_results(statistics, SIZE_THROUGH(manygrep_statistics, engines), &known, sizeof known);
 }
 
-struct delivery {
+struct call {
     const manygrep_scanner *scanner;
     const struct task *task;
 };
 
 static enum verdict deliver(void *context, struct input *input, const struct piece *piece) {
-    const struct delivery *delivery = context;
-    const manygrep_scanner *scanner = delivery->scanner;
-    const struct task *task = delivery->task;
+    const struct call *call = context;
+    const manygrep_scanner *scanner = call->scanner;
+    const struct task *task = call->task;
     if (input->format != FORMAT_PLAIN && !format_is_decoded(input->format))
         return STOP_SEARCH;
     if (task->lines)
@@ -125,13 +124,13 @@ static enum line_ends line_ends_for(const manygrep_scanner *scanner, const struc
 }
 
 manygrep_status scanner_search(manygrep_scanner *scanner, const struct task *task, struct input *input) {
-    struct delivery delivery = {scanner, task};
+    struct call call = {scanner, task};
     const struct search search = {.outputs = task->outputs,
                                   .line_ends = line_ends_for(scanner, task, input),
                                   .decode = scanner->decode,
                                   .on_caller = task->callback || scanner->progress,
                                   .tallies = task->tallies,
-                                  .consumer = {.context = &delivery, .consume = deliver}};
+                                  .consumer = {.context = &call, .consume = deliver}};
     const manygrep_status status = searcher_run_one(scanner->searcher, &search, input);
     if (status == MANYGREP_STOPPED)
         TRY(check_format(input->format, "MANYGREP_NO_DECODING"));
