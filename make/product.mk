@@ -21,13 +21,18 @@ endif
 $(BUILD)/manygrep: $(call objects,$(CLI_SOURCES)) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(CUDA_LIBS) $(PROJECT_LIBS) $(LDLIBS)
 
-# Rewritten only when the settings change, so that every object is then rebuilt.
+# A recipe that writes a text to its target, but leaves the file's time alone if it holds that text already.
+define write_if_changed
+@mkdir -p $(@D)
+@echo '$(subst ','\'',$(1))' >$@.new
+@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+endef
+
+# Every object is rebuilt when the settings change.
 SETTINGS = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(NVCC) $(CUDA_ARCHS) $(NVCCFLAGS)
 .PHONY: always
 $(BUILD)/settings: always
-	@mkdir -p $(@D)
-	@echo '$(subst ','\'',$(SETTINGS))' >$@.new
-	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+	$(call write_if_changed,$(SETTINGS))
 
 $(BUILD)/objects/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)

@@ -16,9 +16,7 @@ BASELINE_SOURCES := $(wildcard src/bench/with_*.c)
 
 # Rewritten only when a baseline comes or goes, or is to be linked in another way.
 $(BUILD)/baselines: always
-	@mkdir -p $(@D)
-	@echo '$(BASELINE_LIBS)' >$@.new
-	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+	$(call write_if_changed,$(BASELINE_LIBS))
 
 $(call objects,$(BASELINE_SOURCES)): $(BUILD)/baselines
 $(call objects,$(BASELINE_SOURCES)) $(addprefix tidy/,$(BASELINE_SOURCES)): \

@@ -33,10 +33,8 @@ $(FAULT_PROGRAMS): $(call objects,tests/faults/calls.c tests/faults/eager.c) $(F
 fault-programs: $(FAULT_PROGRAMS)
 standin-programs: fault-programs
 
-# In the folder of test-sanitize, whose objects it shares.
 test-sanitize-command:
-	@MANYGREP_TEST_EFFORT=$${MANYGREP_TEST_EFFORT:-10} $(MAKE) --no-print-directory test-command NVCC= \
-	    BUILD=$(BUILD)/$(subst $(comma),-,$(SANITIZERS)) CFLAGS='$(SANITIZE_FLAGS)' CXXFLAGS='$(SANITIZE_FLAGS)'
+	+@MANYGREP_TEST_EFFORT=$${MANYGREP_TEST_EFFORT:-10} $(MAKE_SANITIZED) test-command
 
 # A sanitizer's usual status, 1, would pass for "no match". Card memory cannot be freed after a CUDA fault.
 test-command: $(BUILD)/manygrep $(BUILD)/standin/manygrep $(FAULT_PROGRAMS)

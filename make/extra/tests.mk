@@ -89,6 +89,8 @@ test-gpu-sanitize:
 SANITIZERS ?= address,undefined
 SANITIZE_FLAGS = -O1 -g -fno-omit-frame-pointer -fsanitize=$(SANITIZERS) -fno-sanitize-recover=all
 comma := ,
+MAKE_SANITIZED = $(MAKE) --no-print-directory NVCC= BUILD=$(BUILD)/$(subst $(comma),-,$(SANITIZERS)) \
+    CFLAGS='$(SANITIZE_FLAGS)' CXXFLAGS='$(SANITIZE_FLAGS)'
+
 test-sanitize:
-	@MANYGREP_TEST_EFFORT=$${MANYGREP_TEST_EFFORT:-25} $(MAKE) --no-print-directory test-unit NVCC= \
-	    BUILD=$(BUILD)/$(subst $(comma),-,$(SANITIZERS)) CFLAGS='$(SANITIZE_FLAGS)' CXXFLAGS='$(SANITIZE_FLAGS)'
+	+@MANYGREP_TEST_EFFORT=$${MANYGREP_TEST_EFFORT:-25} $(MAKE_SANITIZED) test-unit
