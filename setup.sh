@@ -119,6 +119,7 @@ if $lint; then
     install_python_linters
 fi
 if $build; then
+    echo "Building in $BUILD/. With nvcc, the first time takes a few minutes."
     make --silent --jobs="$(nproc)" BUILD="$BUILD"
     search_sample
 fi
