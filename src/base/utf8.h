@@ -4,8 +4,6 @@
 
 #include "base/portable.h"
 
-#define UTF8_BOM "\xef\xbb\xbf"
-
 enum {
     UTF8_BOM_SIZE = 3,
     UTF8_LONGEST = 4

@@ -55,7 +55,7 @@ static manygrep_status read_in_parallel(unsigned threads, int descriptor, size_t
 }
 
 static bool starts_plain(int descriptor) {
-    uint8_t head[16];
+    uint8_t head[FORMAT_HEAD_SIZE];
     size_t size = 0;
     return read_fully_at(descriptor, 0, head, sizeof head, &size) == MANYGREP_OK &&
            format_detect(head, size) == FORMAT_PLAIN;

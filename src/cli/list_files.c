@@ -20,7 +20,7 @@ struct loader {
 static void warn_about_file(struct loader *loader, const char *name, enum format format,
                             const struct split_notes *notes) {
     const struct options *options = loader->options;
-    if (format != FORMAT_PLAIN && !format_is_decoded(format)) {
+    if (format_is_unsupported(format)) {
         complain("%s: warning: " NOT_DECODED, name, format_name(format));
         return;
     }
@@ -103,7 +103,7 @@ static manygrep_status add_rows(struct loader *loader, int descriptor, const cha
     size_t first_entry = draft_count(&loader->draft);
     enum format format = FORMAT_PLAIN;
     TRY(read_list_contents(options->searching.threads, descriptor, true, bytes, NULL, &format));
-    if (format != FORMAT_PLAIN && !format_is_decoded(format))
+    if (format_is_unsupported(format))
         return FAIL(MANYGREP_ERROR_DATA, "%s data is not a table; unpack it, or save it as CSV",
                     format_name(format));
     struct layout layout;

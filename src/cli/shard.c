@@ -74,7 +74,7 @@ static manygrep_status find_line_start(const struct shard *shard, int descriptor
 }
 
 static manygrep_status can_split(const struct shard *shard, int descriptor, bool *can) {
-    uint8_t head[16];
+    uint8_t head[FORMAT_HEAD_SIZE];
     size_t size = 0;
     uint64_t nul = UNLIMITED;
     TRY(read_fully_at(descriptor, 0, head, sizeof head, &size));

@@ -18,7 +18,11 @@ enum format {
     FORMAT_UTF32
 };
 
-/* `head` is the whole input, or at least its first 16 bytes. */
+enum {
+    FORMAT_HEAD_SIZE = 16 /* no magic is longer */
+};
+
+/* `head` is the whole input, or at least its first FORMAT_HEAD_SIZE bytes. */
 enum format format_detect(const uint8_t *head, size_t size);
 
 /* Whether more bytes after these could still change what `format_detect` says. */
@@ -26,6 +30,11 @@ bool format_is_undecided(const uint8_t *head, size_t size);
 
 /* Whether a source turns this format into other bytes. */
 bool format_is_decoded(enum format format);
+
+/* Whether it is recognised but not decoded, so that a search of its bytes would miss its text. */
+static inline bool format_is_unsupported(enum format format) {
+    return format != FORMAT_PLAIN && !format_is_decoded(format);
+}
 
 const char *format_name(enum format format);
 

@@ -4,7 +4,6 @@
 #include "input/parallel.h"
 
 #include "base/threads.h"
-#include "input/source.h"
 
 #include <stdlib.h>
 

@@ -47,7 +47,7 @@ manygrep_status source_open_memory(const uint8_t *bytes, size_t size, struct sou
 
 /* Acts on the format of the top layer. One that is decoded has its first bytes in the feed. */
 static manygrep_status take_format(struct source *source, enum format format) {
-    if (source->format == FORMAT_PLAIN || (format != FORMAT_PLAIN && !format_is_decoded(format)))
+    if (source->format == FORMAT_PLAIN || format_is_unsupported(format))
         source->format = format;
     const struct codec *codec;
     if (format == FORMAT_GZIP || format == FORMAT_ZSTD) {

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "input/format.h"
+#include "input/stream.h"
 
 #include <stdatomic.h>
 
@@ -20,10 +21,6 @@ struct source;
 
 /* Reads nothing yet. The descriptor stays the caller's. */
 manygrep_status source_open(int descriptor, const struct source_options *options, struct source **source);
-
-enum {
-    WAIT_FOREVER = -1
-};
 
 /* Gives some of the next bytes, up to `capacity` (at least 1). It waits for a pipe or terminal only
  * while it has nothing to give, and for at most `patience` milliseconds: then `*size` is 0 and `*ended`
@@ -52,9 +49,5 @@ manygrep_status source_read_checked(struct source *source, struct buffer *buffer
 
 /* A source that decodes bytes in memory, which must outlive it. */
 manygrep_status source_open_memory(const uint8_t *bytes, size_t size, struct source **source);
-
-/* pread until `capacity` bytes or the end of the file. */
-manygrep_status read_fully_at(int descriptor, uint64_t position, uint8_t *bytes, size_t capacity,
-                              size_t *size);
 
 #endif

@@ -2,7 +2,6 @@
 #include "input/stream.h"
 
 #include "base/threads.h"
-#include "input/source.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -5,6 +5,10 @@
 #include "base/portable.h"
 #include "base/status.h"
 
+enum {
+    WAIT_FOREVER = -1
+};
+
 /* How long one call may wait for input, however many reads it takes. */
 struct patience {
     int milliseconds;    /* or WAIT_FOREVER */
@@ -30,8 +34,12 @@ struct stream {
     uint64_t bytes_read; /* kept up only by the bottom layer */
 };
 
-/* Both return NULL when memory runs out. `position` is as in struct source_options. */
+/* Both return NULL when memory runs out. A `position` of -1 reads on from the descriptor's own. */
 struct stream *stream_of_descriptor(int descriptor, int64_t position);
 struct stream *stream_of_memory(const uint8_t *bytes, size_t size);
+
+/* pread until `capacity` bytes or the end of the file. */
+manygrep_status read_fully_at(int descriptor, uint64_t position, uint8_t *bytes, size_t capacity,
+                              size_t *size);
 
 #endif

@@ -86,7 +86,7 @@ TEST(input_may_arrive_one_byte_at_a_time) {
             } while (size > 0);
         }
         close(ends[1]);
-        CHECK_OK(source_read_all(source, &text, MIB));
+        CHECK_OK(source_read_checked(source, &text, MIB, NULL, NULL));
         CHECK_BYTES(text.bytes, text.size, sample.text.bytes, sample.text.size);
         source_close(source);
         close(ends[0]);

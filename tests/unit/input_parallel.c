@@ -70,7 +70,7 @@ TEST(sound_data_keeps_its_threads_to_the_end) {
         struct source *source;
         struct buffer text = {0};
         CHECK_OK(source_open(file, &(struct source_options){true, 0, &spare}, &source));
-        CHECK_OK(source_read_all(source, &text, GIB));
+        CHECK_OK(source_read_checked(source, &text, GIB, NULL, NULL));
         CHECK_BYTES(text.bytes, text.size, archive.text.bytes, archive.text.size);
         CHECK_EQUAL(atomic_load(&spare), 0);
         source_close(source);
@@ -205,7 +205,7 @@ static void *read_up_to_limit(void *argument) {
     struct source *source;
     reader->status = source_open(reader->file, &(struct source_options){true, 0, reader->spare}, &source);
     if (reader->status == MANYGREP_OK)
-        reader->status = source_read_all(source, &reader->text, reader->limit);
+        reader->status = source_read_checked(source, &reader->text, reader->limit, NULL, NULL);
     source_close(source);
     return NULL;
 }

@@ -263,7 +263,7 @@ static void check_read_error_follows(const struct buffer *sent, const char *expe
     close(ends[1]);
     struct source *source = open_decoding(ends[0]);
     struct buffer text = {0};
-    CHECK_STATUS(source_read_all(source, &text, MIB), MANYGREP_ERROR_IO);
+    CHECK_STATUS(source_read_checked(source, &text, MIB, NULL, NULL), MANYGREP_ERROR_IO);
     CHECK_BYTES(text.bytes, text.size, expected, strlen(expected));
     buffer_free(&text);
     source_close(source);
@@ -289,7 +289,7 @@ TEST(reading_all_stops_one_byte_past_the_limit) {
         struct buffer all = {0};
         PUT_LITERAL(&all, "x");
         CHECK_OK(source_open_memory(encoded.bytes, encoded.size, &source));
-        CHECK_STATUS(source_read_all(source, &all, text.size + spare),
+        CHECK_STATUS(source_read_checked(source, &all, text.size + spare, NULL, NULL),
                      spare ? MANYGREP_OK : MANYGREP_ERROR_LIMIT);
         CHECK_BYTES(all.bytes + 1, all.size - 1, text.bytes, spare ? text.size : text.size - 1);
         source_close(source);
