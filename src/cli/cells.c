@@ -49,6 +49,7 @@ static enum quote_fault read_quoted(struct cursor *cursor, const uint8_t *openin
     const uint8_t *after = after_spaces(quote + 1, end);
     if (after < end && *after != cursor->separator && !is_line_break(*after))
         return TEXT_AFTER_QUOTE;
+    cursor->quoted = true;
     pass_cell_end(cursor, after);
     return QUOTES_SOUND;
 }
@@ -57,6 +58,7 @@ bool row_start(struct cursor *cursor) {
     while (utf8_starts_with_bom(cursor->at, (size_t)(cursor->end - cursor->at)))
         cursor->at += UTF8_BOM_SIZE;
     cursor->row_ended = cursor->at == cursor->end;
+    cursor->quoted = false;
     cursor->fault = QUOTES_SOUND;
     return !cursor->row_ended;
 }
@@ -70,7 +72,7 @@ bool cell_next(struct cursor *cursor, struct cell *cell) {
         if (fault == QUOTES_SOUND)
             return true;
         /* Many programs write TSV with no quoting at all, so there a stray quote is text. */
-        if (cursor->separator != '\t') {
+        if (cursor->separator != '\t' && !cursor->lenient) {
             cursor->fault = fault;
             cursor->row_ended = true;
             return false;

@@ -24,6 +24,8 @@ struct cursor {
     const uint8_t *at, *end;
     uint8_t separator;
     bool spaced;    /* spaces before a cell belong to the separator */
+    bool lenient;   /* a stray quote is text, as it always is in TSV */
+    bool quoted;    /* a cell of this row was in quotes */
     bool row_ended; /* `at` is past the row and its line end, unless there is a fault */
     enum quote_fault fault;
 };

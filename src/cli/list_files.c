@@ -90,6 +90,10 @@ static void warn_about_table(struct loader *loader, const char *name, const stru
                     "and those after it are taken whole, since the header has one column");
     warn_about_line(name, notes->comment_line,
                     "is skipped as a comment; if it is a row, put its first cell in quotes");
+    warn_about_line(
+        name, notes->joined_line,
+        "opens a quote that closes on a later line, so those lines are one row; if they are several, "
+        "put quotes around each cell that has one, and write it as \"\"");
 }
 
 /* Entries are copied out of the table, so that the engines carry none of its other columns. */

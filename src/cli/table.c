@@ -49,20 +49,65 @@ static bool is_comment(const struct cursor *cursor) {
     return at[0] == '#' && (cursor->end - at == 1 || at[1] == ' ' || at[1] == '#' || is_line_break(at[1]));
 }
 
-static void skip_comment(const struct reading *reading, struct cursor *cursor) {
+/* Passes one line, and reads it as a row by itself: no quote reaches past its end. */
+static struct row read_line(const struct reading *reading, struct cursor *cursor) {
     struct cursor line = *cursor;
     line_skip(cursor);
     line.end = cursor->at;
-    struct row row = read_row(reading, &line);
-    if (reading->layout->header.at && row.width == reading->layout->width && row.filled_width == row.width)
+    line.lenient = true;
+    return read_row(reading, &line);
+}
+
+static bool has_entry(const struct row *row) {
+    return cell_trimmed(row->entry).size > 0;
+}
+
+/* Among several columns, a comment with no separator is taken to be just that. */
+static void skip_comment(const struct reading *reading, struct cursor *cursor) {
+    const struct layout *layout = reading->layout;
+    struct row row = read_line(reading, cursor);
+    bool too_wide = layout->header.at && row.filled_width > layout->width;
+    if (has_entry(&row) && !too_wide && (row.width > 1 || layout->width == 1))
         note(reading, &reading->notes->comment_line, row.start);
 }
 
-/* Tables that were joined with cat have their header again. */
+/* Two stray quotes make one cell of all between them. That is noted if a line of the row, read by itself,
+ * has another entry. In CSV, whose writers do quote, every line must also be as wide as the table.
+ * `after` has just read the row. */
+static void examine_quotes(const struct reading *reading, const struct row *row, const struct cursor *after) {
+    if (!after->quoted || reading->notes->joined_line > 0)
+        return;
+    struct cursor lines = *after;
+    lines.at = row->start;
+    lines.end = after->at;
+    line_skip(&lines);
+    if (lines.at == lines.end)
+        return;
+    bool is_csv = lines.separator == ',' || lines.separator == ';';
+    bool hides_entry = false;
+    for (lines.at = row->start; row_start(&lines);) {
+        struct row line = read_line(reading, &lines);
+        if (is_csv && line.filled_width > 0 && line.width != reading->layout->width)
+            return;
+        hides_entry |= has_entry(&line) && line.entry.bytes != row->entry.bytes;
+    }
+    if (hides_entry)
+        note(reading, &reading->notes->joined_line, row->start);
+}
+
+static void examine_header(const struct reading *reading) {
+    struct cursor cursor = reading->layout->header;
+    struct row header = read_row(reading, &cursor);
+    examine_quotes(reading, &header, &cursor);
+}
+
+/* Tables that were joined with cat have their header again. With one column, that could as well be an entry.
+ */
 static bool repeats_header(const struct reading *reading, const struct row *row, const uint8_t *end) {
-    const uint8_t *header = reading->layout->header.at;
-    return header && (size_t)(end - row->start) == reading->header_size &&
-           memcmp(row->start, header, reading->header_size) == 0;
+    const struct layout *layout = reading->layout;
+    return layout->header.at && layout->named_width > 1 &&
+           (size_t)(end - row->start) == reading->header_size &&
+           memcmp(row->start, layout->header.at, reading->header_size) == 0;
 }
 
 static manygrep_status add_cell(struct reading *reading, struct cell cell, struct draft *draft) {
@@ -122,7 +167,8 @@ static manygrep_status take_row(struct reading *reading, struct cursor *cursor) 
     const struct table_output *output = reading->output;
     struct row row = read_row(reading, cursor);
     TRY(check_row(reading, &row, cursor->fault));
-    if (cell_trimmed(row.entry).size == 0 || repeats_header(reading, &row, cursor->at))
+    examine_quotes(reading, &row, cursor);
+    if (!has_entry(&row) || repeats_header(reading, &row, cursor->at))
         return MANYGREP_OK;
     examine_entry(reading, row.entry);
     if (reading->replacement_column != SIZE_MAX) {
@@ -159,8 +205,10 @@ manygrep_status table_read(const uint8_t *bytes, size_t size, const struct table
     TRY(layout_find(bytes, size, options->entries, layout));
     if (column_is_given(options->replacements))
         TRY(layout_find_column(layout, options->replacements, &reading.replacement_column));
-    if (layout->header.at)
+    if (layout->header.at) {
         reading.header_size = (size_t)(layout->rows.at - layout->header.at);
+        examine_header(&reading);
+    }
     if (layout->looks_wider)
         note(&reading, &notes->unsplit_line, layout->rows.at);
     size_t count = draft_count(output->entries);

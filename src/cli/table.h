@@ -25,7 +25,8 @@ struct table_notes {
     uint64_t short_line;   /* a row that ends before the column of the entries */
     uint64_t wide_line;    /* without a header: more cells than the first rows have */
     uint64_t unsplit_line; /* the first row, if the layout `looks_wider` */
-    uint64_t comment_line; /* a comment with as many cells as a row */
+    uint64_t comment_line; /* a comment that could be a row */
+    uint64_t joined_line;  /* a row whose quotes span lines that could be rows */
 };
 
 /* `bytes` is not NULL. A failure's message names the line and the cure. */

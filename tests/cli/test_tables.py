@@ -78,7 +78,7 @@ def test_random_tables_are_read_as_pythons_csv_wrote_them(plain, separator, has_
     csv.writer(table, delimiter=separator).writerows([keys] * has_header + rows)
     result = search(plain, keys[1], table.getvalue(), "\n".join(row[1] for row in rows), "-x")
     assert hits(result) == [(row[1], {keys[i]: row[i] for i in (0, 2, 3)}) for row in rows]
-    assert result.err == ""
+    assert all("opens a quote" in line for line in result.err.splitlines())
 
 
 def test_both_engines_give_each_entry_the_fields_of_its_first_row(manygrep):
@@ -103,6 +103,11 @@ def test_both_engines_give_each_entry_the_fields_of_its_first_row(manygrep):
         ("ioc", b"ioc,n\na,\xe9\n", [("a", {"n": "\ufffd", "n_base64": "6Q=="})]),
         ("domain", "type,domain\ndomain,a\n", [("a", {"type": "domain"})]),
         ("\u00c9t\u00e9", "\u00e9T\u00c9,n\na,1\n", [("a", {"n": "1"})]),
+        ("a", "a\na\nb\n", [("a", {}), ("b", {})]),
+        ("a", "a,,\na,,\n", [("a", {})]),
+        ("ioc", 'n\tioc\n"two\nlines"\ta\n', [("a", {"n": "two\nlines"})]),
+        ("ioc", 'ioc,n\na,"two\nlines"\n', [("a", {"n": "two\nlines"})]),
+        ("ioc", "ioc,n\na,1\n# the end\n# one, two, three\n", [("a", {"n": "1"})]),
         ("1", "a\nb\n", [("a", {}), ("b", {})]),
         ("2", "# note\n1;a;x,y\n2;b;z\n", [("a", {"1": "1", "3": "x,y"}), ("b", {"1": "2", "3": "z"})]),
         ("2", "1, a\n2, b\n", [("a", {"1": "1"}), ("b", {"1": "2"})]),
@@ -149,6 +154,20 @@ def test_a_table_that_could_be_misread_is_refused_with_the_cause(plain, column, 
         ("ioc", "n,ioc\n1,a\n2;b\n", ["line 3", "skipped"]),
         ("ioc", "n,ioc\n1,a\n# 2,b\n", ["line 3", "comment"]),
         ("ioc", b"n,ioc\n1,a\n2,caf\xe9 au lait\n", ["line 3", "UTF-8"]),
+        ("1", "a,x\n# 1 fan,x\n", ["line 2", "comment"]),
+        ("1", "# 1 fan\na\n", ["line 1", "comment"]),
+        ("ioc", "ioc,n\na,x\n# 1 fan,\n", ["line 3", "comment"]),
+        ("ioc", "ioc,n,m\na,x,y\n# 1 fan,x\n", ["line 3", "comment"]),
+        ("ioc", "ioc,n\na,x\n# 1 fan,x,,\n", ["line 3", "comment"]),
+        ("ioc", 'n,ioc\n1,a\n# 2,"b" c\n', ["line 3", "comment"]),
+        ("ioc", 'ioc\tn\na\t"open\nb\tx\nrocks\t5"\n', ["line 2", "quote", "one row"]),
+        ("ioc", 'ioc\tn\ra\t"open\rb\r5"\r', ["line 2", "one row"]),
+        ("ioc", 'n\tioc\n"open\tb\n5"\ta\n', ["line 2", "one row"]),
+        ("ioc", 'n\tioc\n1\ta\n"open\tb\n5"\t\n', ["line 3", "one row"]),
+        ("ioc", 'ioc\t"n\nb\t5"\na\tx\n', ["line 1", "one row"]),
+        ("1", 'a\t"open\nb\t5"\n', ["line 1", "one row"]),
+        ("ioc", 'ioc,n\na,"open\nb,x\nrocks,5"\n', ["line 2", "one row"]),
+        ("ioc", 'ioc\ra\r"open\rb\r5"\r', ["line 3", "one row"]),
         ("2", "1,a\n2,x,y\n", ["line 2", "more cells"]),
     ],
 )
