@@ -1,29 +1,58 @@
 /* Adding each -e and -f to a draft, with warnings of what is probably not meant. */
 #include "cli/list_files.h"
 
+#include "base/threads.h"
 #include "cli/list_contents.h"
 #include "cli/messages.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <strings.h>
 #include <unistd.h>
+
+/* What one thread looks through for a NUL at a time. Less is not worth a thread. */
+#define NUL_STRETCH (16 * MIB)
 
 struct loader {
     const struct options *options;
     struct draft draft;
     struct fields *fields;
-    bool told_padded, told_invalid;
+    bool told_nul, told_padded, told_invalid;
 };
 
-static void warn_about_file(struct loader *loader, const char *name, enum format format,
-                            const struct split_notes *notes) {
-    const struct options *options = loader->options;
-    if (format_is_unsupported(format)) {
-        complain("%s: warning: " NOT_DECODED, name, format_name(format));
-        return;
+struct nul_search {
+    const uint8_t *bytes;
+    atomic_bool found;
+};
+
+static void seek_nul(void *context, size_t from, size_t to) {
+    struct nul_search *search = context;
+    if (memchr(search->bytes + from, '\0', to - from))
+        search->found = true;
+}
+
+/* Looks at `contents` from `start` on, and returns whether there is a NUL. */
+static bool warn_about_nul(struct loader *loader, const char *name, const struct buffer *contents,
+                           size_t start) {
+    const size_t size = contents->size - start;
+    if (size == 0)
+        return false;
+    struct nul_search search = {.bytes = contents->bytes + start};
+    parallel_for(loader->options->searching.threads, size, NUL_STRETCH, seek_nul, &search);
+    if (search.found && !loader->told_nul) {
+        loader->told_nul = true;
+        complain("%s: warning: line %" PRIu64 " holds a NUL, which ends no entry and must match too; convert "
+                 "UTF-16 without a BOM with iconv -f UTF-16LE -t UTF-8 (or UTF-16BE), and the output of find "
+                 "-print0 with tr '\\0' '\\n'",
+                 name, line_number_at(search.bytes, memchr(search.bytes, '\0', size)));
     }
+    return search.found;
+}
+
+static void warn_about_entries(struct loader *loader, const char *name, const struct split_notes *notes) {
+    const struct options *options = loader->options;
     if (notes->first_padded_line > 0 && !options->trim && !loader->told_padded) {
         loader->told_padded = true;
         complain("%s: warning: line %" PRIu64
@@ -69,7 +98,10 @@ static manygrep_status add_lines(struct loader *loader, int descriptor, const ch
         complain("%s: warning: each whole line is taken as one entry; to search for a column of a table, add "
                  "--list-column=NAME",
                  name);
-    warn_about_file(loader, name, format, &notes);
+    if (format_is_unsupported(format))
+        warn_not_decoded(name, format);
+    else if (!warn_about_nul(loader, name, &loader->draft.bytes, start))
+        warn_about_entries(loader, name, &notes);
     return MANYGREP_OK;
 }
 
@@ -79,7 +111,7 @@ static void warn_about_line(const char *name, uint64_t line, const char *words) 
 }
 
 static void warn_about_table(struct loader *loader, const char *name, const struct table_notes *notes) {
-    warn_about_file(loader, name, FORMAT_PLAIN, &notes->entries);
+    warn_about_entries(loader, name, &notes->entries);
     if (loader->options->terminator == '\n')
         warn_about_line(name, notes->broken_line,
                         "has an entry with a line break, which can match only under -z");
@@ -108,8 +140,10 @@ static manygrep_status add_rows(struct loader *loader, int descriptor, const cha
     enum format format = FORMAT_PLAIN;
     TRY(read_list_contents(options->searching.threads, descriptor, true, bytes, NULL, &format));
     if (format_is_unsupported(format))
-        return FAIL(MANYGREP_ERROR_DATA, "%s data is not a table; unpack it, or save it as CSV",
-                    format_name(format));
+        return FAIL(MANYGREP_ERROR_DATA, "%s data is not read as a table; %s, or save it as CSV",
+                    format_name(format), format_remedy(format));
+    if (!options->strict)
+        warn_about_nul(loader, name, bytes, 0);
     struct layout layout;
     struct table_notes notes;
     TRY(table_read(bytes->bytes, bytes->size, &reading, &output, &layout, &notes));

@@ -23,3 +23,8 @@ void complain(const char *format, ...) {
     bar_release();
     va_end(arguments);
 }
+
+void warn_not_decoded(const char *name, enum format format) {
+    complain("%s: warning: %s data is not decoded, so its bytes are used as they are; %s first", name,
+             format_name(format), format_remedy(format));
+}

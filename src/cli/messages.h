@@ -2,6 +2,8 @@
 #ifndef CLI_MESSAGES_H
 #define CLI_MESSAGES_H
 
+#include "input/format.h"
+
 enum exit_status {
     EXIT_SELECTED = 0,
     EXIT_NONE_SELECTED = 1,
@@ -16,5 +18,8 @@ const char *program_name(void);
 
 /* Writes one line that starts with the program's name. Flush standard output first where order matters. */
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* For a list or a text in an unsupported format. */
+void warn_not_decoded(const char *name, enum format format);
 
 #endif

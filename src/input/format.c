@@ -66,3 +66,7 @@ const char *format_name(enum format format) {
         [FORMAT_UTF32] = "UTF-32"};
     return names[format];
 }
+
+const char *format_remedy(enum format format) {
+    return format == FORMAT_UTF32 ? "convert it to UTF-8 with iconv" : "unpack it";
+}

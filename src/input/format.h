@@ -38,4 +38,7 @@ static inline bool format_is_unsupported(enum format format) {
 
 const char *format_name(enum format format);
 
+/* What a user must do with an unsupported format, as words for a message. */
+const char *format_remedy(enum format format);
+
 #endif

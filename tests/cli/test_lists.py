@@ -108,6 +108,35 @@ def test_a_latin_1_list_is_searched_as_is_with_one_warning_in_utf8(plain):
     assert plain("-ac -f list text") == ("2\n", 0, "")
 
 
+@pytest.mark.parametrize("flags", ["", "-a", "-z", "--list-column=1"])
+@pytest.mark.parametrize(
+    ("saved", "line"),
+    [
+        ("plum\nmango".encode("utf-16-le"), 1),
+        ("plum\nmango".encode("utf-16-be"), 1),
+        ("plum\0mango\0", 1),
+        (gzip.compress(b"fig\r\nlime\r\nplum\0"), 3),
+    ],
+    ids=["utf-16le", "utf-16be", "print0", "later"],
+)
+def test_a_list_with_nuls_gets_one_warning_with_the_likely_causes(plain, flags, saved, line):
+    result = plain.search(flags, saved, TEXT, locale=UTF8)
+    assert result[:2] == ("", 1)
+    assert_one_message(result, f"list: warning: line {line} ", "NUL", "iconv -f UTF-16", "tr '\\0' '\\n'")
+    assert plain(f"--strict {flags} -f list text") == ("", 1, "")
+
+
+def test_a_nul_is_noticed_at_the_end_of_a_large_list(plain):
+    result = plain.search("-c", " \n" * 10_000_000 + "plum\nfig\0\n", TEXT)
+    assert result[:2] == ("1\n", 0)
+    assert_one_message(result, "line 10000002 ", "NUL")
+
+
+@pytest.mark.parametrize("flags", ["", "--list-column=1"])
+def test_a_list_in_utf_32_is_to_be_converted(plain, flags):
+    assert_one_message(plain.search(flags, CLEAN.encode("utf-32"), TEXT), "UTF-32", "convert it")
+
+
 @pytest.mark.parametrize(("saved", "status"), [("", 1), ("plum \n", 1), (b"plum\n\xea\n", 0)])
 def test_strict_gives_no_warning(plain, saved, status):
     assert plain.search("--strict -q", saved, TEXT, locale=UTF8) == ("", status, "")

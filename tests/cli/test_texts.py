@@ -146,6 +146,12 @@ def test_a_format_that_is_not_decoded_is_named(plain, name):
     assert plain("--strict -c -f list text") == ("0\n", 1, "")
 
 
+def test_skipping_binary_files_skips_xz_in_silence_but_not_gzip(plain):
+    plain.write({"text.xz": lzma.compress(b"apple\n"), "text.gz": gzip.compress(b"apple\n")})
+    assert plain("-I apple text.xz") == ("", 1, "")
+    assert plain("-I apple text.xz text.gz") == ("text.gz:apple\n", 0, "")
+
+
 WINDOWS = "\ufeffelk\r\nelks\r\nelk\n\r\nelk\r\r\nelk\r\n"
 
 

@@ -13,7 +13,12 @@ def expected(example):
 
 
 def test_the_default_gives_the_written_answer(manygrep, example):
-    assert example.run(manygrep) == expected(example)
+    result = example.run(manygrep)
+    if "\0" in example.entries:
+        warning, _, rest = result.err.partition("\n")
+        assert "holds a NUL" in warning
+        result = result._replace(err=rest)
+    assert result == expected(example)
 
 
 def test_strict_gives_the_written_answer(plain, example):
