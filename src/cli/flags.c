@@ -62,7 +62,7 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
                    "that is not UTF-8 also comes as KEY_base64. Binary files are searched as text."),
     [FLAG_OVERLAP] = ROW("", "overlap", NULL, "with -o or --json: print every occurrence", OWN),
     [FLAG_COUNT_ENTRIES] = ROW(
-        "", "count-entries", NULL, "print how often each entry occurs, unless never", OWN,
+        "", "count-entries", NULL, "print each entry that occurs, with its count", OWN,
         .details = "Each line is a count, a tab and the entry, in the order of the list. Every occurrence in "
                    "every file counts."),
     [FLAG_UNMATCHED] = ROW("", "unmatched", NULL, "print the entries that occur nowhere", OWN),
