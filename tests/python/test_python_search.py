@@ -66,6 +66,7 @@ def test_a_stored_pickle_loads_and_a_newer_one_is_refused(manygrep):
     assert list(stored) == ["he", "éto"]
     assert stored.find("HE he-x ÉTO").tolist() == [(0, 2, 0), (8, 3, 1)]
     assert b"cmanygrep\nList\n" in pickle.dumps(stored, 2)
+    assert len(pickle.loads(PINNED.replace(b"whole_words\n\x88", b"whole_words\n\x89")).find("he-x")) == 1
     with pytest.raises(ValueError, match="upgrade"):
         pickle.loads(PINNED.replace(b"version\nK\x01", b"version\nK\x02"))
 
@@ -77,6 +78,7 @@ def test_a_stored_pickle_loads_and_a_newer_one_is_refused(manygrep):
         (lambda words: type(words)("abc"), TypeError, "not one str"),
         (lambda words: type(words)(["a", b"b"]), TypeError, "mixed"),
         (lambda words: type(words)(["a"], case=True), TypeError, "unknown option"),
+        (lambda words: type(words)(["a"], word_chars="."), ValueError, "word_chars needs whole_words"),
         (lambda words: type(words)(["a"], threads=0), ValueError, "threads"),
         (lambda words: type(words)(["a"], engine="gpu", devices=[99]).find("a"), RuntimeError, "GPU|CUDA"),
         (lambda words: words.find("a", kind="first"), ValueError, "leftmost-longest"),

@@ -36,7 +36,7 @@ class List(Generic[Entry]):
 
     Options:
         ignore_case, whole_words, whole_lines: as grep's -i, -w and -x.
-        word_chars: more characters that belong to words, such as ".-".
+        word_chars: with whole_words, more characters that belong to words, such as ".-".
         utf8: case and words are Unicode's (the default) rather than ASCII's.
         strict: CR and BOM are ordinary bytes, in whole lines and in list files.
         engine: "auto" (the default), "cpu" or "gpu".
@@ -161,6 +161,8 @@ class List(Generic[Entry]):
         lengths = np.frombuffer(state["lengths"], "<u4")
         offsets = np.zeros(len(lengths) + 1, np.int64)
         np.cumsum(lengths, dtype=np.int64, out=offsets[1:])
-        self._options = complete(state["options"])
+        options = state["options"]
+        # A stored list may have word_chars without whole_words, where they have no effect.
+        self._options = complete(options if options["whole_words"] else options | {"word_chars": ""})
         self._is_str = state["is_str"]
         self._native = NativeList(state["entries"], offsets, 8, *translate(self._options, False))

@@ -45,6 +45,8 @@ def complete(given: Options) -> Options:
             raise TypeError(f"unknown option {name!r} (there are: {', '.join(options)})")
     if not isinstance(options["word_chars"], str):
         raise TypeError("word_chars must be a str")
+    if options["word_chars"] and not options["whole_words"]:
+        raise ValueError("word_chars needs whole_words=True")
     return options
 
 
