@@ -1,10 +1,23 @@
 # Finds the toolkit and the libraries, and sets the flags that every target shares.
 VERSION := $(shell sed -n 's/^.define MANYGREP_VERSION "\(.*\)"/\1/p' include/manygrep.h)
 
-# NVCC= builds for the CPU alone.
+# NVCC= builds for the CPU alone. `make install` keeps the choice of the last build: sudo has another path.
 ifeq ($(origin NVCC),undefined)
+ifeq ($(filter clean install,$(MAKECMDGOALS)) $(wildcard $(BUILD)/nvcc),install $(BUILD)/nvcc)
+NVCC := $(shell cat $(BUILD)/nvcc)
+ifneq ($(NVCC),)
+ifeq ($(shell command -v $(firstword $(NVCC))),)
+$(error $(BUILD) was built with $(NVCC), which cannot be run now; run make again, or name another in NVCC)
+endif
+endif
+else
 NVCC := $(firstword $(shell command -v nvcc) $(wildcard $(CUDA_HOME)/bin/nvcc /usr/local/cuda/bin/nvcc))
 endif
+endif
+
+# The same command in a form that does not depend on the path.
+LOCATED_NVCC := $(if $(NVCC),$(strip $(or $(shell command -v $(firstword $(NVCC))),$(firstword $(NVCC))) \
+    $(wordlist 2,$(words $(NVCC)),$(NVCC))))
 
 WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
 PROJECT_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -Isrc -Ikernels

@@ -29,10 +29,13 @@ define write_if_changed
 endef
 
 # Every object is rebuilt when the settings change.
-SETTINGS = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(NVCC) $(CUDA_ARCHS) $(NVCCFLAGS)
+SETTINGS = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(LOCATED_NVCC) $(CUDA_ARCHS) $(NVCCFLAGS)
 .PHONY: always
-$(BUILD)/settings: always
+$(BUILD)/settings: always $(BUILD)/nvcc
 	$(call write_if_changed,$(SETTINGS))
+
+$(BUILD)/nvcc: always
+	$(call write_if_changed,$(LOCATED_NVCC))
 
 $(BUILD)/objects/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)

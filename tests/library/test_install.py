@@ -154,6 +154,27 @@ def test_staged_install_is_complete_and_uninstall_removes_it(build, tmp_path):
     assert files_under(stage) == {"opt/m/bin/another"}
 
 
+@pytest.mark.parametrize("choice", [[], ["NVCC=nvcc"], ["NVCC="]], ids=["found", "named", "none"])
+def test_install_keeps_the_nvcc_of_the_build_on_another_path(tmp_path, monkeypatch, choice):
+    monkeypatch.delenv("NVCC", raising=False)
+    nvcc, settings = tmp_path / "nvcc", tmp_path / "build/settings"
+    nvcc.write_text("#!/bin/sh\necho sm_90\n")
+    nvcc.chmod(0o755)
+    make = ["make", f"BUILD={settings.parent}"]
+    run(*make, *choice, settings, cwd=ROOT, env={"PATH": f"{tmp_path}:{os.environ['PATH']}"})
+
+    def plan(*arguments):
+        return attempt(*make, "--dry-run", "install", *arguments, cwd=ROOT)
+
+    has_nvcc = choice != ["NVCC="]
+    planned = plan().stdout
+    assert f"echo '{settings.read_text()[:-1]}' >" in planned
+    assert (f"\n{nvcc} " in planned) == (".cu\n" in planned) == has_nvcc
+    assert ".cu\n" not in plan("NVCC=").stdout
+    nvcc.unlink()
+    assert (f"was built with {nvcc}" in plan().stderr) == has_nvcc
+
+
 def test_relative_prefix_is_refused(build, tmp_path):
     result = make_from_build(build, "install", f"DESTDIR={tmp_path}/", "PREFIX=here", runner=attempt)
     assert result.returncode != 0 and "absolute" in result.stderr
