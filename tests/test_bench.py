@@ -78,6 +78,62 @@ def rows_of(result, status=0):
     return rows
 
 
+# Logs each start of a thread, and takes the files about cgroups from the working folder.
+SPY = r"""
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+int pthread_create(pthread_t *thread, const pthread_attr_t *how, void *(*run)(void *), void *argument) {
+    fputs("thread\n", stderr);
+    return ((typeof(pthread_create) *)dlsym(RTLD_NEXT, "pthread_create"))(thread, how, run, argument);
+}
+
+FILE *fopen64(const char *path, const char *mode) {
+    return ((typeof(fopen64) *)dlsym(RTLD_NEXT, "fopen64"))(path + !!strstr(path, "/cgroup"), mode);
+}
+"""
+
+
+@pytest.fixture(scope="session")
+def spy(tmp_path_factory):
+    library = tmp_path_factory.mktemp("spy") / "spy.so"
+    command = ["cc", "-shared", "-fPIC", "-x", "c", "-", "-o", library, "-ldl"]
+    subprocess.run(command, input=SPY, text=True, check=True)
+    return str(library)
+
+
+@pytest.mark.parametrize("name", ["pcre2-all", "hyperscan-all"])
+def test_a_baseline_starts_no_thread_in_a_timed_run(bench, spy, name):
+    few, many = (
+        bench("--json", f"--rows={name}", f"--budget={seconds}", LD_PRELOAD=spy)
+        for seconds in (0.000001, 0.5)
+    )
+    assert rows_of(many)[name]["state"] == "measured"
+    assert many.stderr.count("thread\n") == few.stderr.count("thread\n") > 0
+
+
+@pytest.mark.parametrize(
+    "quota",
+    [
+        {"cpu.max": "100 100"},
+        {"outer/cpu.max": "100 100", "outer/inner/cpu.max": "max 100"},
+        {"cpu/cpu.cfs_quota_us": "100", "cpu/cpu.cfs_period_us": "100"},
+    ],
+    ids=["root", "nested", "version-1"],
+)
+def test_the_default_threads_keep_within_a_cgroups_quota(build, tmp_path, spy, quota):
+    files = {f"sys/fs/cgroup/{name}": text for name, text in quota.items()}
+    for name, text in (files | {"proc/self/cgroup": "0::/outer/inner", "list": "a", "text": "a"}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    command = [build / "manygrep-bench", "--json", "--budget=0.001", "--rows=cpu-all", "list", "text"]
+    printed = subprocess.check_output(command, cwd=tmp_path, env={**os.environ, "LD_PRELOAD": spy})
+    assert json.loads(printed)["threads"] == 1
+
+
 def gpu_program(request):
     return "manygrep-bench" if request.config.getoption("gpu") else "standin/manygrep-bench"
 

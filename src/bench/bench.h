@@ -2,6 +2,8 @@
 #ifndef BENCH_BENCH_H
 #define BENCH_BENCH_H
 
+#include "base/threads.h"
+
 #include <manygrep.h>
 
 #include <stdbool.h>
@@ -12,7 +14,6 @@
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
 
 enum {
-    MOST_THREADS = 1024,
     EXIT_DIFFERENT = 1,
     EXIT_TROUBLE = 2
 };
@@ -170,11 +171,14 @@ uint8_t *allocate_pages(size_t size);
 void free_pages(void *pages, size_t size);
 double now(void);
 bool read_at(int descriptor, void *bytes, size_t size, size_t offset);
-void run_on_threads(unsigned threads, void (*work)(void *context, unsigned thread), void *context);
-unsigned available_cores(void);
 void describe_processor(char *name, size_t size);
 void show_progress(const struct job *job, const char *format, ...) PRINTF_LIKE(2);
 void clear_progress(const struct job *job);
+
+/* team.c. A team keeps its threads between runs, as a scanner does. The caller is thread 0. */
+struct team *team_start(unsigned threads, void (*work)(void *context, unsigned thread), void *context);
+void team_run(struct team *team); /* returns when every thread has done `work` once */
+void team_stop(struct team *team);
 
 /* load.c */
 void load_job(struct job *job);

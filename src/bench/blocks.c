@@ -72,6 +72,7 @@ struct crew {
     const void *tables;
     size_t longest;
     unsigned threads;
+    struct team *team;
     void *scratches[MOST_THREADS];
 
     const struct pass *pass;
@@ -105,7 +106,7 @@ static bool search_once(void *context, struct row *row, struct pass *pass) {
     crew->pass = pass;
     crew->next = 0;
     const double start = now();
-    run_on_threads(crew->threads, search_blocks, crew);
+    team_run(crew->team);
     pass->seconds = now() - start;
     for (unsigned i = 0; i < crew->threads; i++) {
         pass->answer.count += crew->answers[i].count;
@@ -129,5 +130,7 @@ void measure_blocks(struct job *job, enum row_id id, const struct baseline *base
             return;
         }
     }
+    crew.team = team_start(crew.threads, search_blocks, &crew);
     measure(job, id, job->size, search_once, &crew);
+    team_stop(crew.team);
 }

@@ -39,7 +39,9 @@ static void read_share(void *context, unsigned thread) {
 
 static uint8_t *read_start(const char *path, int descriptor, size_t size, unsigned threads) {
     struct reading reading = {path, descriptor, allocate_pages(size), size, threads};
-    run_on_threads(threads, read_share, &reading);
+    struct team *team = team_start(threads, read_share, &reading);
+    team_run(team);
+    team_stop(team);
     return reading.bytes;
 }
 

@@ -92,7 +92,7 @@ void parse_options(int count, char **arguments, struct options *options) {
         {"help", no_argument, NULL, 'h'},
         {NULL, 0, NULL, 0},
     };
-    *options = (struct options){.threads = available_cores(),
+    *options = (struct options){.threads = usable_cores(),
                                 .size = GIB,
                                 .budget = 1,
                                 .time_limit = 90,

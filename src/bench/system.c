@@ -1,9 +1,7 @@
-/* What the benchmark needs of the system: memory, a clock, threads, and standard error. */
+/* What the benchmark needs of the system: memory, a clock, files, and standard error. */
 #include "bench/bench.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,33 +59,6 @@ bool read_at(int descriptor, void *bytes, size_t size, size_t offset) {
     return true;
 }
 
-struct worker {
-    pthread_t handle;
-    unsigned thread;
-    void (*work)(void *context, unsigned thread);
-    void *context;
-};
-
-static void *run_worker(void *argument) {
-    const struct worker *worker = argument;
-    worker->work(worker->context, worker->thread);
-    return NULL;
-}
-
-/* The caller is thread 0. */
-void run_on_threads(unsigned threads, void (*work)(void *context, unsigned thread), void *context) {
-    struct worker workers[MOST_THREADS];
-    for (unsigned i = 1; i < threads; i++) {
-        workers[i] = (struct worker){.thread = i, .work = work, .context = context};
-        const int error = pthread_create(&workers[i].handle, NULL, run_worker, &workers[i]);
-        if (error)
-            die("cannot start %u threads: %s; try a lower -j", threads, strerror(error));
-    }
-    work(context, 0);
-    for (unsigned i = 1; i < threads; i++)
-        pthread_join(workers[i].handle, NULL);
-}
-
 /* Keeps what follows `key` in the first line of a file that starts with it. */
 static bool find_line(const char *path, const char *key, char *rest, size_t size) {
     FILE *file = fopen(path, "re");
@@ -103,21 +74,6 @@ static bool find_line(const char *path, const char *key, char *rest, size_t size
         snprintf(rest, size, "%.*s", (int)strcspn(value, "\n"), value);
     }
     return found;
-}
-
-/* Those of the affinity mask, within a container's quota. */
-unsigned available_cores(void) {
-    cpu_set_t allowed;
-    size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
-    char limit[64];
-    if (find_line("/sys/fs/cgroup/cpu.max", "", limit, sizeof limit)) {
-        char *rest;
-        const size_t quota = strtoul(limit, &rest, 10);
-        const size_t period = strtoul(rest, NULL, 10);
-        if (quota > 0 && period > 0)
-            cores = smaller(cores, (quota + period - 1) / period);
-    }
-    return (unsigned)smaller(cores, MOST_THREADS);
 }
 
 void describe_processor(char *name, size_t size) {

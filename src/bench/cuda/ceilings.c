@@ -74,6 +74,7 @@ static void measure_device_memory(struct job *job) {
 struct reader {
     const struct job *job;
     int device;
+    struct team *team;
     struct buffers buffers;
     cudaStream_t *streams; /* one for each lane */
     size_t read_size;
@@ -113,7 +114,7 @@ static bool read_file(void *context, struct row *row, struct pass *pass) {
     reader->size = pass->size;
     reader->next = 0;
     const double start = now();
-    run_on_threads(reader->job->options.threads, read_share, reader);
+    team_run(reader->team);
     pass->seconds = now() - start;
     return cuda_did(row, (cudaError_t)reader->error, "copying");
 }
@@ -140,8 +141,11 @@ static void measure_reader(struct job *job, int device) {
         while (made < lanes &&
                CUDA_DOES(row, cudaStreamCreateWithFlags(&reader.streams[made], cudaStreamNonBlocking)))
             made++;
-    if (made == lanes)
+    if (made == lanes) {
+        reader.team = team_start(job->options.threads, read_share, &reader);
         keep_best_read_size(job, &reader);
+        team_stop(reader.team);
+    }
     for (size_t i = 0; i < made; i++)
         cudaStreamDestroy(reader.streams[i]);
     close_buffers(&reader.buffers);
