@@ -23,7 +23,9 @@ enum {
     /* Where one entry in so many needs the automaton, the others probably match densely too. */
     CONTAGIOUS_SHARE = 256,
     /* A longer entry joins only for its own sake: every walk must start that far ahead. */
-    LONGEST_JOINING = 1024
+    LONGEST_JOINING = 1024,
+    /* Entries between the prefetch of a move and its use. */
+    DESCENTS_AHEAD = 24
 };
 
 static bool is_periodic(const uint8_t *bytes, uint32_t length) {
@@ -119,6 +121,12 @@ static bool size_trie(const struct build *build, const struct selection *members
     return trie->descent_count > 0;
 }
 
+static uint32_t *next_move(const struct entries *entries, const struct trie *trie, struct descent descent,
+                           uint32_t depth) {
+    uint8_t byte = entry_bytes(entries, descent.entry)[span_length(entries->spans[descent.entry]) - depth];
+    return &trie->moves[descent.state * trie->shape.class_count + trie->classes[byte]];
+}
+
 /* Takes each entry one byte deeper. The states from `first_new` on are those of the new depth, so a move to
  * an earlier one was inherited, and its target is the fallback of the child that replaces it. */
 static bool descend(const struct build *build, struct trie *trie, uint32_t depth) {
@@ -129,8 +137,9 @@ static bool descend(const struct build *build, struct trie *trie, uint32_t depth
     for (size_t i = 0; i < trie->descent_count; i++) {
         struct descent descent = trie->descents[i];
         uint32_t length = span_length(entries->spans[descent.entry]);
-        uint16_t byte_class = trie->classes[entry_bytes(entries, descent.entry)[length - depth]];
-        uint32_t *move = &trie->moves[descent.state * shape->class_count + byte_class];
+        if (i + DESCENTS_AHEAD < trie->descent_count)
+            __builtin_prefetch(next_move(entries, trie, trie->descents[i + DESCENTS_AHEAD], depth), 1);
+        uint32_t *move = next_move(entries, trie, descent, depth);
         uint32_t state = *move >> shape->finding_bits;
         if (state < first_new) {
             if (shape->state_count == trie->most_states)
