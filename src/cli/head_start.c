@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 /* A list of this size takes a noticeable time to build, and holds a core to well under a GB/s. */
-#define LARGE_LIST (2 * MIB)
+#define LARGE_LIST (512 * KIB)
 
 /* With such a list, a core needs longer for this much text than CUDA does to start and to end. */
 #define TEXT_FOR_A_CORE (400 * MIB)
