@@ -1,6 +1,9 @@
 // One band: its filter sifts the positions, and the survivors climb its ladder.
 //
-// Shared memory holds the warps' desks, then the table for folding UTF-8, then the filter if that fits.
+// FOLD_UTF8 is too slow for every position, so its kernels use a quick fold, and turn to it where that gives
+// up.
+//
+// Shared memory holds the warps' desks, then the table for FOLD_PAIRS, then the filter if that fits.
 #include "fold.cuh"
 #include "list/filter.h"
 #include "list/ladder.h"
@@ -9,29 +12,49 @@
 
 namespace {
 
-// Passes on the matches from some length on, and keeps track of how far a climb has come.
+// Passes on the matches that a quick fold has not offered before it gave up.
 struct Resuming {
     Collector &collector;
     uint32_t least;
 
+    DEVICE bool skip(void *context, uint32_t length, uint32_t /* entry */) {
+        static_cast<Resuming *>(context)->least = length + 1;
+        return true;
+    }
+
     DEVICE bool take(void *context, uint32_t length, uint32_t entry) {
         Resuming &self = *static_cast<Resuming *>(context);
-        if (length < self.least)
-            return true;
-        if (!self.collector.job.rules.has_tails)
-            self.least = length + 1;
-        return Collector::take(&self.collector, length, entry);
+        return length < self.least || Collector::take(&self.collector, length, entry);
     }
 };
 
-// Out of line, so that this rare path takes neither registers nor cache from the usual one.
-DEVICE_COLD void climb_by_full_rules(const Job &job, const band &band, Stage &stage, uint32_t start,
-                                     uint32_t least) {
-    collect(job, stage, least == NOWHERE ? NOWHERE : start, [&](Collector &collector) {
-        Resuming resuming = {collector, least};
+// Out of line, so that this rare path takes neither registers nor cache from the usual one. For the same
+// reason `place` travels through it, and the quick climb is repeated here to learn how far it came.
+template <enum fold FOLD>
+DEVICE_COLD Place climb_by_full_rules(const Job &job, const band &band, Stage &stage, uint32_t start,
+                                      Place place) {
+    collect(job, stage, start, [&](Collector &collector) {
+        Resuming resuming = {collector, 0};
+        const struct climb quick = {&job.rules, FOLD, &job.entries, &job.range.text, start};
+        if (!job.rules.has_tails && (job.sink.outputs & (OUTPUT_ALL | OUTPUT_TALLIES)))
+            climb_ladder(&quick, &band, Resuming::skip, &resuming);
         const struct climb climb = {&job.rules, FOLD_UTF8, &job.entries, &job.range.text, start};
         climb_ladder(&climb, &band, Resuming::take, &resuming);
     });
+    return place;
+}
+
+PORTABLE uint32_t group_starts(uint32_t stride) {
+    return stride == 1 ? ~0U : stride == 2 ? 0x55555555 : 0x11111111;
+}
+
+DEVICE uint32_t continuations(uint32_t quad) {
+    return quad & ~(quad << 1);
+}
+
+// Beyond ASCII, half of a group's starts or more lie inside characters, and would leave their lanes idle.
+PORTABLE bool queues_single_starts(enum fold fold) {
+    return fold == FOLD_PAIRS;
 }
 
 template <enum fold FOLD> struct BandPart {
@@ -41,6 +64,7 @@ template <enum fold FOLD> struct BandPart {
     const uint16_t *pair_flips;
     uint32_t last_mask;
     uint32_t variant;
+    uint32_t unfinished; // the start at which the last test gave up, or NOWHERE
 
     template <bool SHARED, uint32_t WORDS, uint32_t STRIDE>
     __device__ __forceinline__ uint32_t probe(const Bytes &bytes) const {
@@ -50,7 +74,7 @@ template <enum fold FOLD> struct BandPart {
             quads[i] =
                 i < LANE_QUADS ? bytes.quads[i] : __shfl_down_sync(ALL_LANES, quads[i - LANE_QUADS], 1);
         // More probes in a row would push the climb out of the instruction cache.
-        constexpr uint32_t ROUNDS = STRIDE == 1 ? 2 : 1;
+        constexpr uint32_t ROUNDS = STRIDE > 1 ? 1 : FOLD < FOLD_UTF8 ? 2 : 4;
         constexpr uint32_t ROUND_QUADS = LANE_QUADS / ROUNDS;
         uint32_t passed = 0;
 #pragma unroll 1
@@ -65,13 +89,13 @@ template <enum fold FOLD> struct BandPart {
                 }
                 uint32_t index = hash >> band.filter.shift;
                 uint32_t word = SHARED ? shared_filter[index] : __ldg(&band.filter.words[index]);
-                passed = __funnelshift_r(passed, filter_test(word, hash), 1);
+                passed = __funnelshift_r(passed, filter_test(word, hash), STRIDE);
             }
 #pragma unroll
             for (uint32_t i = ROUND_QUADS; i < LANE_QUADS + WORDS; i++)
                 quads[i - ROUND_QUADS] = quads[i];
         }
-        return passed >> (32 - LANE_BYTES / STRIDE);
+        return passed & group_starts(STRIDE);
     }
 
     static constexpr __device__ uint32_t variant_of(bool shared, uint32_t words, uint32_t stride) {
@@ -99,41 +123,41 @@ template <enum fold FOLD> struct BandPart {
         const Folded folded = load_folded<FOLD>(job.rules, pair_flips, job.range.text, at);
         uint32_t survivors = probe_variant(folded.bytes);
         // A key that holds an uneven character cannot be judged here.
-        if (FOLD == FOLD_UTF8 && (__ballot_sync(ALL_LANES, folded.uneven) >> lane_index() & 3))
-            survivors = ~0U >> (32 - LANE_BYTES / band.filter.stride);
-        if (job.rules.whole_words && band.filter.stride == 1)
+        if (fold_may_give_up(FOLD) && (__ballot_sync(ALL_LANES, folded.uneven) >> lane_index() & 3))
+            survivors = group_starts(band.filter.stride);
+        if (queues_single_starts(FOLD)) {
+            survivors *= (1U << band.filter.stride) - 1;
+            if (job.rules.starts_characters && band.filter.stride > 1 && survivors)
+                survivors &= ~byte_mask(folded.bytes, continuations);
+        }
+        if (job.rules.whole_words && (band.filter.stride == 1 || queues_single_starts(FOLD)))
             survivors &= ~(byte_mask(folded.bytes, surely_word) << 1);
         return survivors;
     }
 
-    // Returns NOWHERE, or the length from which the full rules must go on.
-    __device__ __forceinline__ uint32_t climb(uint32_t start, Collector &collector) const {
-        const struct climb climb = {&job.rules, FOLD == FOLD_UTF8 ? FOLD_PAIRS : FOLD, &job.entries,
-                                    &job.range.text, start};
+    // Returns false if the full rules must go on.
+    __device__ __forceinline__ bool climb(uint32_t start, Collector &collector) const {
+        const struct climb climb = {&job.rules, FOLD, &job.entries, &job.range.text, start};
         if (!match_may_start(&job.rules, &job.range.text, start))
-            return NOWHERE;
-        if (FOLD != FOLD_UTF8) {
-            climb_ladder(&climb, &band, Collector::take, &collector);
-            return NOWHERE;
-        }
-        Resuming resuming = {collector, 0};
-        if (!job.rules.has_tails && climb_ladder(&climb, &band, Resuming::take, &resuming))
-            return NOWHERE;
+            return true;
+        if (!(fold_may_give_up(FOLD) && job.rules.has_tails) &&
+            climb_ladder(&climb, &band, Collector::take, &collector))
+            return true;
         // A start has one longest match, so the search for that begins again.
         collector.longest.length = 0;
-        return job.sink.outputs & (OUTPUT_ALL | OUTPUT_TALLIES) ? resuming.least : 0;
+        return false;
     }
 
-    __device__ __forceinline__ void test(Stage &stage, uint32_t start) const {
-        uint32_t least = NOWHERE;
-        collect(job, stage, start, [&](Collector &collector) { least = climb(start, collector); });
-        if (FOLD == FOLD_UTF8 && __any_sync(ALL_LANES, least != NOWHERE))
-            climb_by_full_rules(job, band, stage, start, least);
+    __device__ __forceinline__ bool test(Stage &stage, uint32_t start) {
+        bool finished = true;
+        collect(job, stage, start, [&](Collector &collector) { finished = climb(start, collector); });
+        unfinished = finished ? NOWHERE : start;
+        return !fold_may_give_up(FOLD) || !__any_sync(ALL_LANES, !finished);
     }
 };
 
 PORTABLE size_t size_before_filter(enum fold fold, uint32_t threads) {
-    return threads / WARP * sizeof(Desk) + (fold == FOLD_UTF8 ? PAIR_CODES * sizeof(uint16_t) : 0);
+    return threads / WARP * sizeof(Desk) + (fold == FOLD_PAIRS ? PAIR_CODES * sizeof(uint16_t) : 0);
 }
 
 template <enum fold FOLD>
@@ -144,26 +168,38 @@ __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
     Desk *desks = reinterpret_cast<Desk *>(shared);
     uint16_t *pair_flips = reinterpret_cast<uint16_t *>(desks + blockDim.x / WARP);
     uint4 *filter = shared + size_before_filter(FOLD, blockDim.x) / sizeof(uint4);
-    for (uint32_t code = threadIdx.x; code < PAIR_CODES && FOLD == FOLD_UTF8; code += blockDim.x)
+    for (uint32_t code = threadIdx.x; code < PAIR_CODES && FOLD == FOLD_PAIRS; code += blockDim.x)
         pair_flips[code] = job.rules.case_flips[CASED_CODES + code];
     for (uint32_t i = threadIdx.x; i < shared_words / 4; i += blockDim.x)
         filter[i] = __ldg(reinterpret_cast<const uint4 *>(band.filter.words) + i);
     __syncthreads();
     uint32_t variant =
         BandPart<FOLD>::variant_of(shared_words > 0, filter_key_words(&band.filter), band.filter.stride);
-    BandPart<FOLD> part = {
-        job,    band, reinterpret_cast<const uint32_t *>(filter), pair_flips, filter_last_mask(&band.filter),
-        variant};
-    sweep(job, desks[threadIdx.x / WARP], stretch, band.filter.stride / 2, 0, part);
+    BandPart<FOLD> part = {job,
+                           band,
+                           reinterpret_cast<const uint32_t *>(filter),
+                           pair_flips,
+                           filter_last_mask(&band.filter),
+                           variant,
+                           NOWHERE};
+    Desk &desk = desks[threadIdx.x / WARP];
+    Place place = sweep_start(job, desk, stretch);
+    const uint32_t group_shift = queues_single_starts(FOLD) ? 0 : band.filter.stride / 2;
+    while (!sweep(job, desk, place, group_shift, 0, part))
+        place = climb_by_full_rules<FOLD>(job, band, desk.stage, part.unfinished, place);
 }
 
 } // namespace
 
-cudaError_t launch_band(const device_limits &limits, enum fold fold, const band &band, const Job *job,
+cudaError_t launch_band(const device_limits &limits, const rules &rules, const band &band, const Job *job,
                         cudaStream_t stream) {
-    auto *kernel = fold == FOLD_NONE    ? match_band<FOLD_NONE>
-                   : fold == FOLD_ASCII ? match_band<FOLD_ASCII>
-                                        : match_band<FOLD_UTF8>;
+    const enum fold fold = rules.fold != FOLD_UTF8  ? rules.fold
+                           : rules.only_ascii_cased ? FOLD_LETTERS
+                                                    : FOLD_PAIRS;
+    auto *kernel = fold == FOLD_NONE      ? match_band<FOLD_NONE>
+                   : fold == FOLD_ASCII   ? match_band<FOLD_ASCII>
+                   : fold == FOLD_LETTERS ? match_band<FOLD_LETTERS>
+                                          : match_band<FOLD_PAIRS>;
     if (!job)
         return allow_shared_memory(limits, kernel);
     size_t shared_size = size_before_filter(fold, limits.threads);

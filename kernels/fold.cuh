@@ -9,15 +9,18 @@ struct Folded {
     bool uneven; // some character here has another length when folded, and was left as it is
 };
 
+// Quad i from its second byte on. `after` is the next lane's first quad.
+DEVICE uint32_t one_byte_on(const Bytes &bytes, uint32_t after, uint32_t i) {
+    return __funnelshift_r(bytes.quads[i], i + 1 < LANE_QUADS ? bytes.quads[i + 1] : after, 8);
+}
+
 DEVICE void fold_lane_pairs(const uint16_t *pair_flips, const Bytes &bytes, Folded &folded) {
     const uint32_t after = __shfl_down_sync(ALL_LANES, bytes.quads[0], 1);
     uint32_t seen = 0;
     uint32_t carried = 0;
 #pragma unroll
     for (uint32_t i = 0; i < LANE_QUADS; i++) {
-        uint32_t following =
-            __funnelshift_r(bytes.quads[i], i + 1 < LANE_QUADS ? bytes.quads[i + 1] : after, 8);
-        uint64_t flips = flips_of_pairs(pair_flips, bytes.quads[i], following);
+        uint64_t flips = flips_of_pairs(pair_flips, bytes.quads[i], one_byte_on(bytes, after, i));
         seen |= static_cast<uint32_t>(flips);
         folded.bytes.quads[i] ^= static_cast<uint32_t>(flips) ^ carried;
         carried = static_cast<uint32_t>(flips >> 32);
@@ -53,15 +56,6 @@ DEVICE void fold_long(const rules &rules, const text &text, uint32_t at, uint64_
 // inside one.
 DEVICE void fold_beyond_ascii(const rules &rules, const uint16_t *pair_flips, const text &text, uint32_t at,
                               const Bytes &bytes, Folded &folded) {
-    if (rules.only_ascii_cased) {
-        uint32_t needy = 0;
-#pragma unroll
-        for (uint32_t quad : bytes.quads)
-            needy |= static_cast<uint32_t>(beyond_ascii_fold(&rules, quad));
-        if (__any_sync(ALL_LANES, needy & 0x80808080))
-            fold_lane_pairs(pair_flips, bytes, folded);
-        return;
-    }
     fold_lane_pairs(pair_flips, bytes, folded);
     uint32_t leads = 0;
 #pragma unroll
@@ -74,6 +68,22 @@ DEVICE void fold_beyond_ascii(const rules &rules, const uint16_t *pair_flips, co
     fold_long(rules, text, at, uint64_t{own} << 4 | (lane_index() > 0 ? before : 0), folded);
 }
 
+// The whole warp calls this.
+DEVICE bool lane_holds_letter_alias(const Bytes &bytes) {
+    const uint32_t after = __shfl_down_sync(ALL_LANES, bytes.quads[0], 1);
+    uint32_t leads = 0;
+#pragma unroll
+    for (uint32_t quad : bytes.quads)
+        leads |= ~differing(quad | 0x01010101, 0xc5);
+    if (!(leads & 0x80808080))
+        return false;
+    bool found = false;
+#pragma unroll
+    for (uint32_t i = 0; i < LANE_QUADS; i++)
+        found |= holds_letter_alias(bytes.quads[i], one_byte_on(bytes, after, i), UINT64_MAX);
+    return found;
+}
+
 // The bytes at position `at`, folded. The whole warp calls this, for positions in a row.
 template <enum fold FOLD>
 DEVICE Folded load_folded(const rules &rules, const uint16_t *pair_flips, const text &text, uint32_t at) {
@@ -84,7 +94,9 @@ DEVICE Folded load_folded(const rules &rules, const uint16_t *pair_flips, const 
         if (FOLD != FOLD_NONE)
             folded.bytes.quads[i] = static_cast<uint32_t>(fold_ascii(bytes.quads[i]));
     }
-    if (FOLD == FOLD_UTF8 && __any_sync(ALL_LANES, has_high_bit(bytes)))
+    if (FOLD == FOLD_LETTERS && __any_sync(ALL_LANES, has_high_bit(bytes)))
+        folded.uneven = lane_holds_letter_alias(bytes);
+    if (FOLD == FOLD_PAIRS && __any_sync(ALL_LANES, has_high_bit(bytes)))
         fold_beyond_ascii(rules, pair_flips, text, at, bytes, folded);
     return folded;
 }

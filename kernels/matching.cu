@@ -10,7 +10,7 @@ static cudaError_t each_part(const device_limits &limits, const tables &tables, 
     if (tables.automaton.state_count > 0)
         error = launch_automaton(limits, fold, tables.automaton, job, stream);
     for (uint32_t i = 0; i < tables.band_count && error == cudaSuccess; i++)
-        error = launch_band(limits, fold, tables.bands[i], job, stream);
+        error = launch_band(limits, tables.rules, tables.bands[i], job, stream);
     return error;
 }
 

@@ -4,7 +4,7 @@
 
 #include "sink.cuh"
 
-cudaError_t launch_band(const device_limits &limits, enum fold fold, const band &band, const Job *job,
+cudaError_t launch_band(const device_limits &limits, const rules &rules, const band &band, const Job *job,
                         cudaStream_t stream);
 cudaError_t launch_whole_lines(const device_limits &limits, enum fold fold, const Job *job,
                                cudaStream_t stream);

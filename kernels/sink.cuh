@@ -63,6 +63,7 @@ DEVICE void stage_flush(const Job &job, Stage &stage, uint32_t least) {
         stage.count = 0;
     }
     first = __shfl_sync(ALL_LANES, first, 0);
+#pragma unroll 1
     for (uint32_t i = lane_index(); i < count; i += WARP)
         store_record(job, first + i, stage.records[i]);
     __syncwarp();

@@ -15,6 +15,10 @@ constexpr uint32_t PREFETCHED_TILES = 2;
 struct Desk {
     Stage stage;
     uint32_t queue[2 * WARP];
+
+    // The lanes' places during a test, which needs every register. Spilled, they would miss the cache.
+    uint32_t survivors[WARP];
+    uint32_t at, tiles, queued; // of the first lane
 };
 
 struct Shape {
@@ -32,24 +36,46 @@ static inline Shape sweep_shape(const device_limits &limits, const range &range,
             static_cast<uint32_t>(stretch)};
 }
 
+// How far a lane has come.
+struct Place {
+    uint32_t at;        // in the next tile
+    uint32_t tiles;     // that are left
+    uint32_t survivors; // of the last tile, not queued yet
+    uint32_t queued;
+};
+
+DEVICE Place sweep_start(const Job &job, Desk &desk, uint32_t stretch) {
+    const uint32_t extent = range_extent(job.range);
+    const uint32_t first = SMALLER(grid_thread() / WARP * stretch, extent);
+    stage_open(desk.stage);
+    return {range_origin(job.range) + first + lane_index() * LANE_BYTES,
+            (SMALLER(stretch, extent - first) + TILE - 1) / TILE, 0, 0};
+}
+
+DEVICE void put_down(Desk &desk, const Place &place) {
+    desk.survivors[lane_index()] = place.survivors;
+    if (lane_index() == 0) {
+        desk.at = place.at;
+        desk.tiles = place.tiles;
+        desk.queued = place.queued;
+    }
+}
+
+// The warp must have met since `put_down`, as it does in every test.
+DEVICE Place take_up(const Desk &desk) {
+    return {desk.at + lane_index() * LANE_BYTES, desk.tiles, desk.survivors[lane_index()], desk.queued};
+}
+
 // A part gives, for each tile in turn,
 //     uint32_t sift(uint32_t at)   a bit for each group of starts that survives, among the lane's bytes;
 // and for a start of such a group in each lane, or NOWHERE,
-//     void test(Stage &stage, uint32_t start).
-// Bit i stands for the 2^group_shift starts from at + skew + (i << group_shift).
+//     bool test(Stage &stage, uint32_t start)   whether to go on, the same in all lanes.
+// Bit i stands for the 2^group_shift starts from at + skew + i. Returns false after a test that said to stop;
+// the next call then goes on from there.
 template <class Part>
-DEVICE void sweep(const Job &job, Desk &desk, uint32_t stretch, uint32_t group_shift, uint32_t skew,
-                  Part &part) {
-    const uint32_t origin = range_origin(job.range);
-    const uint32_t first = grid_thread() / WARP * stretch;
-    if (first >= range_extent(job.range))
-        return;
+DEVICE bool sweep(const Job &job, Desk &desk, Place &place, uint32_t group_shift, uint32_t skew, Part &part) {
     const uint32_t batch = WARP >> group_shift;
-    uint32_t tiles = (SMALLER(stretch, range_extent(job.range) - first) + TILE - 1) / TILE;
-    uint32_t at = origin + first + lane_index() * LANE_BYTES;
-    uint32_t survivors = 0;
-    uint32_t queued = 0;
-    stage_open(desk.stage);
+    auto &[at, tiles, survivors, queued] = place;
     for (;;) {
         while (queued < batch) {
             uint32_t lanes = __ballot_sync(ALL_LANES, survivors);
@@ -61,8 +87,7 @@ DEVICE void sweep(const Job &job, Desk &desk, uint32_t stretch, uint32_t group_s
             if (!lanes)
                 break;
             if (survivors)
-                desk.queue[queued + rank_among(lanes)] =
-                    at - TILE + skew + ((__ffs(survivors) - 1) << group_shift);
+                desk.queue[queued + rank_among(lanes)] = at - TILE + skew + __ffs(survivors) - 1;
             survivors &= survivors - 1;
             queued += __popc(lanes);
         }
@@ -74,9 +99,14 @@ DEVICE void sweep(const Job &job, Desk &desk, uint32_t stretch, uint32_t group_s
         uint32_t group = lane_index() >> group_shift;
         uint32_t start =
             group < taken ? desk.queue[queued + group] + lane_index() - (group << group_shift) : NOWHERE;
-        part.test(desk.stage, start);
+        put_down(desk, place);
+        const bool goes_on = part.test(desk.stage, start);
+        place = take_up(desk);
+        if (!goes_on)
+            return false;
     }
     stage_flush(job, desk.stage, 1);
+    return true;
 }
 
 #endif

@@ -40,12 +40,13 @@ template <enum fold FOLD> struct LinePart {
         return widest <= LANE_BYTES ? starts & any_within(ahead, widest) : starts;
     }
 
-    __device__ __forceinline__ void test(Stage &stage, uint32_t start) const {
+    __device__ __forceinline__ bool test(Stage &stage, uint32_t start) const {
         collect(job, stage, start, [&](Collector &collector) {
             if (whole_line_may_start(&job.rules, &job.range.text, start))
                 probe_whole_line(&job.rules, FOLD, &job.entries, &job.range.text, start, Collector::take,
                                  &collector);
         });
+        return true;
     }
 };
 
@@ -54,7 +55,9 @@ __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
     match_whole_lines(const __grid_constant__ Job job, uint32_t stretch) {
     DYNAMIC_SHARED(shared);
     LinePart<FOLD> part = {job};
-    sweep(job, reinterpret_cast<Desk *>(shared)[threadIdx.x / WARP], stretch, 0, 1, part);
+    Desk &desk = reinterpret_cast<Desk *>(shared)[threadIdx.x / WARP];
+    Place place = sweep_start(job, desk, stretch);
+    sweep(job, desk, place, 0, 1, part);
 }
 
 } // namespace

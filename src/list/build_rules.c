@@ -96,7 +96,7 @@ struct survey {
     manygrep_list *list;
     uint32_t cased[CASED_CODES / 32]; /* FOLD_UTF8: a bit for each character beyond ASCII that has a case */
     atomic_bool cased_beyond_ascii;
-    atomic_bool changes, holds_terminator, has_tails;
+    atomic_bool changes, holds_terminator, has_tails, starts_inside;
     atomic_uint shortest, longest;
 };
 
@@ -135,6 +135,10 @@ static bool is_cased_beyond_ascii(const uint32_t *cased, const uint8_t *bytes, u
     return false;
 }
 
+static bool starts_character(const uint8_t *bytes, uint32_t length) {
+    return length > 0 && !utf8_is_continuation(bytes[0]);
+}
+
 static void survey_entries(void *context, size_t from, size_t to) {
     struct survey *survey = context;
     const struct rules *rules = &survey->list->tables.rules;
@@ -151,6 +155,9 @@ static void survey_entries(void *context, size_t from, size_t to) {
         if (rules->fold == FOLD_UTF8 && !survey->cased_beyond_ascii &&
             is_cased_beyond_ascii(survey->cased, entry_bytes(entries, entry), span_length(span)))
             survey->cased_beyond_ascii = true;
+        if (rules->utf8 && !survey->starts_inside &&
+            !starts_character(entry_bytes(entries, entry), span_length(span)))
+            survey->starts_inside = true;
         if (rules->fold != FOLD_NONE && !changes)
             fold_entry(rules, entries->bytes, span, NULL, &changes);
     }
@@ -200,6 +207,7 @@ static manygrep_status prepare_entries(struct build *build) {
     }
     rules->holds_terminator = survey.holds_terminator;
     rules->only_ascii_cased = !survey.cased_beyond_ascii;
+    rules->starts_characters = rules->utf8 && !survey.starts_inside;
     rules->has_tails = survey.has_tails;
     entries->shortest = survey.shortest;
     list->longest = entries->longest = longest_match(rules, survey.longest);

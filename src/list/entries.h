@@ -67,7 +67,7 @@ PORTABLE uint32_t slot_after(const struct slots *slots, uint32_t index) {
     return index + 1 == slots->count ? 0 : index + 1;
 }
 
-/* Whether the entry stands at `start`, and if so where it ends. Under FOLD_PAIRS the end may be GIVEN_UP. */
+/* Whether the entry stands at `start`, and if so where it ends. That may be GIVEN_UP. */
 PORTABLE bool entry_matches(const struct rules *rules, enum fold fold, const struct entries *entries,
                             const struct text *text, uint32_t start, uint64_t span, uint32_t *end) {
     const uint8_t *bytes = entries->bytes + span_start(span);
@@ -83,7 +83,7 @@ PORTABLE bool entry_matches(const struct rules *rules, enum fold fold, const str
     struct reader reader = reader_at(start);
     for (uint32_t done = 0; done < length; done += 8) {
         uint64_t difference = read_word(rules, fold, text, &reader) ^ load_word(bytes + done);
-        if (fold == FOLD_PAIRS && reader.uneven) {
+        if (fold_may_give_up(fold) && reader.uneven) {
             *end = GIVEN_UP;
             return false;
         }

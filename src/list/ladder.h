@@ -75,7 +75,7 @@ PORTABLE bool climb_try_length(const struct climb *climb, struct prefix *prefix,
 }
 
 /* Offers the band's matches at a position where one may start: by rising length, unless they have tails.
- * Returns false if FOLD_PAIRS has given up, which leaves the longer ones unoffered. */
+ * Returns false if the fold has given up, which leaves the longer ones unoffered. */
 PORTABLE bool climb_ladder(const struct climb *climb, const struct band *band, match_taker *take,
                            void *context) {
     struct prefix prefix = prefix_at(climb->rules, climb->fold, climb->entries, climb->text, climb->start);
@@ -105,7 +105,7 @@ PORTABLE bool climb_ladder(const struct climb *climb, const struct band *band, m
                       climb->entries->spans[leaf], &end) &&
         climb_accepts(climb, end))
         take(context, end - climb->start, leaf);
-    return climb->fold != FOLD_PAIRS || (!prefix.reader.uneven && end != GIVEN_UP);
+    return !fold_may_give_up(climb->fold) || (!prefix.reader.uneven && end != GIVEN_UP);
 }
 
 #endif

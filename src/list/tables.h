@@ -8,10 +8,15 @@ enum fold {
     FOLD_NONE,
     FOLD_ASCII,
     FOLD_UTF8,
-    /* Never a list's own: a quick first try at FOLD_UTF8, which gives up at a tail, at an uneven character
-     * and at one of three or four bytes that may have a case. */
-    FOLD_PAIRS
+    /* These are never a list's own, but quick first tries at FOLD_UTF8, for lists without tails. */
+    FOLD_LETTERS, /* under only_ascii_cased; gives up at the two other characters that equal an ASCII letter
+                   */
+    FOLD_PAIRS /* gives up at an uneven character, and at one of three or four bytes that may have a case */
 };
+
+PORTABLE bool fold_may_give_up(enum fold fold) {
+    return fold > FOLD_UTF8;
+}
 
 enum {
     CASED_CODES = 0x20000, /* no character from here on has a case */
@@ -35,6 +40,7 @@ struct rules {
     bool strict_lines;
     bool holds_terminator;     /* some entry holds an LF or a NUL */
     bool has_tails;            /* see span_tail */
+    bool starts_characters;    /* no entry is empty, or starts with a UTF-8 continuation byte */
     bool only_ascii_cased;     /* FOLD_UTF8: the entries are valid, and caseless beyond ASCII */
     const uint32_t *word_bits; /* whole_words: a bit for each character, or without utf8 for each byte */
 

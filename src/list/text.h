@@ -77,6 +77,14 @@ PORTABLE uint64_t beyond_ascii_fold(const struct rules *rules, uint64_t word) {
     return word & ~(((word ^ EVERY_BYTE(0xc4)) & EVERY_BYTE(0x7e)) + EVERY_BYTE(0x7e));
 }
 
+/* Whether an ı (C4 B1) or a ſ (C5 BF) starts in `word`. `following` is the same from one byte later. Of that,
+ * only the bits in `known` count. */
+PORTABLE bool holds_letter_alias(uint64_t word, uint64_t following, uint64_t known) {
+    uint64_t second = EVERY_BYTE(0xb1) ^ (word & EVERY_BYTE(1)) * (0xb1 ^ 0xbf);
+    uint64_t difference = ((word ^ EVERY_BYTE(0xc4)) & EVERY_BYTE(0xfe)) | ((following ^ second) & known);
+    return (difference - EVERY_BYTE(1)) & ~difference & EVERY_BYTE(0x80);
+}
+
 /* One character, or one invalid byte, with its case folded. That never makes it longer. */
 struct folded {
     uint32_t bytes; /* the first one lowest */
@@ -112,9 +120,9 @@ PORTABLE_COLD uint32_t end_of_folded(const uint16_t *case_flips, const uint8_t *
 /* Gives the folded text from a position on, eight bytes at a time. */
 struct reader {
     uint32_t at;
-    uint32_t spill; /* the rest of a character that did not fit the last word */
+    uint32_t spill; /* the rest of a character that did not fit the last word; see also folded_word */
     uint16_t spill_length;
-    bool uneven; /* folding has changed the length of a character */
+    bool uneven; /* folding has changed the length of a character, or has given up */
 };
 
 PORTABLE struct reader reader_at(uint32_t at) {
@@ -148,46 +156,64 @@ PORTABLE_COLD struct read_step read_characters(const uint16_t *case_flips, const
     return step;
 }
 
+/* The bits to flip in one half of `pairs`: none unless that is a character of two bytes. */
+PORTABLE uint32_t flips_of_pair(const uint16_t *pair_flips, uint32_t pairs, uint32_t half) {
+    const uint32_t payload = pairs ^ 0x80c080c0;
+#ifdef __CUDA_ARCH__
+    const uint32_t offset = __dp4a(payload, 0x0280U << 16 * half, 0U);
+#else
+    const uint32_t offset = 0x80 * (payload >> 16 * half & 0xff) + 2 * (payload >> 16 * half >> 8 & 0xff);
+#endif
+    /* In bytes, and with no branch. */
+    return *(const uint16_t *)((const uint8_t *)pair_flips + (payload & 0xc0e0U << 16 * half ? 0 : offset));
+}
+
 /* The bits to flip in five bytes, to fold the two-byte characters that start in the first four. `following`
  * is the last four. A top bit in the result means that a character is uneven, and cannot be folded so. */
 PORTABLE uint64_t flips_of_pairs(const uint16_t *pair_flips, uint32_t quad, uint32_t following) {
     /* Each half holds at most one start: its second byte if that is a lead, or else its first. */
     uint32_t late = (quad & quad << 1 & 0x80008000) / 0x8000 * 0xffff;
     uint32_t pairs = (following & late) | (quad & ~late);
-    uint32_t valid = pairs & pairs << 1 & ~(pairs << 2) & pairs >> 8 & ~(pairs >> 7) & 0x00800080;
-    uint32_t codes = ((pairs & 0x001f001f) << 6 | (pairs >> 8 & 0x003f003f)) & valid / 0x80 * 0x7ff;
-    uint32_t flips = pair_flips[codes & 0xffff] | (uint32_t)pair_flips[codes >> 16] << 16;
+    uint32_t flips = flips_of_pair(pair_flips, pairs, 0) | flips_of_pair(pair_flips, pairs, 1) << 16;
     return (flips & ~late) | (uint64_t)(flips & late) << 8;
 }
 
-/* Under FOLD_PAIRS, `spill` holds the bits to flip in the next word's first byte, and `uneven` means that
- * the reader has given up. `word` is the text just before reader->at. */
-PORTABLE uint64_t fold_pairs(const struct rules *rules, const struct text *text, struct reader *reader,
-                             uint64_t word) {
-    uint32_t after = word >> 62 == 3 && reader->at < text->size ? text->bytes[reader->at] : 0;
-    const uint16_t *pair_flips = rules->case_flips + CASED_CODES;
-    uint64_t low = flips_of_pairs(pair_flips, (uint32_t)word, (uint32_t)(word >> 8));
+struct folded_word {
+    uint64_t word;
+    uint8_t spill; /* the bits to flip in the next word's first byte */
+    bool given_up;
+};
+
+/* FOLD_PAIRS for a word and the byte after it. Out of line, because a climb reads words in five places, and
+ * five copies would crowd a GPU's instruction cache. */
+PORTABLE_COLD struct folded_word fold_pairs(const uint16_t *pair_flips, uint64_t word, uint32_t after) {
     uint64_t high = flips_of_pairs(pair_flips, (uint32_t)(word >> 32), (uint32_t)(word >> 40) | after << 24);
-    uint64_t flips = low ^ high << 32 ^ reader->spill;
-    reader->uneven |= ((leads_with_case(word) | flips) & EVERY_BYTE(0x80)) != 0;
-    reader->spill = (uint32_t)(high >> 32);
-    return fold_ascii(word) ^ flips;
+    uint64_t flips = flips_of_pairs(pair_flips, (uint32_t)word, (uint32_t)(word >> 8)) ^ high << 32;
+    struct folded_word folded = {fold_ascii(word) ^ flips, (uint8_t)(high >> 32),
+                                 ((leads_with_case(word) | flips) & EVERY_BYTE(0x80)) != 0};
+    return folded;
 }
 
 /* Here and below, `fold` is rules->fold, passed apart so that a hot loop can make it a constant. */
 PORTABLE uint64_t read_word(const struct rules *rules, enum fold fold, const struct text *text,
                             struct reader *reader) {
     uint64_t word = text_word(text, reader->at);
-    bool beyond_ascii =
-        fold >= FOLD_UTF8 && (reader->spill || (beyond_ascii_fold(rules, word) & EVERY_BYTE(0x80)));
-    if (fold == FOLD_UTF8 && beyond_ascii) {
+    if (fold == FOLD_UTF8 && (reader->spill || (beyond_ascii_fold(rules, word) & EVERY_BYTE(0x80)))) {
         struct read_step step = read_characters(rules->case_flips, text->bytes, text->size, *reader);
         *reader = step.reader;
         return step.word;
     }
     reader->at += 8;
-    if (beyond_ascii)
-        return fold_pairs(rules, text, reader, word);
+    if (fold == FOLD_PAIRS && (word & EVERY_BYTE(0x80))) {
+        uint32_t after = word >> 62 == 3 && reader->at < text->size ? text->bytes[reader->at] : 0;
+        struct folded_word folded = fold_pairs(rules->case_flips + CASED_CODES, word, after);
+        word = folded.word ^ reader->spill;
+        reader->spill = folded.spill;
+        reader->uneven |= folded.given_up;
+        return word;
+    }
+    if (fold == FOLD_LETTERS && (word & EVERY_BYTE(0x80)))
+        reader->uneven |= holds_letter_alias(word, word >> 8, UINT64_MAX >> 8);
     return fold == FOLD_NONE ? word : fold_ascii(word);
 }
 

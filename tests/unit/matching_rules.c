@@ -11,6 +11,8 @@
 enum {
     MOST_ENTRIES_HERE = 8,
     ANSWER_SIZE = 200,
+    DISTANCE = 131,
+    REPEATS = 256,
     FOLD = WITH_UTF8 | WITH_IGNORE_CASE,
     WORDS = WITH_UTF8 | WITH_WHOLE_WORDS
 };
@@ -85,6 +87,41 @@ ENGINE_TEST(characters_are_equal_when_their_upper_cases_are) {
     EXAMPLE(FOLD, LINES_LF, "s|k|ſ", "ſ\n\u212a\nS", "0+2=0 7+1=0", "yny");
     EXAMPLE(FOLD, LINES_LF, "ıɐ|ⱥ", "IⱯ Ⱥ İɐ", "0+4=0 5+2=1", "y");
     EXAMPLE(FOLD, LINES_LF, "σ|\xc9", "ς\n\xe9\n\xc9", "0+2=0 5+1=1", "yny");
+}
+
+/* Far enough apart that each is found on its own, and at an odd distance, so that they meet every alignment.
+ */
+static void spread_aliases(struct buffer *text, const char *word, size_t length) {
+    for (size_t repeat = 0; repeat < REPEATS; repeat++) {
+        const int place = (int)((repeat / 32 + repeat % 32) % length);
+        char line[DISTANCE + 1];
+        snprintf(line, sizeof line, "%.*s%s%-*.*s", place, word, word[place] == 'i' ? "ı" : "ſ",
+                 DISTANCE - place - 2, (int)length - place - 1, word + place + 1);
+        CHECK_OK(buffer_append(text, line, DISTANCE));
+    }
+}
+
+ENGINE_TEST(an_ascii_entry_is_found_through_dotless_i_and_long_s_at_any_alignment) {
+    static const char word[] = "sisissiiisiissssisii";
+    const uint8_t *bytes = (const uint8_t *)word;
+    for (size_t round = 0; round < 6; round++) {
+        const size_t length = (size_t[]){4, 9, 20}[round / 2];
+        const struct string entries[] = {{bytes, length}, {bytes, length - 1}, STRING("яяяяяяяяяя")};
+        const struct list_options options = options_from(FOLD);
+        struct buffer spread = {0};
+        spread_aliases(&spread, word, length);
+        const struct string text = {spread.bytes, spread.size};
+        struct contest contest;
+        struct expected expected;
+        contest_open(&contest, entries, 2 + round % 2, &options);
+        CHECK(oracle_search(contest.oracle, text, LINES_NONE, SIZE_MAX, &expected));
+        CHECK_EQUAL(expected.all_count, 2 * REPEATS);
+        contest_use_sizes(&contest, 0, 0);
+        run_all_trials(&contest, text, LINES_NONE, &expected);
+        expected_free(&expected);
+        contest_close(&contest);
+        buffer_free(&spread);
+    }
 }
 
 ENGINE_TEST(a_match_may_end_inside_a_character_but_not_start_there) {
