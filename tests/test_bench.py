@@ -348,7 +348,11 @@ def sit(build, tmp_path):
 
 
 def test_a_sitting_fills_every_table(sit, tmp_path):
-    sit("--workloads=w10,runs,runs10", "--sections=gpu,cpu,whole,greps", "--tools=gpu,cpu,cpu-one,grep")
+    sit(
+        "--workloads=w10,runs,runs10",
+        "--sections=gpu,cpu,whole,greps,tallies",
+        "--tools=gpu,cpu,cpu-one,grep",
+    )
     found = sit(
         "--workloads=w1k,ioc100k", "--sections=output,auto", "--auto-sizes=1K,64K", "--tools=auto,cpu"
     )
@@ -360,7 +364,7 @@ def test_a_sitting_fills_every_table(sit, tmp_path):
     titles = (
         "GPU;Ceilings;Case, words and lines;Cliffs;CPU;Building the list;Whole command;Other greps;Output"
     )
-    assert re.findall(r"^### (.*)", tables, re.M)[:10] == [*titles.split(";"), "Choice of engine"]
+    assert re.findall(r"^### (.*)", tables, re.M)[:11] == [*titles.split(";"), "Choice of engine", "Tallies"]
     assert tables.count("\n## ") == 0 and tables.count("`run --size=32K") == 2
 
 

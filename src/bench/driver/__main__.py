@@ -29,6 +29,7 @@ SECTIONS: dict[str, tuple[Callable[[Runner, list[workloads.Workload]], None], li
     "whole": (commands.run_whole, workloads.STANDARD),
     "greps": (commands.run_greps, workloads.STANDARD),
     "output": (commands.run_output, list(commands.OUTPUTS)),
+    "tallies": (commands.run_tallies, workloads.SPARSE),
     "auto": (commands.run_auto, ["w1k", "ioc1m"]),
 }
 

@@ -27,6 +27,7 @@ OTHERS = {
 TOOLS = [*OWN, *OTHERS]
 
 OUTPUTS = {"ioc100k": "-v", "w100k": "-ob", "ioc1m": "-n"}
+TALLIES = ["--count-entries", "--unmatched"]
 
 
 @dataclass
@@ -88,7 +89,8 @@ def time_command(runner: Runner, search: Search, tool: str) -> list[Result]:
     if not program:
         return [replace(result, state="cannot", note="not installed")]
     prints = search.flag != "-c"
-    command = [*program, "-a", "-F", search.flag, *search.workload.flags.split(), *["--stats"] * prints]
+    command = [*program, "-a", "-F", search.flag, *search.workload.flags.split()]
+    command += ["--stats"] * (search.section in ("output", "tallies"))
     command += ["-f", search.workload.list, *map(str, search.texts)]
 
     # CUDA reserves far more addresses than memory, so only the others can be limited in them.
@@ -135,6 +137,15 @@ def run_output(runner: Runner, workloads: list[Workload]) -> None:
         for each in workloads
     ]
     compare(runner, [(search, ENGINES) for search in searches])
+
+
+def run_tallies(runner: Runner, workloads: list[Workload]) -> None:
+    searches = [
+        Search("tallies", each, [Path(each.text)], case=flag, flag=flag)
+        for each in workloads
+        for flag in ("-c", *TALLIES)
+    ]
+    compare(runner, [(search, ["gpu"]) for search in searches])
 
 
 def run_auto(runner: Runner, workloads: list[Workload]) -> None:

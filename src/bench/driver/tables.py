@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
 
-from commands import ENGINES, OTHERS
+from commands import ENGINES, OTHERS, TALLIES
 from engines import CEILINGS, VARIANTS
 from layout import ABSENT, cell, duration, figure, geometric_mean, percent, ratio, table
 from results import MIB, Machine, Result, Sitting, by_hardware, spell_size
@@ -208,6 +208,18 @@ def output(machine: Machine) -> str:
     return table("Output", caption, heading, rows)
 
 
+def tallies(machine: Machine) -> str:
+    rows = []
+    for workload in STANDARD:
+        found = [machine.get("tallies", workload, "gpu", flag) for flag in ("-c", *TALLIES)]
+        speeds = [r.bytes / r.search_seconds / 1e9 if r and r.search_seconds else 0 for r in found]
+        rows.append([workload, *times(found), *map(figure, speeds)])
+    caption = f"On the GPU over {spell_size(usual_size(machine, 'tallies'))}: the whole command's time, "
+    caption += "and the GB/s of the search alone."
+    flags = [f"`{flag}`" for flag in ("-c", *TALLIES)]
+    return table("Tallies", caption, ["", *flags, *(f"Search, {flag}" for flag in flags)], rows)
+
+
 def auto(machine: Machine) -> str:
     rows = []
     for workload, size in sorted({(ALL.index(r.workload), int(r.case)) for r in machine.section("auto")}):
@@ -258,5 +270,19 @@ def introduction(machine: Machine) -> str:
 
 
 def write(sittings: list[Sitting]) -> str:
-    parts = introduction, gpu, ceilings, variants, cliffs, cpu, builds, whole, greps, output, auto, gaps
+    parts = (
+        introduction,
+        gpu,
+        ceilings,
+        variants,
+        cliffs,
+        cpu,
+        builds,
+        whole,
+        greps,
+        output,
+        auto,
+        tallies,
+        gaps,
+    )
     return "".join(part(machine) for machine in by_hardware(sittings) for part in parts).rstrip() + "\n"

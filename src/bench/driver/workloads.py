@@ -12,6 +12,7 @@ from results import GIB, MIB, Trouble
 WORDS = ["w10", "w1k", "w10k", "w100k"]
 INDICATORS = ["ioc100k", "ioc1m", "ioc10m"]
 STANDARD = [*WORDS, "dict", *INDICATORS, "ids1m", "runs", "mixed1m", "ngrams1m"]
+SPARSE = [*WORDS, *INDICATORS, "ids1m"]
 FURTHER = ["runs10", "nested", "nested10", "urls1m", "kmers1m", "russian10k", "chinese10k"]
 ALL = STANDARD + FURTHER
 
