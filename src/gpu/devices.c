@@ -72,6 +72,8 @@ manygrep_status device_count(int *count) {
 static manygrep_status check_exists(int device) {
     int count;
     TRY(device_count(&count));
+    if (device != 0 && count == 1)
+        return FAIL(MANYGREP_ERROR_NO_GPU, "there is no GPU %d; the only one is 0", device);
     if (device < 0 || device >= count)
         return FAIL(MANYGREP_ERROR_NO_GPU, "there is no GPU %d; choose one from 0 to %d", device, count - 1);
     return MANYGREP_OK;
