@@ -71,7 +71,7 @@ typedef struct manygrep_list_options {
     size_t struct_size;
     uint32_t flags;
     uint32_t threads;       /* for the build; 0: the cores that the process may use */
-    const char *word_chars; /* for MANYGREP_WHOLE_WORDS: more characters that belong to words, such as ".-" */
+    const char *word_chars; /* more characters of words, such as ".-"; refused without MANYGREP_WHOLE_WORDS */
 } manygrep_list_options;
 
 /* Strings as Apache Arrow holds them: row i is bytes[offsets[i]] up to bytes[offsets[i + 1]]. Exactly one

@@ -15,7 +15,10 @@ static manygrep_status begin_list(const manygrep_list_options *given, manygrep_l
     REQUIRE(list);
     *list = NULL;
     TRY(import_options(options, sizeof *options, given, SIZE_THROUGH(manygrep_list_options, word_chars)));
-    return check_flags(options->flags, LIST_FLAGS);
+    TRY(check_flags(options->flags, LIST_FLAGS));
+    if (options->word_chars && *options->word_chars && !(options->flags & MANYGREP_WHOLE_WORDS))
+        return FAIL(MANYGREP_ERROR_ARGUMENT, "`word_chars` needs MANYGREP_WHOLE_WORDS");
+    return MANYGREP_OK;
 }
 
 /* Builds the list if `drafting` went well, and frees the draft either way. */

@@ -10,9 +10,6 @@ enum exit_status {
     EXIT_TROUBLE = 2
 };
 
-/* For a list or a text. Takes the name of the format. */
-#define NOT_DECODED "%s data is not decoded, so its bytes are used as they are; unpack it first"
-
 /* The name that the program was called by, without its directory. */
 const char *program_name(void);
 

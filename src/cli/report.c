@@ -11,7 +11,6 @@
 #include "cli/tallies.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 struct report {
@@ -70,9 +69,9 @@ static bool next_input(void *context, struct input *input) {
     if (!find_input(report, &found, &share))
         return false;
     size_t path_size = strlen(found.path) + 1;
-    struct visit *visit = malloc(sizeof *visit + path_size);
-    if (!visit)
+    if (buffer_reserve(&input->room, sizeof(struct visit) + path_size) != MANYGREP_OK)
         exit_without_memory();
+    struct visit *visit = (struct visit *)input->room.bytes;
     *visit = (struct visit){.found = found};
     visit->found.path = memcpy(visit->path, found.path, path_size);
     visit->name = found.kind == FOUND_STANDARD_INPUT ? options->label : visit->path;
@@ -257,9 +256,9 @@ static void tell_faults(struct report *report, const struct input *input) {
     if (visit->found.kind == FOUND_LOOP)
         tell(visit, "warning: recursive directory loop");
     bool skipped = visit->binary && options->binary_files == BINARY_SKIPPED;
-    if (!options->strict && !skipped && input->format != FORMAT_PLAIN && !format_is_decoded(input->format)) {
+    if (!options->strict && !skipped && format_is_unsupported(input->format)) {
         output_flush();
-        complain("%s: warning: " NOT_DECODED, visit->name, format_name(input->format));
+        warn_not_decoded(visit->name, input->format);
     }
 }
 
@@ -319,7 +318,6 @@ static enum verdict finish_input(void *context, struct input *input, bool abando
         close(visit->found.descriptor);
     printer_state_free(&visit->printer);
     buffer_free(&visit->backlog);
-    free(visit);
     return answered ? STOP_SEARCH : GO_ON;
 }
 

@@ -34,10 +34,6 @@ struct lines take_last_lines(struct lines *lines, uint64_t count, uint8_t termin
     return back;
 }
 
-static bool ends_line(uint8_t byte, enum line_ends line_ends) {
-    return (byte == '\n' && line_ends != LINES_NUL) || (byte == '\0' && line_ends != LINES_LF);
-}
-
 uint64_t selected_end(const struct piece *piece, uint32_t count, bool invert, enum line_ends line_ends) {
     if (!invert)
         return piece->offset + piece->matched[count - 1].end + 1;
@@ -46,7 +42,7 @@ uint64_t selected_end(const struct piece *piece, uint32_t count, bool invert, en
         passed++;
     size_t at = passed > 0 ? piece->matched[passed - 1].end + 1 : 0;
     for (uint32_t index = passed > 0 ? piece->matched[passed - 1].index + 1 : 0; index < count + passed; at++)
-        index += ends_line(piece->bytes[at], line_ends);
+        index += is_line_end(piece->bytes[at], line_ends);
     return piece->offset + at;
 }
 

@@ -27,7 +27,7 @@ struct engine {
     manygrep_status (*lane)(struct engine *engine, unsigned index, struct lane **lane);
 
     /* `outputs` is a set of enum output. Unless this fails, `wait` or `cancel` must follow, and the
-     * chunk's bytes stay as they are until then. */
+     * chunk's bytes stay as they are until then. A GPU is quick only with pinned bytes, as the lane's are. */
     manygrep_status (*submit)(struct lane *lane, const struct chunk *chunk, unsigned outputs);
     manygrep_status (*wait)(struct lane *lane, struct answer *answer);
     void (*cancel)(struct lane *lane);

@@ -11,6 +11,11 @@ enum {
     LOOK_BEHIND = 4 /* one character, or a BOM and the terminator before it */
 };
 
+/* Bytes that a chunk must see after the ones it owns: a match, and the character that follows it. */
+PORTABLE size_t look_ahead(uint32_t longest_match) {
+    return (size_t)longest_match + UTF8_LONGEST;
+}
+
 enum output {
     OUTPUT_COUNT = 1,   /* how many lines there are and how many hold a match; the first NUL */
     OUTPUT_LINES = 2,   /* the same, and which lines those are */
@@ -33,6 +38,20 @@ enum line_ends {
     LINES_LF_OR_NUL
 };
 
+/* The byte that ends a line which lacks a terminator. */
+PORTABLE uint8_t usual_terminator(enum line_ends ends) {
+    return ends == LINES_NUL ? '\0' : '\n';
+}
+
+/* The same again where there is only one. */
+PORTABLE uint8_t other_terminator(enum line_ends ends) {
+    return ends == LINES_LF_OR_NUL ? '\0' : usual_terminator(ends);
+}
+
+PORTABLE bool is_line_end(uint8_t byte, enum line_ends ends) {
+    return byte == usual_terminator(ends) || byte == other_terminator(ends);
+}
+
 /* A chunk owns the matches that start in [from, to), which is not empty. It holds LOOK_BEHIND bytes before
  * them and the look-ahead after them, except where the text, or a line that `line_ends` ends, starts or
  * ends sooner. An engine reads nothing outside it. */
@@ -42,7 +61,6 @@ struct chunk {
     uint32_t from, to;
     enum line_ends line_ends;
     uint64_t offset; /* of bytes[0] in the text */
-    bool pinned;     /* a GPU can copy `bytes` from where they are */
 };
 
 /* A line that holds a match. */
@@ -52,9 +70,10 @@ struct line {
 };
 
 PORTABLE struct text chunk_text(const struct chunk *chunk) {
-    uint8_t first = chunk->line_ends == LINES_NUL ? '\0' : '\n';
-    uint8_t second = chunk->line_ends == LINES_LF_OR_NUL ? '\0' : first;
-    struct text text = {chunk->bytes, chunk->size, {first, second}, chunk->line_ends != LINES_NONE};
+    struct text text = {chunk->bytes,
+                        chunk->size,
+                        {usual_terminator(chunk->line_ends), other_terminator(chunk->line_ends)},
+                        chunk->line_ends != LINES_NONE};
     return text;
 }
 

@@ -64,8 +64,6 @@ static manygrep_status begin(struct gpu_lane *lane, const struct chunk *chunk, u
     lane->outputs = outputs;
     lane->range = (struct range){chunk_text(chunk), chunk->from, chunk->to, chunk->offset};
     const uint8_t *bytes = chunk->bytes;
-    if (!chunk->pinned && !is_in_lane(lane, bytes))
-        bytes = memcpy(lane->base.text, bytes, chunk->size);
     void *on_device = share_of(lane, FOR_TEXT).device;
     lane->range.text.bytes = on_device;
     cudaStream_t copies = engine_of(lane)->copies;

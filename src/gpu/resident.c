@@ -43,7 +43,7 @@ static manygrep_status enqueue(const manygrep_list *list, const uint8_t *text, u
     for (uint64_t from = 0; from < size; from += WINDOW) {
         uint64_t first = from - SMALLER(from, LOOK_BEHIND);
         uint64_t to = SMALLER(from + WINDOW, size);
-        uint64_t end = SMALLER(to + list->longest + UTF8_LONGEST, size);
+        uint64_t end = SMALLER(to + look_ahead(list->longest), size);
         struct chunk window = {
             .bytes = text + first, .size = (uint32_t)(end - first), .line_ends = LINES_NONE};
         struct range range = {chunk_text(&window), (uint32_t)(from - first), (uint32_t)(to - first), first};
@@ -112,9 +112,9 @@ static manygrep_status keep_leftmost_longest(manygrep_match *matches, uint64_t *
     return status;
 }
 
-manygrep_status resident_find_sorted(const manygrep_list *list, const void *text, uint64_t size,
+static manygrep_status find_and_sort(const manygrep_list *list, const void *text, uint64_t size,
                                      bool leftmost_longest, manygrep_match *matches, uint64_t capacity,
-                                     uint64_t *count, struct CUstream_st *stream) {
+                                     uint64_t *count, cudaStream_t stream) {
     TRY(resident_prepare(list, -1));
     struct sink sink = {
         .outputs = leftmost_longest ? OUTPUT_LONGEST : OUTPUT_ALL, .capacity = capacity, .matches = matches};
@@ -132,4 +132,13 @@ manygrep_status resident_find_sorted(const manygrep_list *list, const void *text
     TRY(sort(list, ordering, stream));
     return leftmost_longest && *count <= capacity ? keep_leftmost_longest(matches, count, stream)
                                                   : MANYGREP_OK;
+}
+
+manygrep_status resident_find_sorted(const manygrep_list *list, const void *text, uint64_t size,
+                                     bool leftmost_longest, manygrep_match *matches, uint64_t capacity,
+                                     uint64_t *count, struct CUstream_st *stream) {
+    uint64_t found = 0;
+    TRY(find_and_sort(list, text, size, leftmost_longest, matches, capacity, &found, stream));
+    *count = found;
+    return MANYGREP_OK;
 }

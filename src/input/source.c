@@ -143,7 +143,3 @@ manygrep_status source_read_checked(struct source *source, struct buffer *buffer
     }
     return MANYGREP_OK;
 }
-
-manygrep_status source_read_all(struct source *source, struct buffer *buffer, size_t limit) {
-    return source_read_checked(source, buffer, limit, NULL, NULL);
-}

@@ -39,10 +39,8 @@ uint64_t source_bytes_read(const struct source *source);
 /* Never waits for input. Takes NULL. */
 void source_close(struct source *source);
 
-/* Appends all that is left of a source; MANYGREP_ERROR_LIMIT once `buffer` would pass `limit` bytes. */
-manygrep_status source_read_all(struct source *source, struct buffer *buffer, size_t limit);
-
-/* The same, but it calls `check` now and then as `buffer` grows, and gives up if that fails. So endless input
+/* Appends all that is left of a source; MANYGREP_ERROR_LIMIT once `buffer` would pass `limit` bytes. It calls
+ * `check`, unless that is NULL, now and then as `buffer` grows, and gives up if that fails. So endless input
  * that is wrong early does not first fill the memory. */
 manygrep_status source_read_checked(struct source *source, struct buffer *buffer, size_t limit,
                                     manygrep_status (*check)(void *context), void *context);

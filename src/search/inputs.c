@@ -25,6 +25,25 @@ void track_add(struct searcher *searcher, struct track *track, struct input *inp
     searcher->inputs++;
 }
 
+static void free_tracks(struct track *track) {
+    for (struct track *next; track; track = next) {
+        next = track->next;
+        buffer_free(&track->own_input.room);
+        free(track);
+    }
+}
+
+/* Tracks go round: freed by one worker and allocated by another, they would make both wait for the heap. */
+static struct track *new_track(struct track **spares) {
+    struct track *track = *spares;
+    if (!track)
+        return calloc(1, sizeof *track);
+    *spares = track->next;
+    const struct buffer room = {track->own_input.room.bytes, 0, track->own_input.room.capacity};
+    *track = (struct track){.own_input.room = room};
+    return track;
+}
+
 void job_list(struct worker *worker, struct job job) {
     (void)job;
     struct run *run = worker->searcher->run;
@@ -33,17 +52,21 @@ void job_list(struct worker *worker, struct job job) {
     unsigned count = 0;
     bool more = true;
     run->listing = true;
+    if (!run->spare_tracks) {
+        run->spare_tracks = run->finished;
+        run->finished = NULL;
+    }
 
     step_out(worker);
     while (more && count < INPUTS_AT_ONCE && !run->stopping) {
-        struct track *track = calloc(1, sizeof *track);
+        struct track *track = new_track(&run->spare_tracks);
         if (!track)
             failure_keep(&worker->failure, FAIL_MEMORY());
         more = track && consumer->next(consumer->context, &track->own_input);
         if (more)
             tracks[count++] = track;
         else
-            free(track);
+            free_tracks(track);
     }
     step_in(worker);
 
@@ -96,14 +119,20 @@ void job_close(struct worker *worker, struct job job) {
     track->done = true;
 }
 
-/* Without the lock. Frees the track, unless it belongs to searcher_run_one. */
+/* Without the lock. */
 static void finish(struct run *run, struct track *track, bool abandoned) {
     const struct consumer *consumer = &run->search->consumer;
     track->input->failure = track->failure.status != MANYGREP_OK ? &track->failure : NULL;
     if (consumer->finish && consumer->finish(consumer->context, track->input, abandoned) == STOP_SEARCH)
         run->stopping = true;
-    if (track->input == &track->own_input)
-        free(track);
+}
+
+/* The track of searcher_run_one is not the run's to keep. */
+static void keep_for_reuse(struct run *run, struct track *track) {
+    if (track->input != &track->own_input)
+        return;
+    track->next = run->finished;
+    run->finished = track;
 }
 
 void job_finish(struct worker *worker, struct job job) {
@@ -126,6 +155,8 @@ void job_finish(struct worker *worker, struct job job) {
     worker->effort.consume_seconds += seconds_now() - began;
     step_in(worker);
 
+    for (unsigned i = 0; i < count; i++)
+        keep_for_reuse(run, tracks[i]);
     run->finishing = false;
     run->backlog -= backlog;
     run->unfinished_count -= count;
@@ -151,6 +182,12 @@ void abandon_inputs(struct worker *worker) {
         }
         track_close(track);
         finish(run, track, track != run->stopper);
+        keep_for_reuse(run, track);
     }
     step_in(worker);
+}
+
+void free_finished_tracks(struct run *run) {
+    free_tracks(run->finished);
+    free_tracks(run->spare_tracks);
 }

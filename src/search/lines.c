@@ -19,7 +19,7 @@ typedef uint8_t byte_vector __attribute__((vector_size(16)));
 
 size_t count_terminators(const uint8_t *bytes, size_t size, enum line_ends ends) {
     const uint8_t usual = usual_terminator(ends);
-    const uint8_t other = ends == LINES_LF_OR_NUL ? '\0' : usual;
+    const uint8_t other = other_terminator(ends);
     size_t count = 0;
     size_t at = 0;
     while (size - at >= sizeof(byte_vector)) {
@@ -34,6 +34,6 @@ size_t count_terminators(const uint8_t *bytes, size_t size, enum line_ends ends)
             count += sums[i];
     }
     for (; at < size; at++)
-        count += ends_line(bytes[at], ends);
+        count += is_line_end(bytes[at], ends);
     return count;
 }

@@ -4,18 +4,9 @@
 
 #include "engine/request.h"
 
-/* The byte that ends a line which lacks a terminator. */
-static inline uint8_t usual_terminator(enum line_ends ends) {
-    return ends == LINES_NUL ? '\0' : '\n';
-}
-
-static inline bool ends_line(uint8_t byte, enum line_ends ends) {
-    return byte == usual_terminator(ends) || (byte == '\0' && ends == LINES_LF_OR_NUL);
-}
-
 /* Whether a text that ends with these bytes needs a terminator added. */
 static inline bool lacks_terminator(const uint8_t *bytes, size_t size, enum line_ends ends) {
-    return ends != LINES_NONE && size > 0 && !ends_line(bytes[size - 1], ends);
+    return ends != LINES_NONE && size > 0 && !is_line_end(bytes[size - 1], ends);
 }
 
 /* Adds that terminator, for which there must be room, and returns the new size. */

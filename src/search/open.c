@@ -6,10 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    MAGIC_SIZE = 16 /* what format_detect needs */
-};
-
 enum outcome {
     OPENED_DONE,    /* failed, or packed */
     OPENED_TO_READ, /* other jobs will read it */
@@ -48,8 +44,8 @@ static manygrep_status open_regular(struct opening *opening, struct track *track
     /* One byte more than a small file's size shows whether that size is true. */
     uint8_t *head = opening->pack.slot->text + opening->pack.size;
     const bool small = track->size <= HEAD_SIZE;
-    ssize_t got = pread(track->descriptor, head, small ? track->size + 1 : MAGIC_SIZE, track->start);
-    if (got < 0 || (size_t)got != (small ? track->size : MAGIC_SIZE))
+    ssize_t got = pread(track->descriptor, head, small ? track->size + 1 : FORMAT_HEAD_SIZE, track->start);
+    if (got < 0 || (size_t)got != (small ? track->size : FORMAT_HEAD_SIZE))
         return open_sequence(opening, track, -1);
     if (opening->search->decode)
         input->format = format_detect(head, (size_t)got);

@@ -86,11 +86,8 @@ bool pack_search(struct worker *worker, struct pack *pack, const struct track *f
     struct slot *slot = pack->slot;
     /* A count alone could not be shared out among the files. */
     const unsigned outputs = run->search->outputs | (run->search->outputs & OUTPUT_COUNT ? OUTPUT_LINES : 0);
-    slot->chunk = (struct chunk){.bytes = slot->text,
-                                 .size = pack->size,
-                                 .to = pack->size,
-                                 .line_ends = run->search->line_ends,
-                                 .pinned = slot->on_gpu};
+    slot->chunk = (struct chunk){
+        .bytes = slot->text, .size = pack->size, .to = pack->size, .line_ends = run->search->line_ends};
     for (bool first = true; !run->stopping; first = false) {
         if (!slot_submit(worker, slot, outputs) || !slot_wait(worker, slot, outputs))
             return false;

@@ -123,6 +123,8 @@ struct run {
     struct track *front, *back; /* listed and not finished */
     struct track *unopened, *last_unopened;
     struct track *open;
+    struct track *finished;     /* these two are linked by `next` */
+    struct track *spare_tracks; /* finished earlier; the worker that lists needs no lock for them */
     uint64_t listed_count;
     size_t unfinished_count, unopened_count;
     bool listing, listed_all, finishing;
@@ -237,6 +239,7 @@ void job_list(struct worker *worker, struct job job);
 void job_close(struct worker *worker, struct job job);
 void job_finish(struct worker *worker, struct job job);
 void abandon_inputs(struct worker *worker);
+void free_finished_tracks(struct run *run); /* without the lock, when the run is over */
 
 /* open.c */
 

@@ -92,8 +92,7 @@ void range_read(const struct searcher *searcher, const struct search *search, st
                                  .from = (uint32_t)(range.from - start),
                                  .to = (uint32_t)(range.to - start),
                                  .line_ends = search->line_ends,
-                                 .offset = (is_file ? 0 : input->offset) + start - first,
-                                 .pinned = slot->on_gpu};
+                                 .offset = (is_file ? 0 : input->offset) + start - first};
 
     const size_t head = range.from == first && search->line_ends ? SMALLER(size - first, HEAD_SIZE) : 0;
     const bool holds_head = head <= end - range.from;

@@ -4,10 +4,6 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-size_t look_ahead(const manygrep_list *list) {
-    return (size_t)list->longest + 4;
-}
-
 manygrep_status searcher_create(const manygrep_list *list, const struct searcher_options *options,
                                 struct searcher **searcher) {
     struct searcher *made = calloc(1, sizeof *made);
@@ -16,7 +12,7 @@ manygrep_status searcher_create(const manygrep_list *list, const struct searcher
         return FAIL_MEMORY();
     made->list = list;
     made->options = *options;
-    made->look_ahead = look_ahead(list);
+    made->look_ahead = look_ahead(list->longest);
     made->threads = options->threads ? SMALLER(options->threads, MOST_THREADS) : usable_cores();
     /* A lone decoder leaves the workers idle, so it may take as many threads again. */
     made->spare_threads = made->threads > 1 ? (int)made->threads : 0;
@@ -82,6 +78,7 @@ static manygrep_status run_search(struct searcher *searcher, const struct search
     searcher->search_seconds += seconds_now() - began;
     pthread_mutex_unlock(&searcher->lock);
 
+    free_finished_tracks(&run);
     if (search->outputs & OUTPUT_TALLIES)
         sums_end(&sums);
     TRY(failure_raise(&run.failure));

@@ -34,7 +34,10 @@ enum input_kind {
 };
 
 struct input {
-    /* Set by the consumer's `next`, in a zeroed struct. Pointers stay valid until `finish`. */
+    /* Empty at `next`, for the consumer to keep things in. The searcher reuses and frees it. */
+    struct buffer room;
+
+    /* Set by the consumer's `next`, and zero before that. Pointers stay valid until `finish`. */
     enum input_kind kind;
     void *state; /* the consumer's own */
     const char *path;
@@ -181,8 +184,5 @@ manygrep_status searcher_run_one(struct searcher *searcher, const struct search 
 
 /* From any thread, also during searcher_run. */
 void searcher_statistics(const struct searcher *searcher, struct search_statistics *statistics);
-
-/* Bytes that a chunk must see after the ones it owns. Before them it sees LOOK_BEHIND. */
-size_t look_ahead(const manygrep_list *list);
 
 #endif

@@ -145,8 +145,7 @@ enum reading sequence_read(struct worker *worker, struct slot *slot, size_t span
                             .size = (uint32_t)SMALLER(text.size, full),
                             .from = (uint32_t)sequence->behind,
                             .line_ends = searcher->run->search->line_ends,
-                            .offset = sequence->offset,
-                            .pinned = slot->on_gpu};
+                            .offset = sequence->offset};
     const bool is_full = text.size >= full;
     if (sequence->ended && !is_full) {
         end_sequence(sequence, slot);

@@ -7,11 +7,11 @@
 #include <stdatomic.h>
 
 enum {
-    MOST_SHARDS = 16
+    MOST_SHEETS = 16
 };
 
-/* One thread at a time adds to a shard. The first adds to the caller's own array. */
-struct shard {
+/* One thread at a time adds to a sheet. The first adds to the caller's own array. */
+struct sheet {
     pthread_mutex_t lock;
     uint64_t *tallies, *pending;
 };
@@ -19,8 +19,8 @@ struct shard {
 struct sums {
     const manygrep_list *list;
     atomic_size_t records; /* added so far */
-    unsigned shard_count;
-    struct shard shards[MOST_SHARDS];
+    unsigned sheet_count;
+    struct sheet sheets[MOST_SHEETS];
 };
 
 void sums_begin(struct sums *sums, const manygrep_list *list, uint64_t *tallies);

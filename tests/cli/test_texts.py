@@ -146,6 +146,15 @@ def test_a_format_that_is_not_decoded_is_named(plain, name):
     assert plain("--strict -c -f list text") == ("0\n", 1, "")
 
 
+@pytest.mark.parametrize(
+    ("text", "remedy"),
+    [(UNDECODED["xz"], "unpack it"), ("a\n".encode("utf-32"), "convert it")],
+    ids=["xz", "utf-32"],
+)
+def test_the_remedy_fits_the_format(plain, text, remedy):
+    assert_one_message(plain.search("", "wörd\n", text), "text: ", remedy)
+
+
 def test_skipping_binary_files_skips_xz_in_silence_but_not_gzip(plain):
     plain.write({"text.xz": lzma.compress(b"apple\n"), "text.gz": gzip.compress(b"apple\n")})
     assert plain("-I apple text.xz") == ("", 1, "")

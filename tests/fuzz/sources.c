@@ -126,7 +126,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     struct buffer whole = {0}, piped = {0};
     struct source *source;
     CHECK_OK(source_open_memory(file.bytes, file.size, &source));
-    const manygrep_status status = source_read_all(source, &whole, MOST_TEXT);
+    const manygrep_status status = source_read_checked(source, &whole, MOST_TEXT, NULL, NULL);
     source_close(source);
     if (status == MANYGREP_OK)
         compare_with_libraries(file, &whole);

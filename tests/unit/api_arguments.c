@@ -51,6 +51,17 @@ TEST(null_is_refused_by_name_in_making_things) {
     manygrep_list_free(list);
 }
 
+TEST(word_chars_are_refused_without_whole_words) {
+    manygrep_list_options options = {.struct_size = sizeof options, .word_chars = "."};
+    manygrep_list *list;
+    CHECK_REFUSED(manygrep_list_create((const char *[]){"a"}, NULL, 1, &options, &list), "WHOLE_WORDS");
+    CHECK_REFUSED(manygrep_list_from_column(&(manygrep_column){0}, &options, &list), "WHOLE_WORDS");
+    CHECK_REFUSED(manygrep_list_parse("a", 1, &options, &list), "WHOLE_WORDS");
+    options.word_chars = "";
+    CHECK_OK(manygrep_list_parse("a", 1, &options, &list));
+    manygrep_list_free(list);
+}
+
 TEST(null_is_refused_by_name_in_searching) {
     manygrep_list *list = LIST_OF(0, "a");
     manygrep_scanner *scanner = scanner_for(list, 0);

@@ -343,6 +343,19 @@ STANDIN_TEST(without_a_driver_the_gpu_is_refused_with_the_cause) {
     manygrep_list_free(list);
 }
 
+STANDIN_TEST(a_search_whose_sorting_fails_counts_no_match) {
+    setenv("MANYGREP_STANDIN_FAIL", "SortPairs:1", 1);
+    manygrep_list *list = LIST_OF(0, "a");
+    manygrep_match room[3] = {0};
+    manygrep_match *matches = to_device(room, sizeof room);
+    char *text = to_device("aaa", 3);
+    uint64_t count = 1;
+    CHECK(manygrep_device_find_sorted(list, text, 3, MANYGREP_ALL, matches, 3, &count, NULL) != MANYGREP_OK);
+    CHECK_CONTAINS(manygrep_last_error(), "sorting");
+    CHECK_EQUAL(count, 0);
+    manygrep_list_free(list);
+}
+
 STANDIN_TEST(the_current_device_stays_the_callers) {
     setenv("MANYGREP_STANDIN_DEVICES", "3", 1);
     CHECK_CUDA(cudaSetDevice(2));

@@ -38,7 +38,8 @@ void riddle_make(struct riddle *riddle, unsigned round, size_t size) {
     }
     const manygrep_list_options options = {.struct_size = sizeof options,
                                            .flags = flags_for(&sample->options),
-                                           .word_chars = sample->options.word_chars};
+                                           .word_chars =
+                                               bits & WITH_WHOLE_WORDS ? sample->options.word_chars : NULL};
     CHECK_OK(manygrep_list_create(entries, lengths, sample->count, &options, &riddle->list));
     riddle->oracle = oracle_create(sample->entries, sample->count, &sample->options);
     sample_write_text(sample, size, &riddle->text);
