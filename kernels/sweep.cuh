@@ -75,30 +75,31 @@ DEVICE Place take_up(const Desk &desk) {
 template <class Part>
 DEVICE bool sweep(const Job &job, Desk &desk, Place &place, uint32_t group_shift, uint32_t skew, Part &part) {
     const uint32_t batch = WARP >> group_shift;
-    auto &[at, tiles, survivors, queued] = place;
     for (;;) {
-        while (queued < batch) {
-            uint32_t lanes = __ballot_sync(ALL_LANES, survivors);
-            for (; !lanes && tiles > 0; tiles--, at += TILE) {
-                prefetch(job.range.text, at + PREFETCHED_TILES * TILE);
-                survivors = part.sift(at) & (lane_index() < WARP - 1 ? ~0U : 0);
-                lanes = __ballot_sync(ALL_LANES, survivors);
+        while (place.queued < batch) {
+            uint32_t lanes = __ballot_sync(ALL_LANES, place.survivors);
+            for (; !lanes && place.tiles > 0; place.tiles--, place.at += TILE) {
+                prefetch(job.range.text, place.at + PREFETCHED_TILES * TILE);
+                place.survivors = part.sift(place.at) & (lane_index() < WARP - 1 ? ~0U : 0);
+                lanes = __ballot_sync(ALL_LANES, place.survivors);
             }
             if (!lanes)
                 break;
-            if (survivors)
-                desk.queue[queued + rank_among(lanes)] = at - TILE + skew + __ffs(survivors) - 1;
-            survivors &= survivors - 1;
-            queued += __popc(lanes);
+            if (place.survivors)
+                desk.queue[place.queued + rank_among(lanes)] =
+                    place.at - TILE + skew + __ffs(place.survivors) - 1;
+            place.survivors &= place.survivors - 1;
+            place.queued += __popc(lanes);
         }
-        if (queued == 0)
+        if (place.queued == 0)
             break;
-        uint32_t taken = SMALLER(queued, batch);
-        queued -= taken;
+        uint32_t taken = SMALLER(place.queued, batch);
+        place.queued -= taken;
         __syncwarp();
         uint32_t group = lane_index() >> group_shift;
-        uint32_t start =
-            group < taken ? desk.queue[queued + group] + lane_index() - (group << group_shift) : NOWHERE;
+        uint32_t start = group < taken
+                             ? desk.queue[place.queued + group] + lane_index() - (group << group_shift)
+                             : NOWHERE;
         put_down(desk, place);
         const bool goes_on = part.test(desk.stage, start);
         place = take_up(desk);
