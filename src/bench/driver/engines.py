@@ -56,13 +56,17 @@ def measure(
 
 
 def run_gpu(runner: Runner, workloads: list[Workload]) -> None:
-    """The ceilings are the machine's, so they go with the first workload only."""
+    """The reader's speed drifts, so it goes with each workload, and the other ceilings with the first."""
     settings = runner.settings
     steps = []
     for workload in workloads:
         rows = GPU_ROWS if workload.name in STANDARD else ["gpu-device", "gpu-file"]
         rows = rows + (VARIANTS if workload.name in [*STANDARD, "russian10k", "chinese10k"] else [])
-        rows = [row for row in rows + (CEILINGS if workload is workloads[0] else []) if row in settings.rows]
+        rows = [
+            row
+            for row in rows + (CEILINGS if workload is workloads[0] else ["reader"])
+            if row in settings.rows
+        ]
         limit = round(settings.command_limit + BUDGETS_PER_ROW * settings.budget * len(rows), 3)
         if rows:
             steps.append((workload.name, partial(measure, runner, workload, rows, limit, [])))

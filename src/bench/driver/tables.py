@@ -75,7 +75,8 @@ def gpu(machine: Machine) -> str:
                 figure(ratio(device, *map(row, BASELINES)), "×"),
                 percent(ratio(device, ceiling(machine, "device-memory"))),
                 *(rate(machine, result) for result in (row("gpu-pinned"), row("gpu-memory"), file)),
-                percent(ratio(file, ceiling(machine, "reader"))),
+                rate(machine, row("reader")),
+                percent(ratio(file, row("reader"))),
             ]
         )
     in_memory, in_file = sizes_of_rows(machine)
@@ -90,7 +91,7 @@ def gpu(machine: Machine) -> str:
         "Pinned memory",
         "Host memory",
     ]
-    return table("GPU", caption, [*heading, "File, `-c`", "Of the reader"], rows)
+    return table("GPU", caption, [*heading, "File, `-c`", "Reader alone", "Of the reader"], rows)
 
 
 def variants(machine: Machine) -> str:
