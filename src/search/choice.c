@@ -43,7 +43,10 @@ static struct outlook look_out(const struct searcher *searcher) {
 static bool gpu_would_pay(const struct searcher *searcher) {
     const struct effort *effort = &searcher->effort;
     const struct outlook outlook = look_out(searcher);
-    const double scale = outlook.bytes / (double)LARGER(effort->cpu_bytes, 1);
+    const double spent =
+        (effort->read_seconds + effort->cpu_seconds + effort->consume_seconds) / outlook.readers;
+    const double recurring = spent / (spent + WARM_UP_SECONDS);
+    const double scale = recurring * outlook.bytes / (double)LARGER(effort->cpu_bytes, 1);
     const double reading = scale * effort->read_seconds / outlook.readers;
     const double other_work = scale * (effort->read_seconds + effort->consume_seconds) / searcher->threads;
     const double link = outlook.bytes / (LINK_BYTES_PER_SECOND * LARGER(searcher->options.device_count, 1));

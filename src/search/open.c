@@ -184,20 +184,25 @@ void job_open(struct worker *worker, struct job job) {
     const struct track *front = track_in_front(run);
     slot_take(searcher, job.slot);
     run->descriptors++;
+    run->openers++;
 
     step_out(worker);
     unsigned done = 0;
     enum outcome outcome = OPENED_DONE;
+    double seconds = 0;
     if (slot_equip(worker, job.slot)) {
         double began = seconds_now();
         while (done < count && has_room(&opening.pack) && !run->stopping &&
                (outcome = open_track(&opening, tracks[done])) == OPENED_DONE)
             done++;
-        worker->effort.read_seconds += seconds_now() - began;
+        seconds = seconds_now() - began;
+        worker->effort.read_seconds += seconds;
     }
     step_in(worker);
 
     run->descriptors--;
+    run->openers--;
+    run->opening_seconds = seconds / LARGER(done, 1);
     if (outcome == OPEN_LATER)
         run->most_descriptors = LARGER(SMALLER(run->descriptors, run->most_descriptors - 1), 1);
     const unsigned opened = done + (outcome == OPENED_TO_READ);

@@ -129,7 +129,9 @@ struct run {
     size_t unfinished_count, unopened_count;
     bool listing, listed_all, finishing;
 
-    unsigned pack_files; /* how many tracks the next job of opening takes */
+    unsigned pack_files;    /* how many tracks the next job of opening takes */
+    unsigned openers;       /* jobs that are opening files */
+    double opening_seconds; /* that the last of them took for each */
     unsigned descriptors, most_descriptors;
     uint64_t opened_count, opened_bytes;
     uint64_t bytes_before; /* that the CPU searched in earlier runs */

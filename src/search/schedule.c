@@ -43,9 +43,14 @@ static bool is_short_of_descriptors(const struct run *run) {
     return run->most_descriptors == 1 && (run->listing || run->descriptors > 0);
 }
 
+static bool has_enough_openers(const struct run *run) {
+    return run->openers >= LEAST_OPENERS && run->openers >= run->opening_seconds * FILES_PER_SECOND;
+}
+
 static bool may_open(const struct run *run, const struct track *track) {
-    return track && !is_short_of_descriptors(run) && run->descriptors < run->most_descriptors &&
-           !is_held_back(run, track) && (!track->input->exclusive || track == track_in_front(run));
+    return track && !has_enough_openers(run) && !is_short_of_descriptors(run) &&
+           run->descriptors < run->most_descriptors && !is_held_back(run, track) &&
+           (!track->input->exclusive || track == track_in_front(run));
 }
 
 static struct job job_on_inputs(const struct searcher *searcher, unsigned worker_index) {

@@ -57,6 +57,11 @@ enum {
     DESCRIPTORS_PER_WORKER = 2,
     RESERVED_DESCRIPTORS = 16,
 
+    /* Cached files open no faster on more workers, which only fight over the process's table of descriptors.
+     * Where opening waits for a disk, more are let in, as many as it takes to reach this rate. */
+    LEAST_OPENERS = 6,
+    FILES_PER_SECOND = 600000,
+
     INPUTS_AT_ONCE = 64,           /* listed or finished for one taking of the lock */
     MOST_UNFINISHED_INPUTS = 4096, /* how far the search may run ahead of a slow input */
 
@@ -78,6 +83,9 @@ enum {
 
 /* Matching on the CPU, summed over threads, between two looks at whether the GPU would pay. */
 #define WEIGHING_SECONDS 0.02
+
+/* A reader's first chunks are slow, because its memory is new. So much time is taken not to recur. */
+#define WARM_UP_SECONDS 0.01
 
 /* A smaller input stays on the CPU even when the GPU is up: the round trip would take longer. */
 #define LEAST_GPU_INPUT (128 * KIB)
