@@ -130,8 +130,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     source_close(source);
     if (status == MANYGREP_OK)
         compare_with_libraries(file, &whole);
-    if (status != MANYGREP_ERROR_LIMIT)
-        CHECK_STATUS(read_from_pipe(file, piece, capacity + whole.size / 50, &piped), status);
+    if (status != MANYGREP_ERROR_LIMIT) {
+        const manygrep_status by_pieces = read_from_pipe(file, piece, capacity + whole.size / 50, &piped);
+        /* Data that is both damaged and nested too deep fails for whichever fault shows first. */
+        if (status != MANYGREP_ERROR_DATA || by_pieces != MANYGREP_ERROR_LIMIT)
+            CHECK_STATUS(by_pieces, status);
+    }
     if (status == MANYGREP_OK)
         CHECK_BYTES(piped.bytes, piped.size, whole.bytes, whole.size);
     buffer_free(&whole);
