@@ -55,6 +55,31 @@ PORTABLE uint32_t probe_positions(const struct filter filter, uint32_t key_words
     return left;
 }
 
+/* Lists the last position of each group of `stride` in which a match may start. `bits` is scratch. */
+static uint32_t list_groups(struct scratch *scratch, uint32_t words, uint32_t stride, uint64_t *bits) {
+    if (stride == 1)
+        return list_positions(scratch->runs, scratch->starts, words, scratch->positions);
+    for (uint32_t i = 0; i < words; i++) {
+        uint64_t starts = scratch->runs[i] & scratch->starts[i];
+        starts |= starts << 1;
+        bits[i] = stride == 2 ? starts & EVERY_BYTE(0xaa) : (starts | starts << 2) & EVERY_BYTE(0x88);
+    }
+    return list_positions(bits, bits, words, scratch->positions);
+}
+
+/* Replaces `count` listed groups by their starts, and returns how many those are. */
+static uint32_t list_starts(struct scratch *scratch, uint32_t words, uint32_t stride, uint64_t *bits,
+                            uint32_t count) {
+    if (stride == 1)
+        return count;
+    clear_bitmap(bits, words);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t first = scratch->positions[i] + 1 - stride;
+        bits[first / 64] |= low_bits(stride) << first % 64 & scratch->runs[first / 64];
+    }
+    return list_positions(bits, scratch->starts, words, scratch->positions);
+}
+
 /* Unless probing in vectors is cheaper, lists the positions that pass the band's filter. */
 static bool try_sparse_probes(const struct scan *scan, struct block_view *block, uint32_t index,
                               uint32_t *count) {
@@ -72,7 +97,9 @@ static bool try_sparse_probes(const struct scan *scan, struct block_view *block,
     if (!alphabet)
         return false;
     find_runs(scan, block, alphabet, SMALLER(band->rungs[0].length, ALPHABET_REACH));
-    *count = list_positions(scratch->runs, scratch->starts, block->words, scratch->positions);
+    /* Groups shorten the list, which is slow to write without AVX-512's instruction for that. */
+    const uint32_t stride = VECTOR_SIZE < 64 ? band->filter.stride : 1;
+    *count = list_groups(scratch, block->words, stride, scratch->bands[index]);
     uint32_t cost =
         *count * band->filter.stride * (is_near(&band->filter) ? VECTOR_SIZE / LONE_PROBE_DIVISOR : 1);
     if (cost > block->count) {
@@ -85,6 +112,7 @@ static bool try_sparse_probes(const struct scan *scan, struct block_view *block,
         if (key_words == filter_key_words(&band->filter))
             *count = probe_positions(band->filter, key_words, block->bytes, scratch->positions, *count);
     }
+    *count = list_starts(scratch, block->words, stride, scratch->bands[index], *count);
     return true;
 }
 
