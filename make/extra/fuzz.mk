@@ -28,12 +28,15 @@ $(BUILD)/fuzzers/product.a: $(CORE_OBJECTS) $(call objects,$(addprefix src/cli/,
 $(FUZZ_PROGRAMS): $(BUILD)/fuzzers/%: $(BUILD)/objects/tests/fuzz/%.o $(BUILD)/fuzzers/product.a
 	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(PROJECT_LIBS) $(LDLIBS)
 
+# A zstd frame may ask for a window of 2 GiB, which is past libFuzzer's usual limit.
+FUZZ_LIMITS := -max_len=4096 -timeout=60 -rss_limit_mb=4096
+
 run-fuzzers: $(FUZZ_PROGRAMS)
 	@PYTHONPATH=tests/cli $(TEST_PYTHON) -B tests/fuzz/seeds.py $(BUILD)/$(CORPUS)
 	@passed=0 failed=0; \
 	for name in $(FUZZERS); do \
 	    log=$(BUILD)/$$name.log; \
-	    if $(BUILD)/fuzzers/$$name -max_len=4096 -timeout=60 -artifact_prefix=$(BUILD)/$$name- $(FUZZ_ARGS) \
+	    if $(BUILD)/fuzzers/$$name $(FUZZ_LIMITS) -artifact_prefix=$(BUILD)/$$name- $(FUZZ_ARGS) \
 	        $(BUILD)/$(CORPUS)/$$name 2>$$log; \
 	    then passed=$$((passed + 1)); echo "$$name: $$(tail -n 1 $$log)"; \
 	    else failed=$$((failed + 1)); grep -v '^#[0-9]*	' $$log; fi; \
