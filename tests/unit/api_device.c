@@ -353,6 +353,8 @@ STANDIN_TEST(a_search_whose_sorting_fails_counts_no_match) {
     CHECK(manygrep_device_find_sorted(list, text, 3, MANYGREP_ALL, matches, 3, &count, NULL) != MANYGREP_OK);
     CHECK_CONTAINS(manygrep_last_error(), "sorting");
     CHECK_EQUAL(count, 0);
+    CHECK_CUDA(cudaFree(matches));
+    CHECK_CUDA(cudaFree(text));
     manygrep_list_free(list);
 }
 
