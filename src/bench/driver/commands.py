@@ -39,6 +39,7 @@ class Search:
     texts: list[Path]
     case: str = ""
     flag: str = "-c"
+    stats: bool = False  # whether the search is also timed without the start-up
     lines: list[int] = field(default_factory=list)
 
 
@@ -90,7 +91,7 @@ def time_command(runner: Runner, search: Search, tool: str) -> list[Result]:
         return [replace(result, state="cannot", note="not installed")]
     prints = search.flag != "-c"
     command = [*program, "-a", "-F", search.flag, *search.workload.flags.split()]
-    command += ["--stats"] * (search.section in ("output", "tallies"))
+    command += ["--stats"] * search.stats
     command += ["-f", search.workload.list, *map(str, search.texts)]
 
     # CUDA reserves far more addresses than memory, so only the others can be limited in them.
@@ -133,7 +134,9 @@ def run_greps(runner: Runner, workloads: list[Workload]) -> None:
 
 def run_output(runner: Runner, workloads: list[Workload]) -> None:
     searches = [
-        Search("output", each, [Path(each.text)], case=OUTPUTS[each.name], flag=OUTPUTS[each.name])
+        Search(
+            "output", each, [Path(each.text)], case=OUTPUTS[each.name], flag=OUTPUTS[each.name], stats=True
+        )
         for each in workloads
     ]
     compare(runner, [(search, ENGINES) for search in searches])
@@ -141,7 +144,7 @@ def run_output(runner: Runner, workloads: list[Workload]) -> None:
 
 def run_tallies(runner: Runner, workloads: list[Workload]) -> None:
     searches = [
-        Search("tallies", each, [Path(each.text)], case=flag, flag=flag)
+        Search("tallies", each, [Path(each.text)], case=flag, flag=flag, stats=True)
         for each in workloads
         for flag in ("-c", *TALLIES)
     ]

@@ -46,6 +46,11 @@ class Result:
     def seconds(self) -> float:
         return self.bytes / self.rate / 1e9
 
+    @property
+    def search_rate(self) -> float:
+        """GB/s of a command without its start-up, or 0 where that was not timed."""
+        return self.bytes / self.search_seconds / 1e9 if self.search_seconds else 0
+
 
 @dataclass
 class Sitting:

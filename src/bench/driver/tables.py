@@ -8,7 +8,7 @@ from functools import partial
 
 from commands import ENGINES, OTHERS, TALLIES
 from engines import CEILINGS, VARIANTS
-from layout import ABSENT, cell, duration, figure, geometric_mean, percent, ratio, table
+from layout import cell, duration, figure, geometric_mean, percent, ratio, table
 from results import MIB, Machine, Result, Sitting, by_hardware, spell_size
 from workloads import ALL, STANDARD
 
@@ -45,8 +45,9 @@ def ceiling(machine: Machine, name: str) -> Result | None:
     return next((r for s in machine.sittings[::-1] for r in s.results if r.name == name), None)
 
 
-def sizes_of_rows(machine: Machine) -> tuple[str, str]:
-    return spell_size(usual_size(machine, "rows")), spell_size(usual_size(machine, "rows", lines=True))
+def caption_of_rows(machine: Machine) -> str:
+    in_memory, in_file = (spell_size(usual_size(machine, "rows", lines)) for lines in (False, True))
+    return f"GB/s. Text in memory ({in_memory}) returns all matches; the file ({in_file}) a count of lines."
 
 
 def ceilings(machine: Machine) -> str:
@@ -79,10 +80,7 @@ def gpu(machine: Machine) -> str:
                 percent(ratio(file, row("reader"))),
             ]
         )
-    in_memory, in_file = sizes_of_rows(machine)
-    caption = (
-        f"GB/s. Text in memory ({in_memory}) returns all matches; the file ({in_file}) a count of lines."
-    )
+    caption = caption_of_rows(machine)
     heading = [
         "",
         "On the device",
@@ -135,11 +133,7 @@ def cpu(machine: Machine) -> str:
                 rate(machine, row("cpu-file")),
             ]
         )
-    in_memory, in_file = sizes_of_rows(machine)
-    caption = (
-        f"GB/s. Text in memory ({in_memory}) returns all matches; the file ({in_file}) a count of lines."
-    )
-    caption += geometric_mean("One thread against Hyperscan", gains)
+    caption = caption_of_rows(machine) + geometric_mean("One thread against Hyperscan", gains)
     heading = ["", "manygrep, 1 thread", "Hyperscan", "PCRE2", "To the best"]
     heading += ["manygrep, all threads", "Hyperscan", "PCRE2", "To the best", "All to one", "File, `-c`"]
     return table("CPU", caption, heading, rows)
@@ -166,6 +160,10 @@ def builds(machine: Machine) -> str:
 
 def times(found: Iterable[Result | None]) -> list[str]:
     return [cell(result, lambda each: duration(each.seconds)) for result in found]
+
+
+def search_rates(found: Iterable[Result | None]) -> list[str]:
+    return [figure(result.search_rate if result else 0) for result in found]
 
 
 def whole(machine: Machine) -> str:
@@ -199,9 +197,7 @@ def output(machine: Machine) -> str:
         (result.workload, result.case) for result in machine.section("output")
     ):
         found = [machine.get("output", workload, engine, flag) for engine in ENGINES]
-        searches = [
-            figure(r.bytes / r.search_seconds / 1e9) if r and r.search_seconds else ABSENT for r in found
-        ]
+        searches = search_rates(found)
         rows.append([f"{workload}, `{flag}`", *(rate(machine, result) for result in found), *searches])
     caption = f"GB/s of input over {spell_size(usual_size(machine, 'output'))}, printing to `/dev/null`: "
     caption += "the whole command, and the search alone as `--stats` times it."
@@ -213,8 +209,7 @@ def tallies(machine: Machine) -> str:
     rows = []
     for workload in STANDARD:
         found = [machine.get("tallies", workload, "gpu", flag) for flag in ("-c", *TALLIES)]
-        speeds = [r.bytes / r.search_seconds / 1e9 if r and r.search_seconds else 0 for r in found]
-        rows.append([workload, *times(found), *map(figure, speeds)])
+        rows.append([workload, *times(found), *search_rates(found)])
     caption = f"On the GPU over {spell_size(usual_size(machine, 'tallies'))}: the whole command's time, "
     caption += "and the GB/s of the search alone."
     flags = [f"`{flag}`" for flag in ("-c", *TALLIES)]
