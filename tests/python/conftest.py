@@ -1,20 +1,5 @@
-"""Puts the built package on the path, for this process and for those that it starts."""
+"""Here the fixture `manygrep` is the Python package."""
 
-import os
-import sys
+from built_package import environment, manygrep
 
-import pytest
-
-
-@pytest.fixture(scope="session")
-def manygrep(build):
-    if not (build / "python/manygrep/_native.abi3.so").exists():
-        pytest.skip("the package needs Python 3.11 and its headers")
-    pytest.importorskip("numpy")
-    sys.path.insert(0, str(build / "python"))
-    return __import__("manygrep")
-
-
-@pytest.fixture
-def environment(manygrep, build):
-    return {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "PYTHONDONTWRITEBYTECODE": "1"}
+__all__ = ["environment", "manygrep"]

@@ -1,0 +1,310 @@
+/* manygrep: find the entries of a list in a text, on a GPU or on the CPU.
+ *
+ * This header is the reference. It is C99 and C++, and needs no CUDA header. Unless a function says
+ * otherwise:
+ *
+ * - Errors. A function returns a status, and manygrep_last_error says more. A pointer may be NULL only
+ *   where it stands for no bytes or items, or for default options; any other NULL is
+ *   MANYGREP_ERROR_ARGUMENT. Whatever allocates may fail with MANYGREP_ERROR_MEMORY. After a failure, a
+ *   handle or count that was to be returned is NULL or 0.
+ * - Ownership. Arguments stay the caller's, and are not used after the call returns.
+ * - Threads. A list may be used by any number of threads at once. A scanner, together with its streams,
+ *   serves one call at a time from any thread; a second call meanwhile is MANYGREP_ERROR_ARGUMENT.
+ * - Structs with a `struct_size` only grow. Zero the struct, and set that member to its sizeof: zero is the
+ *   default of every other one. An option that the library is too old to know is refused, never ignored.
+ *
+ * The library never prints, exits, reads the locale, handles a signal or changes the current CUDA device. */
+#ifndef MANYGREP_H
+#define MANYGREP_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define MANYGREP_VERSION "0.1.0"
+#define MANYGREP_VERSION_NUMBER 100 /* major * 10000 + minor * 100 + patch */
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Version and errors ---- */
+
+/* Later versions may add errors. */
+typedef enum manygrep_status {
+    MANYGREP_OK = 0,
+    MANYGREP_STOPPED = 1,        /* a callback ended the scan */
+    MANYGREP_ERROR_ARGUMENT = 2, /* a null pointer, an unknown option, an empty entry */
+    MANYGREP_ERROR_MEMORY = 3,   /* host memory ran out */
+    MANYGREP_ERROR_LIMIT = 4,    /* the input is past a documented limit */
+    MANYGREP_ERROR_IO = 5,       /* a file could not be read or written */
+    MANYGREP_ERROR_DATA = 6,     /* encoded input is damaged, cut short, or in a format that is not decoded */
+    MANYGREP_ERROR_NO_GPU = 7,   /* a GPU was asked for and none is usable */
+    MANYGREP_ERROR_GPU = 8       /* the GPU failed, or is short of memory */
+} manygrep_status;
+
+/* The MANYGREP_VERSION of the library that is running. A static string. */
+const char *manygrep_version(void);
+
+/* A few words for any status. A static string. */
+const char *manygrep_status_text(manygrep_status status);
+
+/* The cause of the error that this thread was just given. Never NULL; valid until the thread's next call
+ * of a function that returns a status. */
+const char *manygrep_last_error(void);
+
+/* ---- Lists ---- */
+
+/* Entries, and the tables that find them. It never changes. */
+typedef struct manygrep_list manygrep_list;
+
+/* The flags of a list. */
+enum {
+    MANYGREP_IGNORE_CASE = 1, /* as grep -i */
+    MANYGREP_WHOLE_WORDS = 2, /* as grep -w: no letter, digit or underscore stands next to a match */
+    MANYGREP_WHOLE_LINES = 4, /* as grep -x; a CR at the end of the line and a BOM at its start are ignored */
+    MANYGREP_UTF8 = 8,        /* case and words are Unicode's, not ASCII's; invalid bytes match themselves */
+    MANYGREP_STRICT = 16,     /* CR and BOM are ordinary bytes; manygrep_list_parse only splits at LF */
+    MANYGREP_TRIM = 32        /* manygrep_list_parse strips spaces and tabs from the edges of each line */
+};
+
+typedef struct manygrep_list_options {
+    size_t struct_size;
+    uint32_t flags;
+    uint32_t threads;       /* for the build; 0: the cores that the process may use */
+    const char *word_chars; /* more characters of words, such as ".-"; refused without MANYGREP_WHOLE_WORDS */
+} manygrep_list_options;
+
+/* Strings as Apache Arrow holds them: row i is bytes[offsets[i]] up to bytes[offsets[i + 1]]. Exactly one
+ * of the two arrays is given. It has `rows` + 1 items, which never fall and lie in [0, size]. */
+typedef struct manygrep_column {
+    const void *bytes;
+    size_t size;
+    const int32_t *offsets32;
+    const int64_t *offsets64;
+    size_t rows;
+} manygrep_column;
+
+/* Builds a list from copies of `count` entries, which may hold any bytes. If `lengths` is NULL, they are C
+ * strings. Entries that are equal (under MANYGREP_IGNORE_CASE too) all keep their index, but only the first
+ * is reported and tallied. A list with no entry finds nothing.
+ * Errors: ARGUMENT for an empty entry; LIMIT past 16 MiB an entry, 64 GiB in all or 10^9 entries. */
+manygrep_status manygrep_list_create(const char *const *entries, const size_t *lengths, size_t count,
+                                     const manygrep_list_options *options, manygrep_list **list);
+
+/* The same, with a column's rows as the entries. */
+manygrep_status manygrep_list_from_column(const manygrep_column *column, const manygrep_list_options *options,
+                                          manygrep_list **list);
+
+/* The same, from the contents of a list file, one entry a line. gzip, zstd and UTF-16 with a BOM are
+ * decoded; LF, CRLF and CR end a line; BOMs are dropped. Empty lines are skipped and get no index, and so
+ * are lines of blanks except under MANYGREP_WHOLE_LINES. MANYGREP_STRICT turns all of that off.
+ * Errors: also DATA. */
+manygrep_status manygrep_list_parse(const void *contents, size_t size, const manygrep_list_options *options,
+                                    manygrep_list **list);
+
+/* Frees a list and its copies on devices, after its scanners are freed and its work on devices is done.
+ * Takes NULL. */
+void manygrep_list_free(manygrep_list *list);
+
+/* The number of entries; 0 for NULL. */
+size_t manygrep_list_size(const manygrep_list *list);
+
+/* An entry as it was given, with no NUL after it. The bytes are the list's, and last as long as it does.
+ * Yields NULL and a length of 0 if there is no such entry. */
+const char *manygrep_list_entry(const manygrep_list *list, size_t index, size_t *length);
+
+/* The bytes of host memory that the entries and tables take; 0 for NULL. */
+size_t manygrep_list_memory(const manygrep_list *list);
+
+/* ---- Matches ---- */
+
+/* One occurrence of an entry. Offset and length count bytes of the text. With MANYGREP_IGNORE_CASE and
+ * MANYGREP_UTF8, the length may differ from the entry's. Matches come in order of offset, then length, and
+ * never depend on the engine, the threads or the chunk size. */
+typedef struct manygrep_match {
+    uint64_t offset;
+    uint32_t length;
+    uint32_t entry; /* its index in the list, from 0 */
+} manygrep_match;
+
+typedef enum manygrep_kind {
+    MANYGREP_ALL = 0,             /* every occurrence, overlapping and nested ones too */
+    MANYGREP_LEFTMOST_LONGEST = 1 /* as grep -o: the longest that starts first, then on from its end */
+} manygrep_kind;
+
+/* Searches a text and returns its matches as an array, which is NULL if there are none. The caller frees it
+ * with manygrep_matches_free. This makes a default scanner each time: for many texts, keep one instead. */
+manygrep_status manygrep_find_all(const manygrep_list *list, const void *text, size_t size,
+                                  manygrep_kind kind, manygrep_match **matches, size_t *count);
+
+/* Takes NULL. */
+void manygrep_matches_free(manygrep_match *matches);
+
+/* ---- Scanners ---- */
+
+/* The threads, buffers and CUDA streams of a search, kept from one text to the next. */
+typedef struct manygrep_scanner manygrep_scanner;
+
+typedef enum manygrep_engine {
+    MANYGREP_ENGINE_AUTO = 0, /* the CPU, then a GPU once that repays its start; the CPU again if it fails */
+    MANYGREP_ENGINE_CPU = 1,
+    MANYGREP_ENGINE_GPU = 2
+} manygrep_engine;
+
+/* The flags of a scanner. */
+enum {
+    MANYGREP_NO_DECODING = 1 /* the bytes from a file descriptor are searched as they are */
+};
+
+/* Callbacks run on the thread that called the library, and must return: no exception, no longjmp. They
+ * return 0 to go on. Anything else ends the call with MANYGREP_STOPPED, and leaves the scanner usable. */
+
+/* Takes the next matches, at least one. The array is valid during the call only. */
+typedef int manygrep_callback(void *context, const manygrep_match *matches, size_t count);
+
+/* The same for a column: matches[i] lies in row rows[i], and its offset counts from the start of that row. */
+typedef int manygrep_row_callback(void *context, const uint64_t *rows, const manygrep_match *matches,
+                                  size_t count);
+
+/* Hears after each chunk, with or without a match, how far into its text the search has come. An LF that
+ * is missing at the very end may be counted. */
+typedef int manygrep_progress_callback(void *context, uint64_t offset);
+
+typedef struct manygrep_scanner_options {
+    size_t struct_size;
+    uint32_t flags;
+    manygrep_engine engine;
+    uint32_t threads;      /* at most so many; 0: the cores that the process may use */
+    uint32_t device_count; /* up to 16; 0: the first usable GPU */
+    const int *devices;    /* CUDA's numbers of the GPUs that share the work */
+    size_t chunk_size;     /* bytes of text that an engine takes at a time; 0 suits each engine */
+    manygrep_progress_callback *progress; /* for a progress bar, or to cancel a search that finds nothing */
+    void *progress_context;               /* must last as long as the scanner */
+} manygrep_scanner_options;
+
+/* The list must outlive the scanner. Threads start when a text needs them. A scanner does not survive fork:
+ * in the child it can only be freed, and any other use is MANYGREP_ERROR_ARGUMENT. Lists do survive.
+ * Errors: NO_GPU and GPU under MANYGREP_ENGINE_GPU, which starts the GPU here. */
+manygrep_status manygrep_scanner_create(const manygrep_list *list, const manygrep_scanner_options *options,
+                                        manygrep_scanner **scanner);
+
+/* After its streams have ended, and not from its own callback. Takes NULL. */
+void manygrep_scanner_free(manygrep_scanner *scanner);
+
+/* Sums over a scanner's life. Short texts on the CPU are counted, but not timed. */
+typedef struct manygrep_statistics {
+    size_t struct_size;
+    uint64_t cpu_bytes, gpu_bytes; /* of text that each engine searched */
+    uint64_t threads;              /* that took part */
+    double gpu_start_seconds;
+    double search_seconds;                                /* on the clock */
+    double read_seconds, match_seconds, callback_seconds; /* added up over threads */
+    char engines[400];                                    /* which ran and why, for people to read */
+} manygrep_statistics;
+
+/* Fills `statistics`, whose `struct_size` the caller has set. */
+manygrep_status manygrep_scanner_statistics(manygrep_scanner *scanner, manygrep_statistics *statistics);
+
+/* ---- Searching ----
+ *
+ * A text may have any size and hold any bytes. One in pinned memory goes to a GPU without another copy.
+ *
+ * The functions that end in _fd read a file, pipe or socket from its position to its end, and leave it open
+ * at no promised position. They decode gzip, zstd and UTF-16 with a BOM, and offsets then count decoded
+ * bytes, UTF-8 for UTF-16. They refuse xz, bzip2, lz4, zip and UTF-32 rather than miss what is in them.
+ * Matches from a slow pipe come as promptly as those from manygrep_stream_feed.
+ *
+ * Errors: IO and DATA from a descriptor, after the results for all that could be read; GPU under
+ * MANYGREP_ENGINE_GPU. Only MANYGREP_OK means that the whole text was searched. */
+
+/* Passes the matches to `callback`, in order and in batches. */
+manygrep_status manygrep_scan(manygrep_scanner *scanner, const void *text, size_t size, manygrep_kind kind,
+                              manygrep_callback *callback, void *context);
+manygrep_status manygrep_scan_fd(manygrep_scanner *scanner, int descriptor, manygrep_kind kind,
+                                 manygrep_callback *callback, void *context);
+
+/* Searches each row as a text of its own, so that no match crosses from one to the next. */
+manygrep_status manygrep_scan_column(manygrep_scanner *scanner, const manygrep_column *column,
+                                     manygrep_kind kind, manygrep_row_callback *callback, void *context);
+
+/* Adds the number of occurrences of each entry to `tallies`, which has manygrep_list_size items. */
+manygrep_status manygrep_tally(manygrep_scanner *scanner, const void *text, size_t size, uint64_t *tallies);
+manygrep_status manygrep_tally_fd(manygrep_scanner *scanner, int descriptor, uint64_t *tallies);
+
+/* Sets `*count` to the number of lines that hold a match, as grep -ac does. Lines end at LF, and here no
+ * match holds one. After a stop or an error, it is the number so far. */
+manygrep_status manygrep_count_lines(manygrep_scanner *scanner, const void *text, size_t size,
+                                     uint64_t *count);
+manygrep_status manygrep_count_lines_fd(manygrep_scanner *scanner, int descriptor, uint64_t *count);
+
+/* ---- Streams ---- */
+
+/* A text that arrives in pieces. Its matches are those of the whole, wherever it is cut. */
+typedef struct manygrep_stream manygrep_stream;
+
+/* A scanner may have many streams open, and search other texts between their pieces. `context` must last
+ * until the stream ends. */
+manygrep_status manygrep_stream_begin(manygrep_scanner *scanner, manygrep_kind kind,
+                                      manygrep_callback *callback, void *context, manygrep_stream **stream);
+
+/* Searches the next piece, which may have any size; pieces of many MiB let all threads or a GPU work.
+ * Matches near its end wait for what follows, but never past an LF unless an entry holds an LF or a NUL.
+ * Once a search has stopped or failed, every later call on the stream returns the same status. */
+manygrep_status manygrep_stream_feed(manygrep_stream *stream, const void *bytes, size_t size);
+
+/* Delivers the last matches, and frees the stream whatever it returns. Not from a scanner's callback. */
+manygrep_status manygrep_stream_end(manygrep_stream *stream);
+
+/* ---- GPUs, and text that is already on one ----
+ *
+ * Any thread may call these. Errors: NO_GPU and GPU. */
+
+/* Finds at least one GPU, or fails with a message that says why not and what to do. */
+manygrep_status manygrep_device_count(int *count);
+
+typedef struct manygrep_device_description {
+    size_t struct_size;
+    uint64_t memory; /* bytes */
+    int32_t compute_major, compute_minor;
+    char name[256];
+    char problem[400]; /* why this GPU cannot be used; empty if it can */
+} manygrep_device_description;
+
+/* Fills `description`, whose `struct_size` the caller has set. Devices have CUDA's numbers, from 0. */
+manygrep_status manygrep_device_describe(int device, manygrep_device_description *description);
+
+/* Copies a list's tables to a device (-1: the current one), unless they are there. They stay until the list
+ * is freed, which must come before any cudaDeviceReset. This allocates and synchronises. */
+manygrep_status manygrep_device_prepare(const manygrep_list *list, int device);
+
+/* A cudaStream_t or CUstream is a pointer to this. NULL is the legacy default stream. */
+struct CUstream_st;
+
+/* The next three run on the thread's current device, which must be able to reach the text and the arrays.
+ * The text may have any alignment, and nothing outside it is read.
+ *
+ * The first two only enqueue work on `stream`. They neither allocate nor synchronise, so a CUDA graph can
+ * capture them. Errors: also ARGUMENT if the list is not prepared for the device. */
+
+/* Sets `*count`, which is on the device too, to the number of occurrences, and stores them in no order. The
+ * count may pass `capacity`: the array is then full of some of them. A capacity of 0 only counts. */
+manygrep_status manygrep_device_find(const manygrep_list *list, const void *text, size_t size,
+                                     manygrep_match *matches, size_t capacity, uint64_t *count,
+                                     struct CUstream_st *stream);
+
+/* Adds the number of occurrences of each entry to `tallies`, which has manygrep_list_size items. */
+manygrep_status manygrep_device_tally(const manygrep_list *list, const void *text, size_t size,
+                                      uint64_t *tallies, struct CUstream_st *stream);
+
+/* Prepares the device, finds, sorts and waits for `stream`. `matches` is on the device and `*count` on the
+ * host. Either kind needs room for every occurrence: a count above `capacity` means that the array is not
+ * the answer, and is a capacity that will do. */
+manygrep_status manygrep_device_find_sorted(const manygrep_list *list, const void *text, size_t size,
+                                            manygrep_kind kind, manygrep_match *matches, size_t capacity,
+                                            uint64_t *count, struct CUstream_st *stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
