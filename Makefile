@@ -6,9 +6,9 @@ CXXFLAGS ?= -O2 -g
 .PHONY: all clean
 all:
 
-include make/config.mk
-include make/product.mk
-include $(sort $(wildcard make/extra/*.mk))
+# These two come first, because the others use their variables.
+FIRST := make/config.mk make/product.mk
+include $(FIRST) $(filter-out $(FIRST),$(sort $(wildcard make/*.mk)))
 
 clean:
 	rm -rf $(BUILD)

@@ -1,11 +1,14 @@
 # The objects of the product, and the command.
 objects = $(patsubst %,$(BUILD)/objects/%.o,$(basename $(1)))
 
-HOST_SOURCES := $(wildcard $(patsubst %,src/%/*.c,base list engine cpu input search))
-GPU_SOURCES := $(filter-out src/gpu/absent.c,$(wildcard src/gpu/*.c))
-KERNEL_SOURCES := $(wildcard kernels/*.cu)
-API_SOURCES := $(wildcard src/api/*.c)
-CLI_SOURCES := $(wildcard src/cli/*.c)
+# The files with the ending $(1) in the folders $(2), and in the folders inside those.
+sources = $(sort $(wildcard $(foreach folder,$(2),$(folder)/*.$(1) $(folder)/*/*.$(1))))
+
+HOST_SOURCES := $(call sources,c,$(addprefix src/,base list codec input load engine cpu search))
+GPU_SOURCES := $(filter-out src/gpu/absent.c,$(call sources,c,src/gpu))
+KERNEL_SOURCES := $(call sources,cu,kernels)
+API_SOURCES := $(call sources,c,src/api)
+CLI_SOURCES := $(filter-out src/cli/manual/%,$(call sources,c,src/cli))
 
 ifneq ($(NVCC),)
 CORE_OBJECTS := $(call objects,$(HOST_SOURCES) $(GPU_SOURCES) $(KERNEL_SOURCES))

@@ -3,7 +3,7 @@
 #define API_ARGUMENTS_H
 
 #include "base/status.h"
-#include "input/format.h"
+#include "codec/format.h"
 
 /* These return from the calling function, and name the argument as its declaration does. */
 #define REQUIRE(pointer)                                                                                     \

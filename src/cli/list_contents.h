@@ -2,7 +2,7 @@
 #ifndef CLI_LIST_CONTENTS_H
 #define CLI_LIST_CONTENTS_H
 
-#include "input/format.h"
+#include "codec/format.h"
 #include "list/draft.h"
 
 /* Appends to `bytes`, on up to `threads` threads (0: the usable cores). `arrival` lets it refuse a list past

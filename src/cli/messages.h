@@ -2,7 +2,7 @@
 #ifndef CLI_MESSAGES_H
 #define CLI_MESSAGES_H
 
-#include "input/format.h"
+#include "codec/format.h"
 
 enum exit_status {
     EXIT_SELECTED = 0,

@@ -2,7 +2,7 @@
 #ifndef INPUT_DECODER_H
 #define INPUT_DECODER_H
 
-#include "input/codec.h"
+#include "codec/codec.h"
 #include "input/feed.h"
 
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
 #ifndef INPUT_PARALLEL_H
 #define INPUT_PARALLEL_H
 
-#include "input/codec.h"
+#include "codec/codec.h"
 #include "input/feed.h"
 
 #include <stdatomic.h>

@@ -4,7 +4,7 @@
 #define INPUT_SOURCE_H
 
 #include "base/memory.h"
-#include "input/format.h"
+#include "codec/format.h"
 #include "input/stream.h"
 
 #include <stdatomic.h>

@@ -3,8 +3,8 @@
 #ifndef SEARCH_SEARCHER_H
 #define SEARCH_SEARCHER_H
 
+#include "codec/format.h"
 #include "engine/request.h"
-#include "input/format.h"
 #include "list/list.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* gzip (RFC 1952), and the block sizes of its variant BGZF. zlib reads each member's header; the rest goes
  * to ISA-L where the build has it, and else to zlib too. */
-#include "input/codec.h"
-#include "input/format.h"
+#include "codec/codec.h"
+#include "codec/format.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* The magic bytes of each format. Each is long enough that no ordinary text starts with it, and none
  * holds a newline, so a whole line is never kept waiting to be told from one. */
-#include "input/format.h"
+#include "codec/format.h"
 
 struct magic {
     enum format format;

@@ -1,7 +1,7 @@
 /* A format's decoding, from memory to memory. Encoded data is a run of units that are decoded
  * independently: gzip members or zstd frames. */
-#ifndef INPUT_CODEC_H
-#define INPUT_CODEC_H
+#ifndef CODEC_CODEC_H
+#define CODEC_CODEC_H
 
 #include "base/portable.h"
 #include "base/status.h"

@@ -1,6 +1,6 @@
 /* zstd (RFC 8878), through libzstd's streaming calls. */
-#include "input/codec.h"
-#include "input/format.h"
+#include "codec/codec.h"
+#include "codec/format.h"
 
 #include <stdlib.h>
 #include <zstd.h>

@@ -44,7 +44,7 @@ $(addprefix tidy/,$(NATIVE_SOURCES)): private PROJECT_CPPFLAGS += -isystem $(PYT
 STANDIN_SHARED := $(patsubst %,$(BUILD)/standin/objects/%.o,\
     $(basename $(GPU_SOURCES) $(KERNEL_SOURCES) $(wildcard tests/standin/*.cpp) tests/python/driver.cpp))
 $(STANDIN_SHARED): private PROJECT_CPPFLAGS += -fPIC
-$(STANDIN_SHARED): make/extra/python.mk
+$(STANDIN_SHARED): make/python.mk
 
 standin-programs: $(BUILD)/standin/python/$(SONAME)
 $(BUILD)/standin/python/$(SONAME): $(call objects,$(API_SOURCES) $(HOST_SOURCES)) $(STANDIN_SHARED)

@@ -7,7 +7,7 @@ FAULTY_CALLS := malloc calloc reallocarray aligned_alloc strndup free mmap64 mre
 REDIRECT_CALLS = $(foreach name,$(FAULTY_CALLS),--redefine-sym $(name)=faulty_$(name:64=))
 faulty = $(patsubst $(BUILD)/%,$(BUILD)/faults/%,$(1))
 
-$(BUILD)/faults/%.o: $(BUILD)/%.o make/extra/faults.mk
+$(BUILD)/faults/%.o: $(BUILD)/%.o make/faults.mk
 	@mkdir -p $(@D)
 	@$(OBJCOPY) $(REDIRECT_CALLS) $(REDIRECT_SEARCHER) $< $@
 

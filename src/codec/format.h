@@ -1,6 +1,6 @@
 /* Knowing an input's format by its first bytes. */
-#ifndef INPUT_FORMAT_H
-#define INPUT_FORMAT_H
+#ifndef CODEC_FORMAT_H
+#define CODEC_FORMAT_H
 
 #include "base/portable.h"
 

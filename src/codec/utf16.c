@@ -1,7 +1,7 @@
 /* UTF-16 to UTF-8. A lone surrogate becomes U+FFFD, so that the text around it is still found and printed.
  * A character that is not all there stays in the input. */
 #include "base/utf8.h"
-#include "input/codec.h"
+#include "codec/codec.h"
 
 enum {
     RUN = 16, /* code units tried at once as ASCII, in loops that the compiler turns into vector code */
