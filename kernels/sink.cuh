@@ -85,8 +85,8 @@ struct Collector {
         Collector &self = *static_cast<Collector *>(context);
         const sink &sink = self.job.sink;
         self.hit = true;
-        if (length == 0 || !(sink.outputs & OUTPUT_ANY_RECORDS))
-            return sink.outputs & OUTPUT_ANY_RECORDS;
+        if (length == 0 || !(sink.outputs & OUTPUT_ANY_RESULTS))
+            return sink.outputs & OUTPUT_ANY_RESULTS;
         uint32_t key = self.job.first_entry_key + entry;
         if (sink.outputs & OUTPUT_ALL)
             stage_add(self.job, self.stage, {self.longest.start, length, entry});

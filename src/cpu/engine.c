@@ -44,9 +44,9 @@ static void collect_records(struct cpu_lane *lane, size_t counter_count) {
     struct answer *answer = &lane->answer;
     answer->matches = (manygrep_match *)lane->matches.bytes;
     answer->tallies = (struct tally *)lane->tallies.bytes;
-    answer->record_count = (uint32_t)record_count(lane);
+    answer->result_count = (uint32_t)result_count(lane);
     for (size_t i = 0; i < lane->tallies.size / sizeof(struct tally); i++) {
-        uint32_t key = answer->tallies[i].key;
+        uint32_t key = answer->tallies[i].subject;
         if (key < counter_count) {
             answer->tallies[i].count = lane->counters[key];
             lane->counters[key] = 0;
@@ -59,7 +59,7 @@ static void collect_records(struct cpu_lane *lane, size_t counter_count) {
 static uint32_t next_block_size(const struct scan *scan) {
     const struct answer *answer = &scan->lane->answer;
     size_t records =
-        LARGER(record_count(scan->lane), scan->outputs & OUTPUT_LINES ? answer->matched_count : 0);
+        LARGER(result_count(scan->lane), scan->outputs & OUTPUT_LINES ? answer->matched_count : 0);
     if (records >= scan->capacity)
         return 0;
     size_t room = SMALLER(scan->capacity - records, UINT32_MAX);

@@ -51,7 +51,7 @@ static inline bool take(void *context, uint32_t length, uint32_t entry) {
         add_match(scan, length, entry);
     else if (length > 0 && (scan->outputs & OUTPUT_TALLIES))
         count_key(scan, scan->tables->automaton.finding_count + entry);
-    return scan->outputs & OUTPUT_ANY_RECORDS;
+    return scan->outputs & OUTPUT_ANY_RESULTS;
 }
 
 static bool take_falling(void *context, uint32_t length, uint32_t entry) {
@@ -125,7 +125,7 @@ PORTABLE uint32_t test_with_fold(struct scan *scan, enum fold fold, const struct
             uint32_t line_end = next_bit(scratch->terminators, block->words, index);
             while (i + 1 < count && scratch->positions[i + 1] <= line_end)
                 i++;
-        } else if (record_count(scan->lane) >= scan->capacity) {
+        } else if (result_count(scan->lane) >= scan->capacity) {
             return index + 1;
         }
     }

@@ -77,11 +77,11 @@ struct block_view {
 };
 
 static inline bool wants_only_lines(const struct scan *scan) {
-    return !(scan->outputs & OUTPUT_ANY_RECORDS);
+    return !(scan->outputs & OUTPUT_ANY_RESULTS);
 }
 
 /* Matches and tallies never come together. */
-static inline size_t record_count(const struct cpu_lane *lane) {
+static inline size_t result_count(const struct cpu_lane *lane) {
     return lane->matches.size / sizeof(manygrep_match) + lane->tallies.size / sizeof(struct tally);
 }
 

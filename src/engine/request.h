@@ -1,4 +1,4 @@
-/* What an engine is asked about a chunk, and the records that it answers with. */
+/* What an engine is asked about a chunk, and the results that it answers with. */
 #ifndef ENGINE_REQUEST_H
 #define ENGINE_REQUEST_H
 
@@ -27,7 +27,7 @@ enum output {
 enum {
     OUTPUT_ANY_LINES = OUTPUT_COUNT | OUTPUT_LINES,
     OUTPUT_ANY_MATCHES = OUTPUT_ALL | OUTPUT_LONGEST,
-    OUTPUT_ANY_RECORDS = OUTPUT_ANY_MATCHES | OUTPUT_TALLIES
+    OUTPUT_ANY_RESULTS = OUTPUT_ANY_MATCHES | OUTPUT_TALLIES
 };
 
 /* The terminators of lines. No match holds one. */
@@ -77,23 +77,23 @@ PORTABLE struct text chunk_text(const struct chunk *chunk) {
     return text;
 }
 
-/* How often something occurred. The lowest keys are the automaton's findings, each standing for its entry
+/* How often something occurred. The lowest subjects are the automaton's findings, each standing for its entry
  * and all the shorter ones that it starts with, so that nested entries cost one count. The entries follow. */
 struct tally {
-    uint32_t key;
+    uint32_t subject;
     uint32_t count;
 };
 
-/* An engine counts this many of the lowest keys in an array, and returns a record for each occurrence of
+/* An engine counts this many of the lowest subjects in an array, and returns a tally for each occurrence of
  * the others. More would cost memory in every lane. */
 enum {
-    COUNTED_KEYS = MOST_FINDINGS
+    COUNTED_SUBJECTS = MOST_FINDINGS
 };
 
 /* The results for the positions [from, to) of a chunk. The arrays belong to the lane until its next
  * request, and the caller may change them. */
 struct answer {
-    /* Past `from`, but short of the chunk's `to` if the records of the whole did not fit. The caller then
+    /* Past `from`, but short of the chunk's `to` if the results of the whole did not fit. The caller then
      * asks again from here. */
     uint32_t to;
 
@@ -106,8 +106,8 @@ struct answer {
     struct line *matched;    /* OUTPUT_LINES. matched[-1] is free for the caller's use. */
 
     manygrep_match *matches; /* OUTPUT_ANY_MATCHES, with offsets in the text */
-    struct tally *tallies;   /* OUTPUT_TALLIES, in no order; a key may come more than once */
-    uint32_t record_count;   /* of the one or the other */
+    struct tally *tallies;   /* OUTPUT_TALLIES, in no order; a subject may come more than once */
+    uint32_t result_count;   /* of the one or the other */
 };
 
 #endif

@@ -1,26 +1,26 @@
-/* From the keys of tallies to entries. */
+/* From the subjects of tallies to entries. */
 #include "engine/tallies.h"
 
 size_t tallies_pending_count(const manygrep_list *list) {
     return list->tables.automaton.finding_count;
 }
 
-void tallies_add(const manygrep_list *list, const struct tally *records, size_t count, uint64_t *tallies,
+void tallies_add(const manygrep_list *list, const struct tally *results, size_t count, uint64_t *tallies,
                  uint64_t *pending) {
     const struct automaton *automaton = &list->tables.automaton;
     for (size_t i = 0; i < count; i++) {
-        const struct tally *record = &records[i];
-        if (record->key >= automaton->finding_count)
-            tallies[record->key - automaton->finding_count] += record->count;
+        const struct tally *tally = &results[i];
+        if (tally->subject >= automaton->finding_count)
+            tallies[tally->subject - automaton->finding_count] += tally->count;
         else if (pending)
-            pending[record->key] += record->count;
+            pending[tally->subject] += tally->count;
         else
-            for (uint32_t number = record->key; number; number = automaton->findings[number].shorter)
-                tallies[automaton->findings[number].entry] += record->count;
+            for (uint32_t number = tally->subject; number; number = automaton->findings[number].shorter)
+                tallies[automaton->findings[number].entry] += tally->count;
     }
 }
 
-void tallies_settle(const manygrep_list *list, uint64_t *pending, uint64_t *tallies) {
+void tallies_flush(const manygrep_list *list, uint64_t *pending, uint64_t *tallies) {
     const struct automaton *automaton = &list->tables.automaton;
     for (uint32_t number = automaton->finding_count; number-- > 1;) {
         const struct finding *finding = &automaton->findings[number];

@@ -26,7 +26,7 @@ static struct sink sink_of(const struct gpu_lane *lane) {
     struct workspace *workspace = workspace_of(lane);
     struct sink sink = {.outputs = lane->outputs,
                         .hits = (uint32_t *)(workspace + 1),
-                        .count = &workspace->record_count,
+                        .count = &workspace->result_count,
                         .capacity = engine->room};
     if (lane->outputs & OUTPUT_ANY_MATCHES)
         sink.matches = appended_matches(lane);
@@ -50,8 +50,8 @@ static manygrep_status enqueue_search(const struct gpu_lane *lane) {
                               (uint32_t)sink.capacity, &report->lines, lane->stream),
                  SEARCHING);
     }
-    if (lane->outputs & OUTPUT_ANY_RECORDS)
-        TRY_CUDA(launch_closing(&list->limits, &sink, &report->record_count, lane->stream), SEARCHING);
+    if (lane->outputs & OUTPUT_ANY_RESULTS)
+        TRY_CUDA(launch_closing(&list->limits, &sink, &report->result_count, lane->stream), SEARCHING);
     return MANYGREP_OK;
 }
 
@@ -85,7 +85,7 @@ static manygrep_status await_fitting(struct gpu_lane *lane, const struct report 
     const size_t capacity = lane->base.engine->sizes.capacity;
     for (;;) {
         TRY_CUDA(cudaStreamSynchronize(lane->stream), SEARCHING);
-        unsigned long long records = LARGER(lane->outputs & OUTPUT_ANY_RECORDS ? report->record_count : 0,
+        unsigned long long records = LARGER(lane->outputs & OUTPUT_ANY_RESULTS ? report->result_count : 0,
                                             lane->outputs & OUTPUT_LINES ? report->lines.matched : 0);
         uint32_t length = lane->range.to - lane->range.from;
         if (records <= capacity || length == 1)
@@ -103,10 +103,10 @@ static manygrep_status fetch_matches(const struct gpu_lane *lane, const struct r
     const struct tables *tables = &engine->list->tables;
     const struct share share = share_of(lane, FOR_MATCHES);
     answer->matches = share.host;
-    if (answer->record_count == 0)
+    if (answer->result_count == 0)
         return MANYGREP_OK;
     struct ordering ordering = {.matches = appended_matches(lane),
-                                .count = answer->record_count,
+                                .count = answer->result_count,
                                 .first_offset = lane->range.offset,
                                 .offset_span = lane->range.to,
                                 .longest = tables->entries.longest,
@@ -124,7 +124,7 @@ static manygrep_status fetch_matches(const struct gpu_lane *lane, const struct r
                  "copying the matches");
     TRY_CUDA(cudaStreamSynchronize(lane->stream), "sorting");
     if (ordering.kept)
-        answer->record_count = (uint32_t)report->kept_count;
+        answer->result_count = (uint32_t)report->kept_count;
     return MANYGREP_OK;
 }
 
@@ -141,8 +141,8 @@ static manygrep_status finish(struct gpu_lane *lane, struct answer *answer) {
     }
     if (lane->outputs & OUTPUT_LINES)
         answer->matched = (struct line *)share_of(lane, FOR_LINES).host + 1;
-    if (lane->outputs & OUTPUT_ANY_RECORDS)
-        answer->record_count = (uint32_t)report->record_count;
+    if (lane->outputs & OUTPUT_ANY_RESULTS)
+        answer->result_count = (uint32_t)report->result_count;
     if (lane->outputs & OUTPUT_TALLIES)
         answer->tallies = share_of(lane, FOR_TALLIES).host;
     return lane->outputs & OUTPUT_ANY_MATCHES ? fetch_matches(lane, report, answer) : MANYGREP_OK;

@@ -9,14 +9,14 @@
 /* What kernels write straight into host memory. */
 struct report {
     struct line_summary lines;
-    unsigned long long record_count;
+    unsigned long long result_count;
     unsigned long long kept_count;
 };
 
 /* A lane's device memory besides the text. The hits follow. */
 struct workspace {
     struct line_summary summaries[MOST_SUMMARIES];
-    unsigned long long record_count;
+    unsigned long long result_count;
 };
 
 /* Only the first is made with the engine, and the others when a request needs them. */

@@ -42,13 +42,13 @@ static void take_lines(struct remainder *rest, const struct chunk *part, bool is
 static void take_matches(struct remainder *rest, uint32_t file_start, uint32_t end, struct answer *answer) {
     manygrep_match *matches = rest->answer.matches;
     uint32_t count = 0;
-    for (; count < rest->answer.record_count && matches[count].offset < end; count++)
+    for (; count < rest->answer.result_count && matches[count].offset < end; count++)
         matches[count].offset -= file_start;
     answer->matches = matches;
-    answer->record_count = count;
+    answer->result_count = count;
     if (count > 0)
         rest->answer.matches += count;
-    rest->answer.record_count -= count;
+    rest->answer.result_count -= count;
 }
 
 /* Delivers the slot's answer, which may start and end inside files. */
@@ -73,7 +73,7 @@ static void split(struct worker *worker, const struct pack *pack, const struct t
             take_matches(&rest, start, start + part.to, &answer);
         if (track->dropping)
             continue;
-        seam_join(&track->seam, outputs, &part, &answer, answer.record_count, &slot->piece);
+        seam_join(&track->seam, outputs, &part, &answer, answer.result_count, &slot->piece);
         slot->piece.terminator_added = part.to > track->size;
         track->input->resume = track->seam.resume;
         track->dropping = !track_deliver(worker, track, &slot->piece, &slot->prepared, track == front);

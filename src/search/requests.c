@@ -51,7 +51,7 @@ bool slot_submit(struct worker *worker, struct slot *slot, unsigned outputs) {
 
 uint64_t count_tallied(const struct answer *answer) {
     uint64_t sum = 0;
-    for (uint32_t i = 0; i < answer->record_count; i++)
+    for (uint32_t i = 0; i < answer->result_count; i++)
         sum += answer->tallies[i].count;
     return sum;
 }
@@ -75,10 +75,10 @@ bool slot_wait(struct worker *worker, struct slot *slot, unsigned outputs) {
         return false;
     const struct answer *answer = &slot->answer;
     *(slot->on_gpu ? &worker->effort.gpu_bytes : &worker->effort.cpu_bytes) += answer->to - slot->chunk.from;
-    slot->records = LARGER(outputs & OUTPUT_ANY_RECORDS ? answer->record_count : 0,
+    slot->records = LARGER(outputs & OUTPUT_ANY_RESULTS ? answer->result_count : 0,
                            outputs & OUTPUT_LINES ? answer->matched_count : 0);
     if (outputs & OUTPUT_TALLIES) {
-        sums_add(worker->searcher->run->sums, answer->tallies, answer->record_count);
+        sums_add(worker->searcher->run->sums, answer->tallies, answer->result_count);
         worker->effort.matches += count_tallied(answer);
     }
     return true;

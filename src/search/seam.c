@@ -23,10 +23,10 @@ static uint32_t thin(manygrep_match *matches, uint32_t count, uint64_t resume) {
 uint32_t seam_thin_ahead(struct answer *answer, uint64_t safe_offset) {
     manygrep_match *matches = answer->matches;
     uint32_t doubtful = 0;
-    for (; doubtful < answer->record_count && matches[doubtful].offset < safe_offset; doubtful++)
+    for (; doubtful < answer->result_count && matches[doubtful].offset < safe_offset; doubtful++)
         safe_offset = LARGER(safe_offset, end_of(&matches[doubtful]));
-    if (doubtful < answer->record_count)
-        answer->record_count = doubtful + thin(matches + doubtful, answer->record_count - doubtful, 0);
+    if (doubtful < answer->result_count)
+        answer->result_count = doubtful + thin(matches + doubtful, answer->result_count - doubtful, 0);
     return doubtful;
 }
 
@@ -34,10 +34,10 @@ static void join_longest(struct seam *seam, const struct answer *answer, uint32_
                          struct piece *piece) {
     uint32_t kept = thin(answer->matches, doubtful, seam->resume);
     manygrep_match *first = answer->matches;
-    if (kept < doubtful && doubtful < answer->record_count)
+    if (kept < doubtful && doubtful < answer->result_count)
         first = memmove(first + doubtful - kept, first, kept * sizeof *first);
     piece->matches = first;
-    piece->match_count = kept + answer->record_count - doubtful;
+    piece->match_count = kept + answer->result_count - doubtful;
     if (piece->match_count > 0)
         seam->resume = end_of(&first[piece->match_count - 1]);
 }
@@ -70,7 +70,7 @@ void seam_join(struct seam *seam, unsigned outputs, const struct chunk *chunk, c
         join_lines(seam, outputs, chunk->line_ends, answer, piece);
     if (outputs & OUTPUT_ALL) {
         piece->matches = answer->matches;
-        piece->match_count = answer->record_count;
+        piece->match_count = answer->result_count;
     } else if (outputs & OUTPUT_LONGEST) {
         join_longest(seam, answer, doubtful, piece);
     }

@@ -14,7 +14,7 @@ static manygrep_status answer_once(struct searcher *searcher, const struct searc
     TRY(searcher->cpu->wait(slot->lane, answer));
     searcher->effort.cpu_bytes += answer->to - slot->chunk.from;
     if (search->outputs & OUTPUT_TALLIES) {
-        tallies_add(searcher->list, answer->tallies, answer->record_count, search->tallies, NULL);
+        tallies_add(searcher->list, answer->tallies, answer->result_count, search->tallies, NULL);
         searcher->effort.matches += count_tallied(answer);
     }
     return MANYGREP_OK;
@@ -30,7 +30,7 @@ static manygrep_status consume_all(struct searcher *searcher, const struct searc
     for (unsigned round = 0;; round++) {
         struct piece piece;
         TRY(answer_once(searcher, search, slot));
-        seam_join(&seam, search->outputs, &slot->chunk, &slot->answer, slot->answer.record_count, &piece);
+        seam_join(&seam, search->outputs, &slot->chunk, &slot->answer, slot->answer.result_count, &piece);
         piece.in_front = true;
         piece.prepared = &slot->prepared;
         input->resume = seam.resume;

@@ -47,7 +47,7 @@ void sums_end(struct sums *sums) {
     for (unsigned i = 0; i < sums->sheet_count; i++) {
         struct sheet *sheet = &sums->sheets[i];
         if (sheet->pending) {
-            tallies_settle(list, sheet->pending, total);
+            tallies_flush(list, sheet->pending, total);
             block_free(sheet->pending, tallies_pending_count(list) * sizeof *total);
         }
         if (i > 0 && sheet->tallies) {

@@ -161,7 +161,7 @@ ENGINE_TEST(entries_past_those_that_are_tallied_in_an_array) {
         sample_write_text(&sample, KIB, &bytes);
     struct string text = {bytes.bytes, bytes.size};
 
-    const size_t padding = COUNTED_KEYS - sample.count / 2;
+    const size_t padding = COUNTED_SUBJECTS - sample.count / 2;
     struct string *entries = calloc(padding + sample.count, sizeof *entries);
     CHECK(entries);
     for (size_t i = 0; i < padding + sample.count; i++)
