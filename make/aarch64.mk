@@ -8,7 +8,7 @@ test-aarch64:
 # These tests decode nothing. Without the codecs, they need no library for the other processor.
 EMULATED_PROGRAMS := $(addprefix $(BUILD)/emulated/,engines matching_rules)
 EMULATED_SOURCES := $(filter-out src/codec/gzip.c src/codec/zstd.c,$(HOST_SOURCES)) src/gpu/absent.c \
-    $(patsubst %,tests/unit/support/%.c,check explore oracle sample trial) tests/qemu/mprotect.c
+    $(patsubst %,tests/support/%.c,check explore oracle sample trial) tests/support/qemu/mprotect.c
 
 $(EMULATED_PROGRAMS): $(BUILD)/emulated/%: $(call objects,tests/unit/% $(EMULATED_SOURCES))
 	@mkdir -p $(@D)

@@ -17,10 +17,9 @@ fuzz:
 	+@$(MAKE_FUZZERS) CORPUS=corpus FUZZ_ARGS=-max_total_time=$(FUZZ_SECONDS)
 
 FUZZ_PROGRAMS := $(FUZZERS:%=$(BUILD)/fuzzers/%)
-$(call objects,$(wildcard tests/fuzz/*.c)): private PROJECT_CPPFLAGS += -Itests/unit
 
 $(BUILD)/fuzzers/product.a: $(CORE_OBJECTS) $(call objects,$(addprefix src/cli/,cells layout table) \
-    $(addprefix tests/unit/support/,check explore oracle sample trial))
+    $(addprefix tests/support/,check explore oracle sample trial))
 	@mkdir -p $(@D)
 	@rm -f $@
 	@$(AR) qcs $@ $^
@@ -32,7 +31,7 @@ $(FUZZ_PROGRAMS): $(BUILD)/fuzzers/%: $(BUILD)/objects/tests/fuzz/%.o $(BUILD)/f
 FUZZ_LIMITS := -max_len=4096 -timeout=60 -rss_limit_mb=4096
 
 run-fuzzers: $(FUZZ_PROGRAMS)
-	@PYTHONPATH=tests/cli $(TEST_PYTHON) -B tests/fuzz/seeds.py $(BUILD)/$(CORPUS)
+	@PYTHONPATH=tests/support/python $(TEST_PYTHON) -B tests/fuzz/seeds.py $(BUILD)/$(CORPUS)
 	@passed=0 failed=0; \
 	for name in $(FUZZERS); do \
 	    log=$(BUILD)/$$name.log; \

@@ -31,7 +31,7 @@ TIDY_TARGETS := $(addprefix tidy/,$(call find_files,c cpp cu))
 lint-tidy: $(TIDY_TARGETS)
 $(TIDY_TARGETS): tidy/%:
 	@clang-tidy --quiet $(if $(filter tests/%,$*),'--checks=-clang-analyzer-*') $* -- \
-	    -fno-caret-diagnostics $(ANALYSER_BUDGET) $(PROJECT_CPPFLAGS) $(STANDIN_CPPFLAGS) -Itests/unit \
+	    -fno-caret-diagnostics $(ANALYSER_BUDGET) $(PROJECT_CPPFLAGS) $(STANDIN_CPPFLAGS) -Itests \
 	    $(if $(filter %.c,$*),$(PROJECT_CFLAGS),-x c++ $(STANDIN_CXXFLAGS)) \
 	    $(if $(filter examples/%.cu,$*),-x cuda --cuda-host-only -nocudainc -nocudalib --cuda-path=/nonexistent \
 	    -include launch_syntax.h)

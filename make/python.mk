@@ -42,7 +42,8 @@ $(addprefix tidy/,$(NATIVE_SOURCES)): private PROJECT_CPPFLAGS += -isystem $(PYT
 
 # The library on the stand-in, which also plays the driver. LD_LIBRARY_PATH puts it under the same package.
 STANDIN_SHARED := $(patsubst %,$(BUILD)/standin/objects/%.o,\
-    $(basename $(GPU_SOURCES) $(KERNEL_SOURCES) $(wildcard tests/standin/*.cpp) tests/python/driver.cpp))
+    $(basename $(GPU_SOURCES) $(KERNEL_SOURCES) \
+    $(wildcard tests/support/standin/*.cpp tests/support/standin/driver/*.cpp)))
 $(STANDIN_SHARED): private PROJECT_CPPFLAGS += -fPIC
 $(STANDIN_SHARED): make/python.mk
 

@@ -9,15 +9,14 @@ PYTEST = MANYGREP_BUILD=$(abspath $(BUILD)) $(TEST_PYTHON) -B -m pytest $(PYTEST
 TESTS ?= tests
 
 UNIT_NAMES := $(basename $(notdir $(wildcard tests/unit/*.c)))
-UNIT_OBJECTS := $(call objects,$(wildcard tests/unit/*.c))
-SUPPORT_OBJECTS := $(call objects,$(wildcard tests/unit/support/*.c))
-$(UNIT_OBJECTS) $(SUPPORT_OBJECTS): private PROJECT_CPPFLAGS += -Itests/unit
+SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
+$(BUILD)/objects/tests/%.o $(BUILD)/standin/objects/tests/%.o: private PROJECT_CPPFLAGS += -Itests
 
-# The stand-in build: the same host objects, with src/gpu and the kernels compiled against tests/standin.
+# The stand-in build: the same host objects, with src/gpu and the kernels compiled against the stand-in.
 standin_objects = $(patsubst %,$(BUILD)/standin/objects/%.o,$(basename $(1)))
-STANDIN_CPPFLAGS := -Itests/standin/include
+STANDIN_CPPFLAGS := -Itests/support/standin/include
 STANDIN_CXXFLAGS := -std=c++17 -pthread -fno-strict-aliasing $(WARNINGS) -Wno-unknown-pragmas
-STANDIN_RUNTIME := $(call standin_objects,$(wildcard tests/standin/*.cpp))
+STANDIN_RUNTIME := $(call standin_objects,$(wildcard tests/support/standin/*.cpp))
 STANDIN_OBJECTS := $(call objects,$(HOST_SOURCES)) $(call standin_objects,$(GPU_SOURCES) $(KERNEL_SOURCES)) \
     $(STANDIN_RUNTIME)
 STANDIN_COMPILE = $(CXX) $(PROJECT_CPPFLAGS) $(STANDIN_CPPFLAGS) $(CPPFLAGS) $(STANDIN_CXXFLAGS) $(CXXFLAGS) \
@@ -59,7 +58,7 @@ $(STANDIN_UNIT_PROGRAMS): $(BUILD)/standin/tests/%: $(BUILD)/objects/tests/unit/
 # The stand-in's own tests.
 STANDIN_SELF_TEST := $(BUILD)/standin/tests/standin
 $(STANDIN_SELF_TEST): $(call standin_objects,tests/unit/standin.cpp) $(STANDIN_RUNTIME) \
-    $(call objects,tests/unit/support/check.c src/base/status.c)
+    $(call objects,tests/support/check.c src/base/status.c)
 	@mkdir -p $(@D)
 	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ -pthread $(LDLIBS)
 

@@ -1,4 +1,4 @@
-"""Runs each case of the C test programs (see unit/check.h) as a test of its own."""
+"""Runs each case of the C test programs (see support/check.h) as a test of its own."""
 
 import os
 import platform

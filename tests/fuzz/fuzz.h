@@ -3,7 +3,7 @@
 #define TESTS_FUZZ_H
 
 #include "base/memory.h"
-#include "check.h"
+#include "support/check.h"
 #include "support/oracle.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);

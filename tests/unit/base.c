@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "base/utf8.h"
-#include "check.h"
+#include "support/check.h"
 #include "support/oracle.h"
 
 #include <sched.h>

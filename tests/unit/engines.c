@@ -1,5 +1,5 @@
 /* Each engine against the oracle, on lists shaped to reach every method of matching. */
-#include "check.h"
+#include "support/check.h"
 #include "support/explore.h"
 #include "support/trial.h"
 

@@ -1,7 +1,7 @@
 /* Which method an entry gets. Results never depend on it, but a wrong choice costs several times the time. */
-#include "check.h"
 #include "list/filter.h"
 #include "list/list.h"
+#include "support/check.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* The rules of a match, one example at a time. The written answer pins the oracle and both engines. */
-#include "check.h"
+#include "support/check.h"
 #include "support/explore.h"
 #include "support/trial.h"
 

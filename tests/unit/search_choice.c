@@ -1,6 +1,6 @@
 /* The choice of engine, several GPUs, and a GPU that fails. The stand-in reads its settings once in a
  * process, so every search here runs in a child. */
-#include "check.h"
+#include "support/check.h"
 #include "support/recorder.h"
 
 #include <stdio.h>

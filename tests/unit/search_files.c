@@ -1,6 +1,6 @@
 /* The pipeline on files that are odd, change while they are read, or cannot be read. */
-#include "check.h"
 #include "search/tuning.h"
+#include "support/check.h"
 #include "support/recorder.h"
 
 #include <fcntl.h>

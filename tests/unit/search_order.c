@@ -1,6 +1,6 @@
 /* The pipeline over many inputs: order, packing, early stops, and what holds the reader back. */
-#include "check.h"
 #include "search/tuning.h"
+#include "support/check.h"
 #include "support/recorder.h"
 
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* The pipeline on pipes: lines come when they are whole, and nothing waits for a pipe in vain. */
 #include "base/threads.h"
-#include "check.h"
+#include "support/check.h"
 #include "support/recorder.h"
 
 #include <fcntl.h>

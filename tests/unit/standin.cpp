@@ -1,5 +1,5 @@
 // The stand-in for CUDA itself: it must compute what a GPU would, and expose what a GPU might hide.
-#include "check.h"
+#include "support/check.h"
 
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_select.cuh>

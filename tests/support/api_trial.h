@@ -2,7 +2,7 @@
 #ifndef TESTS_API_TRIAL_H
 #define TESTS_API_TRIAL_H
 
-#include "check.h"
+#include "support/check.h"
 #include "support/sample.h"
 
 /* A random list and a text for it, with what must be found there. */

@@ -1,5 +1,5 @@
 // The calls of CUDA's driver that the Python package makes, on top of the stand-in runtime.
-#include "../standin/runtime.h"
+#include "../runtime.h"
 
 namespace {
 

@@ -3,8 +3,8 @@
 #ifndef TESTS_INPUT_TRIAL_H
 #define TESTS_INPUT_TRIAL_H
 
-#include "check.h"
 #include "input/source.h"
+#include "support/check.h"
 
 #include <pthread.h>
 

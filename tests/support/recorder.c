@@ -1,7 +1,7 @@
 /* The recording consumer, the inputs that it offers, and the comparison with the oracle. */
 #include "support/recorder.h"
 
-#include "check.h"
+#include "support/check.h"
 
 #include <stdio.h>
 #include <stdlib.h>

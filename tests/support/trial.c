@@ -1,7 +1,7 @@
 /* Runs a search, and says where it first departs from the oracle. */
 #include "support/trial.h"
 
-#include "check.h"
+#include "support/check.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parent.parent.parent
+ROOT = Path(__file__).parents[3]
 EXAMPLES = ROOT / "examples"
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 USHERS = "she at 1\nhe at 2\nhers at 2\n"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from command import ENVIRONMENT, UTF8
 
-DOCS = Path(__file__).resolve().parents[2] / "docs"
+DOCS = Path(__file__).resolve().parents[3] / "docs"
 
 
 def blocks(page, heading):

@@ -1,7 +1,7 @@
 /* The alphabets, and how entries and texts are drawn from them. */
 #include "support/sample.h"
 
-#include "check.h"
+#include "support/check.h"
 
 #include <stdlib.h>
 

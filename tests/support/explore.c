@@ -1,7 +1,7 @@
 /* Chooses options, texts and sizes, so that seams and overflows are crossed in a bounded number of steps. */
 #include "support/explore.h"
 
-#include "check.h"
+#include "support/check.h"
 #include "support/trial.h"
 
 #include <stdlib.h>

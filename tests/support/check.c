@@ -1,5 +1,5 @@
 /* The `main` of every C test program, and what its checks print. */
-#include "check.h"
+#include "support/check.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 /* Entries and text become symbols, and from each position of the text a trie of the entries is walked. */
 #include "support/oracle.h"
 
-#include "check.h"
+#include "support/check.h"
 
 #include <locale.h>
 #include <stdlib.h>

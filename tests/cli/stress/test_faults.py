@@ -1,4 +1,4 @@
-"""Each allocation, thread start, open, read, write and CUDA call fails in turn; see tests/faults/calls.h."""
+"""Each allocation, thread start, open, read, write and CUDA call fails in turn; see support/faults/calls.h."""
 
 import gzip
 import os

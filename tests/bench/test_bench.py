@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-DRIVER = Path(__file__).parent.parent / "src/bench/driver"
+DRIVER = Path(__file__).parents[2] / "src/bench/driver"
 BASELINES = ["pcre2-one", "pcre2-all", "hyperscan-one", "hyperscan-all"]
 
 # With the same entry twice, in two cases, inside others, and made of what a regular expression would read.
