@@ -1,4 +1,5 @@
-# manygrep-bench, and the driver that runs it over the workloads. See docs/benchmark.md.
+# manygrep-bench, the generator of its workloads, and the driver that runs it over them.
+# See docs/benchmark.md and docs/workloads.md.
 .PHONY: bench bench-kit
 
 # PCRE2= and HYPERSCAN= leave a baseline out. Each is looked for only when a recipe needs to know.
@@ -10,9 +11,9 @@ BASELINE_CPPFLAGS = $(if $(PCRE2),-DHAVE_PCRE2) $(if $(HYPERSCAN),-DHAVE_HYPERSC
 BASELINE_LIBS = $(if $(PCRE2),$(if $(BENCH_STATIC),-l:libpcre2-8.a,-lpcre2-8)) \
     $(if $(HYPERSCAN),$(if $(BENCH_STATIC),-l:libhs.a -l:libstdc++.a,-lhs))
 
-BENCH_OBJECTS := $(call objects,$(filter-out %/no_cuda.c,$(wildcard src/bench/*.c)))
+BENCH_OBJECTS := $(call objects,$(filter-out %/no_cuda.c,$(wildcard src/bench/*.c src/bench/baselines/*.c)))
 BENCH_CUDA_SOURCES := $(wildcard src/bench/cuda/*.c)
-BASELINE_SOURCES := $(wildcard src/bench/with_*.c)
+BASELINE_SOURCES := $(patsubst %,src/bench/baselines/%.c,pcre2 hyperscan)
 
 # Rewritten only when a baseline comes or goes, or is to be linked in another way.
 $(BUILD)/baselines: always
@@ -31,6 +32,10 @@ standin-programs: $(BUILD)/standin/manygrep-bench
 $(BUILD)/standin/manygrep-bench: $(BENCH_OBJECTS) $(BENCH_CUDA_SOURCES:%.c=$(BUILD)/standin/objects/%.o) \
     $(BUILD)/standin/tests/product.a
 	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(BASELINE_LIBS) $(PROJECT_LIBS) $(LDLIBS)
+
+all: $(BUILD)/manygrep-generate
+$(BUILD)/manygrep-generate: $(call objects,$(wildcard src/bench/generator/*.c src/base/*.c))
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lz -pthread $(LDLIBS)
 
 BENCH_PROGRAMS := $(addprefix $(BUILD)/,manygrep manygrep-bench manygrep-generate)
 BENCH_DRIVER := python3 -B src/bench/driver

@@ -1,5 +1,5 @@
 /* manygrep-bench: the order in which the rows are measured, and the exit status. */
-#include "bench/baseline.h"
+#include "bench/baselines/baseline.h"
 
 #include <errno.h>
 #include <fcntl.h>

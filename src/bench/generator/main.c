@@ -1,5 +1,5 @@
 /* manygrep-generate: the table of workloads, and the command that writes them. */
-#include "generator.h"
+#include "bench/generator/generator.h"
 
 #include "base/threads.h"
 

@@ -2,7 +2,7 @@
  *
  * Only planted lines match. Host names and addresses are too few to leave that to chance, so each is
  * split in two classes by bytes that any match must cover: listed ones, and those of other lines. */
-#include "generator.h"
+#include "bench/generator/generator.h"
 
 enum {
     LINE_SIZE = 180,

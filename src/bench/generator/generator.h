@@ -1,9 +1,9 @@
 /* What the parts of the workload generator share. */
-#ifndef GENERATOR_GENERATOR_H
-#define GENERATOR_GENERATOR_H
+#ifndef BENCH_GENERATOR_GENERATOR_H
+#define BENCH_GENERATOR_GENERATOR_H
 
 #include "base/memory.h"
-#include "random.h"
+#include "bench/generator/random.h"
 
 struct span {
     const char *bytes;

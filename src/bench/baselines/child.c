@@ -1,6 +1,6 @@
 /* Running a baseline in a child process, so that its time and memory can be limited and its crash survived.
  * The child builds, sends a byte, waits for one, measures into the shared rows, and exits. */
-#include "bench/baseline.h"
+#include "bench/baselines/baseline.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* The worst cases: lists of `a` against one endless line of `a`. */
-#include "generator.h"
+#include "bench/generator/generator.h"
 
 enum {
     RUN_ENTRIES = 100,

@@ -1,6 +1,6 @@
 /* The Hyperscan baseline, or Vectorscan: one block-mode database of literals, and a scratch for each thread.
  */
-#include "bench/baseline.h"
+#include "bench/baselines/baseline.h"
 
 #ifdef HAVE_HYPERSCAN
 

@@ -1,5 +1,5 @@
 /* Runs of 13 words against JSON Lines: the check that a training set holds no test data. */
-#include "generator.h"
+#include "bench/generator/generator.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Finds and reads the dictionaries that supply real words and prose. */
-#include "generator.h"
+#include "bench/generator/generator.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The PCRE2 baseline. The sorted entries are factored into a trie-shaped pattern, so that `ab`, `abc` and
  * `ad` become a(?:b(?:(?C)|c(?C))|d(?C)), and that is split into as few pieces as PCRE2's size limit allows.
  * The callout at the end of an entry takes the match and fails it, so one call finds every occurrence. */
-#include "bench/baseline.h"
+#include "bench/baselines/baseline.h"
 
 #ifdef HAVE_PCRE2
 

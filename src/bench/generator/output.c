@@ -1,5 +1,5 @@
 /* Writes files. Threads make blocks of records at once, take their offsets in turn, and write at once. */
-#include "generator.h"
+#include "bench/generator/generator.h"
 
 #include "base/threads.h"
 

@@ -1,6 +1,6 @@
 /* Random numbers addressed by seed, purpose and index, so that any thread can make any record. */
-#ifndef GENERATOR_RANDOM_H
-#define GENERATOR_RANDOM_H
+#ifndef BENCH_GENERATOR_RANDOM_H
+#define BENCH_GENERATOR_RANDOM_H
 
 #include "base/portable.h"
 

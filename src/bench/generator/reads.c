@@ -1,5 +1,5 @@
 /* Read ids and DNA 31-mers, against FASTQ. */
-#include "generator.h"
+#include "bench/generator/generator.h"
 
 #include <stdlib.h>
 

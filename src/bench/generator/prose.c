@@ -1,5 +1,5 @@
 /* Word lists against gcide: as it is, in Cyrillic letters, in ideographs, and cut into small files. */
-#include "generator.h"
+#include "bench/generator/generator.h"
 
 #include "base/threads.h"
 

@@ -1,6 +1,6 @@
 /* What a baseline provides, and how it is run in a process of its own. */
-#ifndef BENCH_BASELINE_H
-#define BENCH_BASELINE_H
+#ifndef BENCH_BASELINES_BASELINE_H
+#define BENCH_BASELINES_BASELINE_H
 
 #include "bench/bench.h"
 

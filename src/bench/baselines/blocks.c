@@ -1,5 +1,5 @@
 /* What makes a baseline do manygrep's job: distinct entries, the rules of -w and -x, and threads. */
-#include "bench/baseline.h"
+#include "bench/baselines/baseline.h"
 
 #include <ctype.h>
 #include <stdatomic.h>
