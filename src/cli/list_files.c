@@ -9,7 +9,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdatomic.h>
-#include <strings.h>
 #include <unistd.h>
 
 /* What one thread looks through for a NUL at a time. Less is not worth a thread. */
@@ -67,16 +66,6 @@ static void warn_about_entries(struct loader *loader, const char *name, const st
     }
 }
 
-/* Whether a name ends with .csv or .tsv, perhaps before the ending of a compressor. */
-static bool is_named_as_table(const char *name) {
-    static const char *const endings[] = {".csv", ".tsv", ".csv.gz", ".tsv.gz", ".csv.zst", ".tsv.zst"};
-    size_t length = strlen(name);
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (length >= strlen(endings[i]) && strcasecmp(name + length - strlen(endings[i]), endings[i]) == 0)
-            return true;
-    return false;
-}
-
 static manygrep_status add_lines(struct loader *loader, int descriptor, const char *name) {
     const struct options *options = loader->options;
     struct split_options splitting = {
@@ -94,7 +83,7 @@ static manygrep_status add_lines(struct loader *loader, int descriptor, const ch
     TRY(draft_split(&loader->draft, start, &splitting, &notes));
     if (options->strict)
         return MANYGREP_OK;
-    if (is_named_as_table(name))
+    if (name_has_ending(name, ".csv") || name_has_ending(name, ".tsv"))
         complain("%s: warning: each whole line is taken as one entry; to search for a column of a table, add "
                  "--list-column=NAME",
                  name);

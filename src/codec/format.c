@@ -1,34 +1,69 @@
-/* The magic bytes of each format. Each is long enough that no ordinary text starts with it, and none
- * holds a newline, so a whole line is never kept waiting to be told from one. */
+/* The table of formats, and the look-ups in it.
+ *
+ * A magic is a run of bytes that an input of its format starts with. Each is long enough that no ordinary
+ * text starts with it, and none holds a newline, so a whole line is never kept waiting to be told from one.
+ * Where two fit, the longer wins: UTF-32's byte order mark starts with that of UTF-16. */
 #include "codec/format.h"
 
+#include "codec/codec.h"
+
+#include <strings.h>
+
 struct magic {
-    enum format format;
     size_t size;
     const char *least; /* each byte lies between its place here */
     const char *most;  /* and here */
 };
 
+enum {
+    MOST_MAGICS = 3
+};
+
+struct format_row {
+    const char *name;
+    struct magic magics[MOST_MAGICS];
+    struct decoding decoding;
+    const char *ending; /* of a decoded format: what it adds to a file's name, if anything */
+    const char *remedy; /* of an unsupported one */
+};
+
 #define BETWEEN(least, most) sizeof(least) - 1, least, most
 #define EXACTLY(bytes) BETWEEN(bytes, bytes)
 
-/* The first that fits wins. */
-static const struct magic magics[] = {
-    {FORMAT_GZIP, EXACTLY("\x1f\x8b")},
-    {FORMAT_ZSTD, EXACTLY("\x28\xb5\x2f\xfd")},
-    {FORMAT_ZSTD, BETWEEN("\x50\x2a\x4d\x18", "\x5f\x2a\x4d\x18")}, /* a skippable frame */
-    {FORMAT_UTF32, EXACTLY("\xff\xfe\0\0")},
-    {FORMAT_UTF32, EXACTLY("\0\0\xfe\xff")},
-    {FORMAT_UTF16LE, EXACTLY("\xff\xfe")},
-    {FORMAT_UTF16BE, EXACTLY("\xfe\xff")},
-    {FORMAT_XZ, EXACTLY("\xfd\x37zXZ\0")},
-    {FORMAT_BZIP2, BETWEEN("BZh11AY&SY", "BZh91AY&SY")},
-    {FORMAT_BZIP2, BETWEEN("BZh1\x17rE8P\x90", "BZh9\x17rE8P\x90")}, /* a stream with no block */
-    {FORMAT_LZ4, EXACTLY("\x04\x22\x4d\x18")},
-    {FORMAT_LZ4, EXACTLY("\x02\x21\x4c\x18")}, /* the legacy frame */
-    {FORMAT_ZIP, EXACTLY("PK\x03\x04")},
-    {FORMAT_ZIP, EXACTLY("PK\x05\x06")}, /* an empty archive */
-    {FORMAT_ZIP, EXACTLY("PK\x07\x08")}, /* the first part of a split one */
+static const struct format_row formats[] = {
+    [FORMAT_PLAIN] = {.name = "plain"},
+    [FORMAT_GZIP] = {.name = "gzip",
+                     .magics = {{EXACTLY("\x1f\x8b")}},
+                     .decoding = {&gzip_codec, .decompresses = true},
+                     .ending = ".gz"},
+    [FORMAT_ZSTD] = {.name = "zstd",
+                     .magics = {{EXACTLY("\x28\xb5\x2f\xfd")},
+                                {BETWEEN("\x50\x2a\x4d\x18", "\x5f\x2a\x4d\x18")}}, /* a skippable frame */
+                     .decoding = {&zstd_codec, .decompresses = true},
+                     .ending = ".zst"},
+    [FORMAT_UTF16LE] = {.name = "UTF-16LE",
+                        .magics = {{EXACTLY("\xff\xfe")}},
+                        .decoding = {&utf16le_codec, .mark_size = 2}},
+    [FORMAT_UTF16BE] = {.name = "UTF-16BE",
+                        .magics = {{EXACTLY("\xfe\xff")}},
+                        .decoding = {&utf16be_codec, .mark_size = 2}},
+    [FORMAT_XZ] = {.name = "xz", .magics = {{EXACTLY("\xfd\x37zXZ\0")}}, .remedy = "unpack it"},
+    [FORMAT_BZIP2] = {.name = "bzip2",
+                      .magics = {{BETWEEN("BZh11AY&SY", "BZh91AY&SY")},
+                                 {BETWEEN("BZh1\x17rE8P\x90", "BZh9\x17rE8P\x90")}}, /* with no block */
+                      .remedy = "unpack it"},
+    [FORMAT_LZ4] = {.name = "lz4",
+                    .magics = {{EXACTLY("\x04\x22\x4d\x18")},
+                               {EXACTLY("\x02\x21\x4c\x18")}}, /* the legacy frame */
+                    .remedy = "unpack it"},
+    [FORMAT_ZIP] = {.name = "zip",
+                    .magics = {{EXACTLY("PK\x03\x04")},
+                               {EXACTLY("PK\x05\x06")},  /* an empty archive */
+                               {EXACTLY("PK\x07\x08")}}, /* the first part of a split one */
+                    .remedy = "unpack it"},
+    [FORMAT_UTF32] = {.name = "UTF-32",
+                      .magics = {{EXACTLY("\xff\xfe\0\0")}, {EXACTLY("\0\0\xfe\xff")}},
+                      .remedy = "convert it to UTF-8 with iconv"},
 };
 
 /* Compares as many bytes as both have. */
@@ -40,33 +75,50 @@ static bool agrees(const struct magic *magic, const uint8_t *head, size_t size) 
 }
 
 enum format format_detect(const uint8_t *head, size_t size) {
-    for (size_t i = 0; i < COUNT_OF(magics); i++)
-        if (size >= magics[i].size && agrees(&magics[i], head, size))
-            return magics[i].format;
-    return FORMAT_PLAIN;
+    enum format found = FORMAT_PLAIN;
+    size_t longest = 0;
+    for (size_t format = 0; format < COUNT_OF(formats); format++) {
+        const struct magic *magics = formats[format].magics;
+        for (size_t i = 0; i < MOST_MAGICS; i++) {
+            if (magics[i].size > longest && magics[i].size <= size && agrees(&magics[i], head, size)) {
+                found = (enum format)format;
+                longest = magics[i].size;
+            }
+        }
+    }
+    return found;
 }
 
 bool format_is_undecided(const uint8_t *head, size_t size) {
-    for (size_t i = 0; i < COUNT_OF(magics); i++)
-        if (agrees(&magics[i], head, size))
-            return size < magics[i].size;
+    for (const struct format_row *row = formats; row < formats + COUNT_OF(formats); row++)
+        for (size_t i = 0; i < MOST_MAGICS; i++)
+            if (row->magics[i].size > size && agrees(&row->magics[i], head, size))
+                return true;
     return false;
 }
 
-bool format_is_decoded(enum format format) {
-    return format == FORMAT_GZIP || format == FORMAT_ZSTD || format == FORMAT_UTF16LE ||
-           format == FORMAT_UTF16BE;
+const struct decoding *format_decoding(enum format format) {
+    return &formats[format].decoding;
 }
 
 const char *format_name(enum format format) {
-    static const char *const names[] = {
-        [FORMAT_PLAIN] = "plain",      [FORMAT_GZIP] = "gzip",        [FORMAT_ZSTD] = "zstd",
-        [FORMAT_UTF16LE] = "UTF-16LE", [FORMAT_UTF16BE] = "UTF-16BE", [FORMAT_XZ] = "xz",
-        [FORMAT_BZIP2] = "bzip2",      [FORMAT_LZ4] = "lz4",          [FORMAT_ZIP] = "zip",
-        [FORMAT_UTF32] = "UTF-32"};
-    return names[format];
+    return formats[format].name;
 }
 
 const char *format_remedy(enum format format) {
-    return format == FORMAT_UTF32 ? "convert it to UTF-8 with iconv" : "unpack it";
+    return formats[format].remedy;
+}
+
+/* Whether the first `length` characters of a name end so. */
+static bool ends_with(const char *name, size_t length, const char *ending) {
+    const size_t size = strlen(ending);
+    return length >= size && strncasecmp(name + length - size, ending, size) == 0;
+}
+
+bool name_has_ending(const char *name, const char *ending) {
+    const size_t length = strlen(name);
+    for (const struct format_row *row = formats; row < formats + COUNT_OF(formats); row++)
+        if (row->ending && ends_with(name, length, row->ending))
+            return ends_with(name, length - strlen(row->ending), ending);
+    return ends_with(name, length, ending);
 }

@@ -6,8 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_NESTING = 4, /* layers of compression; an archive can be made to hold itself */
-    UTF16_BOM_SIZE = 2
+    MOST_NESTING = 4 /* layers of compression; an archive can be made to hold itself */
 };
 
 #define READ_ALL_ROOM (64 * KIB)
@@ -49,19 +48,15 @@ manygrep_status source_open_memory(const uint8_t *bytes, size_t size, struct sou
 static manygrep_status take_format(struct source *source, enum format format) {
     if (source->format == FORMAT_PLAIN || format_is_unsupported(format))
         source->format = format;
-    const struct codec *codec;
-    if (format == FORMAT_GZIP || format == FORMAT_ZSTD) {
-        if (++source->nesting > MOST_NESTING)
-            return FAIL(MANYGREP_ERROR_LIMIT, "data is compressed more than %d times over", MOST_NESTING);
-        codec = format == FORMAT_GZIP ? &gzip_codec : &zstd_codec;
-    } else {
+    const struct decoding *decoding = format_decoding(format);
+    if (!decoding->decompresses)
         source->settled = true;
-        if (!format_is_decoded(format))
-            return MANYGREP_OK;
-        source->feed.taken += UTF16_BOM_SIZE;
-        codec = format == FORMAT_UTF16LE ? &utf16le_codec : &utf16be_codec;
-    }
-    return decoder_insert(&source->feed, codec, source->spare_threads);
+    else if (++source->nesting > MOST_NESTING)
+        return FAIL(MANYGREP_ERROR_LIMIT, "data is compressed more than %d times over", MOST_NESTING);
+    if (!decoding->codec)
+        return MANYGREP_OK;
+    source->feed.taken += decoding->mark_size;
+    return decoder_insert(&source->feed, decoding->codec, source->spare_threads);
 }
 
 /* Adds layers until the source is settled or patience runs out. Each layer's first read goes to the caller's
