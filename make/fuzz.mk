@@ -18,8 +18,8 @@ fuzz:
 
 FUZZ_PROGRAMS := $(FUZZERS:%=$(BUILD)/fuzzers/%)
 
-$(BUILD)/fuzzers/product.a: $(CORE_OBJECTS) $(call objects,$(addprefix src/cli/,cells layout table) \
-    $(addprefix tests/support/,check explore oracle sample trial))
+$(BUILD)/fuzzers/product.a: $(CORE_OBJECTS) \
+    $(call objects,$(addprefix tests/support/,check explore oracle sample trial))
 	@mkdir -p $(@D)
 	@rm -f $@
 	@$(AR) qcs $@ $^

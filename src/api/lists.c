@@ -1,8 +1,9 @@
-/* Lists from arrays, columns and list files, and what can be asked of one. */
+/* The library makes a list from an array, from a column, or from the contents of a list file, which src/load
+ * reads as it does for the command. All three fill a draft, and end alike. */
 #include "api/arguments.h"
 #include "api/forks.h"
-#include "input/source.h"
 #include "list/list.h"
+#include "load/load.h"
 
 enum {
     LIST_FLAGS = MANYGREP_IGNORE_CASE | MANYGREP_WHOLE_WORDS | MANYGREP_WHOLE_LINES | MANYGREP_UTF8 |
@@ -50,8 +51,7 @@ static manygrep_status fail_empty(size_t index) {
 
 static manygrep_status draft_array(struct draft *draft, const char *const *entries, const size_t *lengths,
                                    size_t count) {
-    if (count > MOST_ENTRIES)
-        return FAIL(MANYGREP_ERROR_LIMIT, "the list has more than %zu entries; split it", MOST_ENTRIES);
+    TRY(draft_check_limits(count, 0));
     REQUIRE_ARRAY(entries, count, sizeof *entries);
     for (size_t i = 0; i < count; i++) {
         if (!entries[i])
@@ -88,20 +88,7 @@ manygrep_status manygrep_list_from_column(const manygrep_column *column, const m
     return end_list(draft_column(&draft, column), &draft, &known, list);
 }
 
-static manygrep_status decode_contents(struct draft *draft, const uint8_t *contents, size_t size,
-                                       const struct split_options *splitting) {
-    struct draft_arrival arrival = {draft, 0, splitting};
-    struct source *source;
-    TRY(source_open_memory(contents, size, &source));
-    manygrep_status status =
-        source_read_checked(source, &draft->bytes, MOST_LIST_BYTES, draft_check_arrival, &arrival);
-    if (status == MANYGREP_OK)
-        status = check_format(source_format(source), "MANYGREP_STRICT");
-    source_close(source);
-    return status;
-}
-
-/* The splitter keeps empty lines where the command has a use for them. The library has none. */
+/* The loader keeps empty lines where the command has a use for them. The library has none. */
 static manygrep_status drop_empty_entries(struct draft *draft, bool strict) {
     uint64_t *spans = (uint64_t *)draft->spans.bytes;
     size_t kept = 0;
@@ -115,32 +102,28 @@ static manygrep_status drop_empty_entries(struct draft *draft, bool strict) {
     return MANYGREP_OK;
 }
 
-static manygrep_status draft_contents(struct draft *draft, const void *contents, size_t size,
-                                      const manygrep_list_options *options) {
+/* The library has no way to warn, so it refuses a format that is not decoded, whatever else is wrong. */
+static manygrep_status load_contents(struct loader *loader, const void *contents, size_t size) {
+    const struct load_options *options = &loader->options;
     REQUIRE_ARRAY(contents, size, 1);
     if (size == 0)
         return MANYGREP_OK;
-    if (size > MOST_LIST_BYTES)
-        return FAIL(MANYGREP_ERROR_LIMIT, "the list is larger than %zu GiB; split it", MOST_LIST_BYTES / GIB);
-    const struct split_options splitting = {.strict = options->flags & MANYGREP_STRICT,
-                                            .keep_blank = options->flags & MANYGREP_WHOLE_LINES,
-                                            .trim = options->flags & MANYGREP_TRIM,
-                                            .threads = options->threads};
-    const bool as_it_is = splitting.strict || format_detect(contents, size) == FORMAT_PLAIN;
-    TRY(as_it_is ? buffer_append(&draft->bytes, contents, size)
-                 : decode_contents(draft, contents, size, &splitting));
-    struct split_notes notes;
-    TRY(draft_split(draft, 0, &splitting, &notes));
-    return splitting.strict || splitting.keep_blank ? drop_empty_entries(draft, splitting.strict)
-                                                    : MANYGREP_OK;
+    const manygrep_status status = load_memory(loader, contents, size);
+    TRY(check_format(loader->format, "MANYGREP_STRICT"));
+    TRY(status);
+    return options->strict || options->whole_lines ? drop_empty_entries(&loader->draft, options->strict)
+                                                   : MANYGREP_OK;
 }
 
 manygrep_status manygrep_list_parse(const void *contents, size_t size, const manygrep_list_options *options,
                                     manygrep_list **list) {
     manygrep_list_options known;
     TRY(begin_list(options, &known, list));
-    struct draft draft = {0};
-    return end_list(draft_contents(&draft, contents, size, &known), &draft, &known, list);
+    struct loader loader = {.options = {.strict = known.flags & MANYGREP_STRICT,
+                                        .trim = known.flags & MANYGREP_TRIM,
+                                        .whole_lines = known.flags & MANYGREP_WHOLE_LINES,
+                                        .threads = known.threads}};
+    return end_list(load_contents(&loader, contents, size), &loader.draft, &known, list);
 }
 
 void manygrep_list_free(manygrep_list *list) {

@@ -17,7 +17,7 @@ struct failure {
 void failure_describe(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void failure_describe_errno(int number);
 
-/* Each records this thread's message and yields the status: `return FAIL(...)`. */
+/* Each sets this thread's message and yields the status: `return FAIL(...)`. */
 #define FAIL(status, ...) (failure_describe(__VA_ARGS__), (status))
 #define FAIL_MEMORY() FAIL(MANYGREP_ERROR_MEMORY, "out of memory")
 #define FAIL_ERRNO(number) (failure_describe_errno(number), MANYGREP_ERROR_IO)

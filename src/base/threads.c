@@ -64,6 +64,10 @@ unsigned usable_cores(void) {
     return within_cgroup((unsigned)LARGER(1, SMALLER(cores, MOST_THREADS)));
 }
 
+unsigned threads_to_use(unsigned asked) {
+    return asked ? SMALLER(asked, MOST_THREADS) : usable_cores();
+}
+
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
     /* These are raised by what a thread itself does, so they keep the caller's setting. */
     static const int own[] = {SIGPIPE, SIGXFSZ, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTTIN, SIGTTOU, SIGPROF};
@@ -96,9 +100,9 @@ static void *run_loop(void *argument) {
 void parallel_for(unsigned threads, size_t count, size_t grain,
                   void (*run)(void *context, size_t from, size_t to), void *context) {
     struct loop loop = {.count = count, .grain = grain, .run = run, .context = context};
-    size_t wanted = SMALLER(divide_up(count, grain), MOST_THREADS);
+    size_t wanted = divide_up(count, grain);
     if (wanted > 1) {
-        size_t allowed = threads ? threads : usable_cores();
+        size_t allowed = threads_to_use(threads);
         wanted = SMALLER(wanted, allowed);
     }
     pthread_t helpers[MOST_THREADS];

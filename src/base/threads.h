@@ -13,11 +13,14 @@ enum {
 /* The cores that this process may use, by its affinity and its cgroup's quota. */
 unsigned usable_cores(void);
 
+/* The threads that an option asks for, within MOST_THREADS. 0 asks for the usable cores. */
+unsigned threads_to_use(unsigned asked);
+
 /* Starts a thread that takes no asynchronous signal meant for the program. */
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
-/* Calls `run` on ranges of `grain` indices that cover [0, count), on up to `threads` threads (0: the
- * usable cores), the caller's among them. Where a thread cannot start, the others do its share. */
+/* Calls `run` on stretches of `grain` indices that cover [0, count), on up to `threads` threads (0: the
+ * usable cores), the caller's among them. Where a thread cannot start, the others do its work. */
 void parallel_for(unsigned threads, size_t count, size_t grain,
                   void (*run)(void *context, size_t from, size_t to), void *context);
 

@@ -29,7 +29,7 @@ void put_json_matches(struct writer *writer, const struct lines *part) {
         PUT_MEMBER(out, "match", part->bytes + (match->offset - part->offset), match->length);
         if (column_is_given(style->options->list_column)) {
             put_string(out, ",\"fields\":");
-            put_fields(out, style->fields, match->entry);
+            put_json_fields(out, style->keys, style->fields, match->entry);
         }
         put_string(out, "}\n");
     }

@@ -3,7 +3,7 @@
 #include "cli/engines.h"
 #include "cli/head_start.h"
 #include "cli/help.h"
-#include "cli/list_files.h"
+#include "cli/lists.h"
 #include "cli/output.h"
 #include "cli/report.h"
 #include "cli/streams.h"
@@ -24,8 +24,7 @@
 
 struct command {
     struct options options;
-    manygrep_list *list;
-    struct fields fields;
+    struct loaded_list loaded;
     struct searcher *searcher;
     pthread_t warm_up;
     bool warming_up;
@@ -57,16 +56,17 @@ static enum exit_status search(struct command *command) {
     struct options *options = &command->options;
     double start = seconds_now();
     command->warming_up = head_start(options, &command->warm_up);
-    if (load_list(options, &command->list, &command->fields) != MANYGREP_OK)
+    if (load_list(options, &command->loaded) != MANYGREP_OK)
         return trouble();
+    const manygrep_list *list = command->loaded.list;
     double list_seconds = seconds_now() - start;
-    if (searcher_create(command->list, &options->searching, &command->searcher) != MANYGREP_OK)
+    if (searcher_create(list, &options->searching, &command->searcher) != MANYGREP_OK)
         return trouble();
     enum exit_status status = EXIT_NONE_SELECTED;
-    if (options->show == SHOW_FILES_WITHOUT || options->passthru || !selects_nothing(options, command->list))
-        status = search_and_report(options, command->list, &command->fields, command->searcher);
+    if (options->show == SHOW_FILES_WITHOUT || options->passthru || !selects_nothing(options, list))
+        status = search_and_report(options, &command->loaded, command->searcher);
     if (options->statistics)
-        print_statistics(command->searcher, command->list, list_seconds, seconds_now() - start);
+        print_statistics(command->searcher, list, list_seconds, seconds_now() - start);
     return status;
 }
 
@@ -107,8 +107,7 @@ int main(int count, char **words) {
     if (command.warming_up)
         pthread_join(command.warm_up, NULL);
     searcher_free(command.searcher);
-    list_free(command.list);
-    fields_free(&command.fields);
+    loaded_list_free(&command.loaded);
     options_free(&command.options);
     return (int)status;
 }

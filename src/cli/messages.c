@@ -25,5 +25,6 @@ void complain(const char *format, ...) {
 }
 
 void warn_not_decoded(const char *name, enum format format) {
-    complain("%s: warning: " NOT_DECODED_WARNING, name, format_name(format), format_remedy(format));
+    complain("%s: warning: %s data is not decoded, so its bytes are used as they are; %s first", name,
+             format_name(format), format_remedy(format));
 }

@@ -380,15 +380,15 @@ static manygrep_status run_search(struct report *report, struct searcher *search
     return status;
 }
 
-enum exit_status search_and_report(const struct options *options, const manygrep_list *list,
-                                   const struct fields *fields, struct searcher *searcher) {
+enum exit_status search_and_report(const struct options *options, const struct loaded_list *loaded,
+                                   struct searcher *searcher) {
     struct report report = {
         .options = options,
         .destination = examine_destination(options->line_buffered),
         .walk = walk_of(options),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
-    style_start(&report.style, options, list, fields);
+    style_start(&report.style, options, loaded);
     report.needs = needs_of(options, report.style.colored);
     manygrep_status status = run_search(&report, searcher);
     shard_free(&report.shard);

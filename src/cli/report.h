@@ -2,11 +2,11 @@
 #ifndef CLI_REPORT_H
 #define CLI_REPORT_H
 
-#include "cli/fields.h"
+#include "cli/lists.h"
 #include "cli/messages.h"
 #include "cli/options.h"
 
-enum exit_status search_and_report(const struct options *options, const manygrep_list *list,
-                                   const struct fields *fields, struct searcher *searcher);
+enum exit_status search_and_report(const struct options *options, const struct loaded_list *loaded,
+                                   struct searcher *searcher);
 
 #endif

@@ -3,7 +3,7 @@
 #define CLI_VALUES_H
 
 #include "cli/flags.h"
-#include "cli/layout.h"
+#include "load/load.h"
 #include "search/searcher.h"
 
 #define UNLIMITED UINT64_MAX

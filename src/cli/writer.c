@@ -16,12 +16,12 @@ enum {
     SHORT_LINE = 96
 };
 
-void style_start(struct style *style, const struct options *options, const manygrep_list *list,
-                 const struct fields *fields) {
+void style_start(struct style *style, const struct options *options, const struct loaded_list *loaded) {
     *style = (struct style){
         .options = options,
-        .list = list,
-        .fields = fields,
+        .list = loaded->list,
+        .fields = &loaded->fields,
+        .keys = &loaded->keys,
         .replacement_size = options->replacement ? strlen(options->replacement) : 0,
         .colored = options->color == WHEN_ALWAYS || (options->color == WHEN_AUTO && terminal_wants_color()),
         .prefix_room = 2 * DECIMAL_ROOM + 4, /* two numbers, three separators and a tab */
@@ -212,11 +212,17 @@ PORTABLE void put_matches_in(struct writer *writer, struct lines part, const str
     writer->match_count = left;
 }
 
-static inline struct cell replacement_of(const struct style *style, const manygrep_match *match) {
-    struct cell cell = {(const uint8_t *)style->options->replacement, style->replacement_size, false};
-    if (!cell.bytes)
-        cell.bytes = fields_replacement(style->fields, match->entry, &cell.size);
-    return cell;
+/* What is printed for a match. */
+struct shown {
+    const uint8_t *bytes;
+    size_t size;
+};
+
+static inline struct shown replacement_of(const struct style *style, const manygrep_match *match) {
+    struct shown shown = {(const uint8_t *)style->options->replacement, style->replacement_size};
+    if (!shown.bytes)
+        shown.bytes = fields_replacement(style->fields, match->entry, &shown.size);
+    return shown;
 }
 
 static void put_prefixes(struct writer *writer, struct place place) {
@@ -228,7 +234,7 @@ static void put_prefixes(struct writer *writer, struct place place) {
 static void put_replacements(struct writer *writer, const struct lines *part) {
     const manygrep_match *match = writer->matches;
     for (size_t left = pass_matches(writer, part->offset + part->size); left > 0; left--, match++) {
-        struct cell replacement = replacement_of(writer->style, match);
+        struct shown replacement = replacement_of(writer->style, match);
         put_prefixes(writer, (struct place){part->first + 1, match->offset, ':', true});
         if (writer->style->colored)
             put_painted(writer, replacement.bytes, replacement.size, COLOR_SELECTED_MATCH);
@@ -243,7 +249,7 @@ void put_replaced(struct writer *writer, struct lines text) {
     pass_matches(writer, text.offset);
     const manygrep_match *match = writer->matches;
     for (size_t left = pass_matches(writer, text.offset + text.size); left > 0; left--, match++) {
-        struct cell replacement = replacement_of(writer->style, match);
+        struct shown replacement = replacement_of(writer->style, match);
         size_t start = match->offset - text.offset;
         put_bytes(writer->out, text.bytes + at, start - at);
         put_bytes(writer->out, replacement.bytes, replacement.size);
@@ -277,8 +283,8 @@ static void put_colored_text(struct writer *writer, const struct lines *line, bo
         const manygrep_match *match = writer->matches;
         for (size_t left = pass_matches(writer, line->offset + line->size); left > 0; left--, match++) {
             size_t start = match->offset - line->offset;
-            struct cell shown = options->replaces ? replacement_of(writer->style, match)
-                                                  : (struct cell){line->bytes + start, match->length, false};
+            struct shown shown = options->replaces ? replacement_of(writer->style, match)
+                                                   : (struct shown){line->bytes + start, match->length};
             put_paint_start(writer, line_color);
             put_bytes(writer->out, line->bytes + at, start - at);
             put_painted(writer, shown.bytes, shown.size, match_color(options));

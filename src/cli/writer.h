@@ -4,7 +4,7 @@
 
 #include "cli/colors.h"
 #include "cli/decimal.h"
-#include "cli/fields.h"
+#include "cli/lists.h"
 #include "cli/selection.h"
 
 /* The same for all inputs. */
@@ -12,14 +12,14 @@ struct style {
     const struct options *options;
     const manygrep_list *list;
     const struct fields *fields;
+    const struct json_keys *keys;
     size_t replacement_size; /* of --replace */
     bool colored;
     struct colors colors;
     size_t prefix_room; /* the most that the prefixes of a line take, without the name itself */
 };
 
-void style_start(struct style *style, const struct options *options, const manygrep_list *list,
-                 const struct fields *fields);
+void style_start(struct style *style, const struct options *options, const struct loaded_list *loaded);
 
 /* What decides on the group separators of one input. */
 struct groups {

@@ -52,10 +52,6 @@ const char *format_name(enum format format);
 /* What a user must do with an unsupported format, as words for a message. */
 const char *format_remedy(enum format format);
 
-/* Describes what becomes of a list or a text in an unsupported format. Its arguments are the format's name
- * and remedy. */
-#define NOT_DECODED_WARNING "%s data is not decoded, so its bytes are used as they are; %s first"
-
 /* Whether a file's name ends with `ending`, in any case, perhaps before that of a format that is decoded:
  * both a.csv and a.csv.gz end with ".csv". */
 bool name_has_ending(const char *name, const char *ending);

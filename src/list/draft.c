@@ -122,7 +122,7 @@ static void split_pieces(void *context, size_t from, size_t to) {
         split_piece(context, index);
 }
 
-static manygrep_status check_limits(size_t count, size_t size) {
+manygrep_status draft_check_limits(size_t count, size_t size) {
     if (count > MOST_ENTRIES)
         return FAIL(MANYGREP_ERROR_LIMIT, "the list has more than %zu entries; split it", MOST_ENTRIES);
     if (size > MOST_LIST_BYTES)
@@ -154,7 +154,7 @@ static manygrep_status count_entries(const struct draft *draft, struct split *sp
                                      struct split_notes *notes) {
     *notes = (struct split_notes){0};
     *count = draft_count(draft);
-    TRY(check_limits(*count, split->end));
+    TRY(draft_check_limits(*count, split->end));
     if (piece_count(split) == 0)
         return MANYGREP_OK;
     split->pieces = calloc(piece_count(split), sizeof *split->pieces);
@@ -162,7 +162,7 @@ static manygrep_status count_entries(const struct draft *draft, struct split *sp
         return FAIL_MEMORY();
     parallel_for(split->options->threads, piece_count(split), 1, split_pieces, split);
     TRY(place_pieces(split, count, notes));
-    return check_limits(*count, split->end);
+    return draft_check_limits(*count, split->end);
 }
 
 manygrep_status draft_split(struct draft *draft, size_t start, const struct split_options *options,
@@ -207,7 +207,7 @@ manygrep_status draft_add(struct draft *draft, const void *bytes, size_t length)
     if (length > LONGEST_ENTRY)
         return FAIL(MANYGREP_ERROR_LIMIT, "an entry of %zu bytes is longer than the %zu MiB that one may be",
                     length, LONGEST_ENTRY / MIB);
-    TRY(check_limits(draft_count(draft) + 1, draft->bytes.size + length));
+    TRY(draft_check_limits(draft_count(draft) + 1, draft->bytes.size + length));
     uint64_t span = span_make(draft->bytes.size, (uint32_t)length, 0);
     TRY(buffer_append(&draft->bytes, bytes, length));
     return buffer_append(&draft->spans, &span, sizeof span);
@@ -215,6 +215,12 @@ manygrep_status draft_add(struct draft *draft, const void *bytes, size_t length)
 
 size_t draft_count(const struct draft *draft) {
     return draft->spans.size / sizeof(uint64_t);
+}
+
+const uint8_t *draft_entry(const struct draft *draft, size_t index, size_t *length) {
+    const uint64_t span = ((const uint64_t *)draft->spans.bytes)[index];
+    *length = span_length(span);
+    return *length > 0 ? draft->bytes.bytes + span_start(span) : (const uint8_t *)"";
 }
 
 void draft_free(struct draft *draft) {

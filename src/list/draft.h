@@ -46,7 +46,13 @@ manygrep_status draft_check_arrival(void *arrival);
 /* Adds a copy of one entry, which may hold any bytes or none. */
 manygrep_status draft_add(struct draft *draft, const void *bytes, size_t length);
 
+/* Fails if a list cannot have so many entries, or so many bytes. */
+manygrep_status draft_check_limits(size_t count, size_t size);
+
 size_t draft_count(const struct draft *draft);
+
+/* `index` is below the draft's count. The result is never NULL. */
+const uint8_t *draft_entry(const struct draft *draft, size_t index, size_t *length);
 
 void draft_free(struct draft *draft);
 

@@ -3,8 +3,8 @@
  * An input is a setting and the table. */
 #include "fuzz.h"
 
-#include "cli/table.h"
 #include "list/tables.h"
+#include "load/table.h"
 
 struct result {
     struct draft entries, replacements;

@@ -1,5 +1,8 @@
-/* Finding a table's layout from its first lines. Where two readings are as good, it fails and says why. */
-#include "cli/layout.h"
+/* A table's layout is found from its first lines. A column that is given by name leads to a hunt for the row
+ * that holds this name, which is then the header and shows the separator. For a column that is given by
+ * number, each separator is tried on a sample of rows. Where two readings are as good, it fails and says why.
+ */
+#include "load/layout.h"
 
 #include "base/utf8.h"
 

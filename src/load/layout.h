@@ -1,24 +1,12 @@
-/* How a table is laid out: its separator, its header, and which columns are meant. */
-#ifndef CLI_LAYOUT_H
-#define CLI_LAYOUT_H
+/* A table does not say how it is written. Its layout is what must be found out before its rows can be read:
+ * the separator, the header if there is one, and which columns are meant. */
+#ifndef LOAD_LAYOUT_H
+#define LOAD_LAYOUT_H
 
-#include "cli/cells.h"
+#include "load/cells.h"
+#include "load/load.h"
 
 #define REFUSE_TABLE(...) FAIL(MANYGREP_ERROR_DATA, __VA_ARGS__)
-
-enum {
-    MOST_COLUMNS = 16384 /* as in a spreadsheet */
-};
-
-/* A column as the user gives it. All zeros is none. */
-struct column {
-    const char *name; /* or NULL */
-    size_t number;    /* from 1 */
-};
-
-static inline bool column_is_given(struct column column) {
-    return column.name || column.number > 0;
-}
 
 struct layout {
     struct cursor rows;   /* at the first line below the header */

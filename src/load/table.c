@@ -1,5 +1,6 @@
-/* One pass over the rows of a table. A row that could be misread is refused, or noted for a warning. */
-#include "cli/table.h"
+/* Once the layout is known, one pass over the rows copies out each entry, and its replacement if it has one.
+ * A row that could be misread is refused, or noted for a warning. */
+#include "load/table.h"
 
 #include "base/utf8.h"
 

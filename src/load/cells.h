@@ -1,6 +1,7 @@
-/* Reading the rows of a CSV or TSV table in memory, cell by cell. Nothing is copied or changed. */
-#ifndef CLI_CELLS_H
-#define CLI_CELLS_H
+/* A cursor reads the rows of a CSV or TSV table in memory, cell by cell. A cell points into the table, so
+ * nothing is copied or changed, and a row can be read again from its start at any time. */
+#ifndef LOAD_CELLS_H
+#define LOAD_CELLS_H
 
 #include "base/memory.h"
 

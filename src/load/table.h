@@ -1,9 +1,8 @@
-/* From a CSV or TSV table in memory to entries. This part knows no file and prints nothing. */
-#ifndef CLI_TABLE_H
-#define CLI_TABLE_H
+/* This part turns a CSV or TSV table in memory into entries. It knows no file and prints nothing. */
+#ifndef LOAD_TABLE_H
+#define LOAD_TABLE_H
 
-#include "cli/layout.h"
-#include "list/draft.h"
+#include "load/layout.h"
 
 struct table_options {
     struct column entries;

@@ -1,5 +1,6 @@
-/* A large plain file is read by position on many threads, and anything else through a source. */
-#include "cli/list_contents.h"
+/* Reading a large list on one thread would take longer than building its tables on all. So a large plain file
+ * is read by position on many threads. Anything else goes through a source, which decodes it. */
+#include "load/contents.h"
 
 #include "base/threads.h"
 #include "input/source.h"
@@ -21,7 +22,7 @@ struct parallel_read {
     atomic_bool failed;
 };
 
-static void read_range(void *context, size_t from, size_t to) {
+static void read_stretch(void *context, size_t from, size_t to) {
     struct parallel_read *reading = context;
     size_t size = 0;
     if (read_fully_at(reading->descriptor, reading->position + from, reading->bytes + from, to - from,
@@ -45,7 +46,7 @@ static manygrep_status read_in_parallel(unsigned threads, int descriptor, size_t
         TRY(buffer_reserve(bytes, portion + READ_SIZE));
         struct parallel_read reading = {
             .descriptor = descriptor, .position = done, .bytes = bytes->bytes + bytes->size};
-        parallel_for(threads, portion, READ_SIZE, read_range, &reading);
+        parallel_for(threads, portion, READ_SIZE, read_stretch, &reading);
         if (reading.failed)
             break;
         bytes->size += portion;
@@ -61,29 +62,53 @@ static bool starts_plain(int descriptor) {
            format_detect(head, size) == FORMAT_PLAIN;
 }
 
-manygrep_status read_list_contents(unsigned threads, int descriptor, bool decode, struct buffer *bytes,
-                                   struct draft_arrival *arrival, enum format *format) {
+/* Appends all that is left of a source, and closes it. */
+static manygrep_status read_source(struct source *source, struct buffer *bytes, struct draft_arrival *arrival,
+                                   enum format *format) {
+    const manygrep_status status =
+        source_read_checked(source, bytes, MOST_LIST_BYTES, arrival ? draft_check_arrival : NULL, arrival);
+    if (status == MANYGREP_OK)
+        *format = source_format(source);
+    source_close(source);
+    return status;
+}
+
+static manygrep_status read_descriptor(const struct list_file *file, struct buffer *bytes,
+                                       struct draft_arrival *arrival, enum format *format) {
     struct stat status;
-    if (fstat(descriptor, &status) != 0)
+    if (fstat(file->descriptor, &status) != 0)
         return FAIL_ERRNO(errno);
     if (S_ISDIR(status.st_mode))
         return FAIL(MANYGREP_ERROR_IO, "%s; -f takes a file with one entry a line", strerror(EISDIR));
-    bool large = descriptor != STDIN_FILENO && S_ISREG(status.st_mode) && (size_t)status.st_size > READ_SIZE;
+    const bool large = file->path && S_ISREG(status.st_mode) && (size_t)status.st_size > READ_SIZE;
     atomic_int spare_threads = 0;
-    struct source_options reading = {.decode = decode, .position = -1, .spare_threads = &spare_threads};
-    if (large && (!decode || starts_plain(descriptor))) {
-        size_t start = bytes->size;
-        TRY(read_in_parallel(threads, descriptor, (size_t)status.st_size, bytes, arrival));
+    struct source_options reading = {.decode = file->decode, .position = -1, .spare_threads = &spare_threads};
+    if (large && (!file->decode || starts_plain(file->descriptor))) {
+        const size_t start = bytes->size;
+        TRY(read_in_parallel(file->threads, file->descriptor, (size_t)status.st_size, bytes, arrival));
         reading.decode = false;
         reading.position = (int64_t)(bytes->size - start);
     } else if (large) {
-        spare_threads = (int)(threads ? threads : usable_cores()) - 1;
+        spare_threads = (int)threads_to_use(file->threads) - 1;
     }
     struct source *source;
-    TRY(source_open(descriptor, &reading, &source));
-    manygrep_status result =
-        source_read_checked(source, bytes, MOST_LIST_BYTES, arrival ? draft_check_arrival : NULL, arrival);
-    *format = result == MANYGREP_OK && reading.decode ? source_format(source) : FORMAT_PLAIN;
-    source_close(source);
-    return result;
+    TRY(source_open(file->descriptor, &reading, &source));
+    return read_source(source, bytes, arrival, format);
+}
+
+static manygrep_status read_memory(const struct list_file *file, struct buffer *bytes,
+                                   struct draft_arrival *arrival, enum format *format) {
+    TRY(draft_check_limits(0, file->size));
+    if (!file->decode || format_detect(file->bytes, file->size) == FORMAT_PLAIN)
+        return buffer_append(bytes, file->bytes, file->size);
+    struct source *source;
+    TRY(source_open_memory(file->bytes, file->size, &source));
+    return read_source(source, bytes, arrival, format);
+}
+
+manygrep_status read_contents(const struct list_file *file, struct buffer *bytes,
+                              struct draft_arrival *arrival, enum format *format) {
+    *format = FORMAT_PLAIN;
+    return file->bytes ? read_memory(file, bytes, arrival, format)
+                       : read_descriptor(file, bytes, arrival, format);
 }

@@ -1,5 +1,6 @@
-/* The syntax of a table: RFC 4180, with any separator and line end, and with spaces around quoted cells. */
-#include "cli/cells.h"
+/* The syntax of a table is that of RFC 4180, but with any separator and line end, and with spaces allowed
+ * around quoted cells. The end of a plain cell is looked for eight bytes at a time. */
+#include "load/cells.h"
 
 #include "base/utf8.h"
 

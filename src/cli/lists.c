@@ -1,0 +1,106 @@
+/* Each -e and -f is handed to a loader in turn. A file's warnings are printed as soon as it is loaded, since
+ * the next one may be a pipe that takes its time. */
+#include "cli/lists.h"
+
+#include "cli/messages.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+/* Where a warning has a line, these words follow its number. */
+static const char *const warning_words[NUMBER_OF_WARNING_KINDS] = {
+    [WARNING_NAMED_AS_TABLE] =
+        "each whole line is taken as one entry; to search for a column of a table, add --list-column=NAME",
+    [WARNING_NUL] = "holds a NUL, which ends no entry and must match too; convert UTF-16 without a BOM with "
+                    "iconv -f UTF-16LE -t UTF-8 (or UTF-16BE), and the output of find -print0 with "
+                    "tr '\\0' '\\n'",
+    [WARNING_PADDED_ENTRY] = "starts or ends with a blank, which must match too; --trim strips such blanks",
+    [WARNING_INVALID_UTF8] =
+        "is not valid UTF-8, and matches only the same bytes; iconv converts a list from another encoding",
+    [WARNING_LINE_BREAK] = "has an entry with a line break, which can match only under -z",
+    [WARNING_SHORT_ROW] = "ends before the column of the entries; such rows are skipped",
+    [WARNING_WIDE_ROW] = "has more cells than the first rows; a cell that holds the separator needs quotes",
+    [WARNING_UNSPLIT_ROWS] = "and those after it are taken whole, since the header has one column",
+    [WARNING_COMMENTED_ROW] = "is skipped as a comment; if it is a row, put its first cell in quotes",
+    [WARNING_JOINED_ROWS] = "opens a quote that closes on a later line, so those lines are one row; if they "
+                            "are several, put quotes around each cell that has one, and write it as \"\"",
+};
+
+static void print_warnings(const struct loader *loader, const char *name) {
+    for (size_t i = 0; i < loader->warning_count; i++) {
+        const struct warning *warning = &loader->warnings[i];
+        if (warning->kind == WARNING_NOT_DECODED)
+            warn_not_decoded(name, loader->format);
+        else if (warning->line == 0)
+            complain("%s: warning: %s", name, warning_words[warning->kind]);
+        else
+            complain("%s: warning: line %" PRIu64 " %s", name, warning->line, warning_words[warning->kind]);
+    }
+}
+
+static bool is_standard_input(const char *path) {
+    return strcmp(path, "-") == 0;
+}
+
+static const char *file_name(const char *path) {
+    return is_standard_input(path) ? STANDARD_INPUT_NAME : path;
+}
+
+static manygrep_status add_file(struct loader *loader, const char *path, struct json_keys *keys) {
+    manygrep_status status =
+        is_standard_input(path) ? load_descriptor(loader, STDIN_FILENO) : load_path(loader, path);
+    print_warnings(loader, file_name(path));
+    if (status == MANYGREP_OK && loader->options.keep_rows)
+        status = json_keys_add_table(keys, &loader->fields);
+    return status == MANYGREP_OK ? status : FAIL(status, "%.280s: %s", file_name(path), failure_message());
+}
+
+/* The value of -e is taken as it is: a newline separates entries, and ends none. */
+static manygrep_status add_entries(struct draft *draft, const char *text) {
+    for (;;) {
+        size_t length = strcspn(text, "\n");
+        TRY(draft_add(draft, text, length));
+        if (text[length] == '\0')
+            return MANYGREP_OK;
+        text += length + 1;
+    }
+}
+
+static struct load_options load_options_of(const struct options *options) {
+    return (struct load_options){
+        .strict = options->strict,
+        .trim = options->trim,
+        .threads = options->searching.threads,
+        .whole_lines = options->matching.whole_lines,
+        .utf8 = options->matching.utf8,
+        .nul_ends_lines = options->terminator == '\0',
+        .entry_column = options->list_column,
+        .replacement_column = options->replace_column,
+        .keep_rows = options->json && column_is_given(options->list_column),
+    };
+}
+
+manygrep_status load_list(const struct options *options, struct loaded_list *loaded) {
+    struct loader loader = {.options = load_options_of(options)};
+    manygrep_status status = MANYGREP_OK;
+    for (size_t i = 0; i < options->part_count && status == MANYGREP_OK; i++) {
+        const struct list_part *part = &options->parts[i];
+        status = part->is_file ? add_file(&loader, part->text, &loaded->keys)
+                               : add_entries(&loader.draft, part->text);
+    }
+    loaded->fields = loader.fields;
+    if (status != MANYGREP_OK) {
+        draft_free(&loader.draft);
+        return status;
+    }
+    if (draft_count(&loader.draft) == 0 && !options->strict)
+        complain("%s: warning: the list is empty or has only blank lines, so no entry can match",
+                 file_name(options->parts[0].text));
+    return list_build(&loader.draft, &options->matching, &loaded->list);
+}
+
+void loaded_list_free(struct loaded_list *loaded) {
+    list_free(loaded->list);
+    fields_free(&loaded->fields);
+    json_keys_free(&loaded->keys);
+}

@@ -1,0 +1,12 @@
+/* How a table that has been read becomes part of the fields, which load.h then lets the fronts visit. */
+#ifndef LOAD_FIELDS_H
+#define LOAD_FIELDS_H
+
+#include "load/layout.h"
+
+/* Keeps the table whose entries start at `first_entry` and whose rows are the last ones added. On success it
+ * has taken `bytes`. */
+manygrep_status fields_keep_table(struct fields *fields, struct buffer *bytes, const struct layout *layout,
+                                  size_t first_entry, bool trim);
+
+#endif

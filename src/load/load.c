@@ -1,0 +1,149 @@
+/* The way of one file through a loader: its contents are read, its lines or rows become entries, and what was
+ * noted meanwhile becomes warnings. */
+#include "load/load.h"
+
+#include "base/threads.h"
+#include "load/contents.h"
+#include "load/fields.h"
+#include "load/table.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+/* What one thread looks through for a NUL at a time. Less is not worth a thread. */
+#define NUL_STRETCH (16 * MIB)
+
+static void warn(struct loader *loader, enum warning_kind kind, uint64_t line) {
+    loader->warnings[loader->warning_count++] = (struct warning){kind, line};
+    loader->warned[kind] = true;
+}
+
+/* Takes a line as the notes give it: 0 means that there is nothing to warn about. */
+static void warn_about_line(struct loader *loader, enum warning_kind kind, uint64_t line) {
+    if (line > 0)
+        warn(loader, kind, line);
+}
+
+struct nul_search {
+    const uint8_t *bytes;
+    atomic_bool found;
+};
+
+static void seek_nul(void *context, size_t from, size_t to) {
+    struct nul_search *search = context;
+    if (memchr(search->bytes + from, '\0', to - from))
+        search->found = true;
+}
+
+/* Looks at `contents` from `start` on, and returns whether there is a NUL. */
+static bool warn_about_nul(struct loader *loader, const struct buffer *contents, size_t start) {
+    const size_t size = contents->size - start;
+    if (size == 0)
+        return false;
+    struct nul_search search = {.bytes = contents->bytes + start};
+    parallel_for(loader->options.threads, size, NUL_STRETCH, seek_nul, &search);
+    if (search.found && !loader->warned[WARNING_NUL])
+        warn(loader, WARNING_NUL, line_number_at(search.bytes, memchr(search.bytes, '\0', size)));
+    return search.found;
+}
+
+static void warn_about_entries(struct loader *loader, const struct split_notes *notes) {
+    if (!loader->options.trim && !loader->warned[WARNING_PADDED_ENTRY])
+        warn_about_line(loader, WARNING_PADDED_ENTRY, notes->first_padded_line);
+    if (loader->options.utf8 && !loader->warned[WARNING_INVALID_UTF8])
+        warn_about_line(loader, WARNING_INVALID_UTF8, notes->first_invalid_line);
+}
+
+/* The entries of a plain list stay where they are read to, so its contents go straight into the draft. */
+static manygrep_status add_lines(struct loader *loader, const struct list_file *file) {
+    const struct load_options *options = &loader->options;
+    const struct split_options splitting = {.strict = options->strict,
+                                            .keep_blank = options->whole_lines,
+                                            .trim = options->trim,
+                                            .threads = options->threads};
+    const size_t start = loader->draft.bytes.size;
+    struct draft_arrival arrival = {&loader->draft, start, &splitting};
+    struct split_notes notes;
+    TRY(read_contents(file, &loader->draft.bytes, &arrival, &loader->format));
+    TRY(draft_split(&loader->draft, start, &splitting, &notes));
+    if (options->strict)
+        return MANYGREP_OK;
+    if (file->path && (name_has_ending(file->path, ".csv") || name_has_ending(file->path, ".tsv")))
+        warn(loader, WARNING_NAMED_AS_TABLE, 0);
+    if (format_is_unsupported(loader->format))
+        warn(loader, WARNING_NOT_DECODED, 0);
+    else if (!warn_about_nul(loader, &loader->draft.bytes, start))
+        warn_about_entries(loader, &notes);
+    return MANYGREP_OK;
+}
+
+static void warn_about_table(struct loader *loader, const struct table_notes *notes) {
+    warn_about_entries(loader, &notes->entries);
+    if (!loader->options.nul_ends_lines)
+        warn_about_line(loader, WARNING_LINE_BREAK, notes->broken_line);
+    warn_about_line(loader, WARNING_SHORT_ROW, notes->short_line);
+    warn_about_line(loader, WARNING_WIDE_ROW, notes->wide_line);
+    warn_about_line(loader, WARNING_UNSPLIT_ROWS, notes->unsplit_line);
+    warn_about_line(loader, WARNING_COMMENTED_ROW, notes->comment_line);
+    warn_about_line(loader, WARNING_JOINED_ROWS, notes->joined_line);
+}
+
+/* Entries are copied out of a table, so that the engines carry none of its other columns. */
+static manygrep_status add_rows(struct loader *loader, const struct list_file *file, struct buffer *table) {
+    const struct load_options *options = &loader->options;
+    struct fields *fields = &loader->fields;
+    const struct table_options reading = {options->entry_column, options->replacement_column, options->trim};
+    const struct table_output output = {&loader->draft, &fields->replacements,
+                                        options->keep_rows ? &fields->rows : NULL};
+    const size_t first_entry = draft_count(&loader->draft);
+    TRY(read_contents(file, table, NULL, &loader->format));
+    if (format_is_unsupported(loader->format))
+        return REFUSE_TABLE("%s data is not read as a table; %s, or save it as CSV",
+                            format_name(loader->format), format_remedy(loader->format));
+    if (!options->strict)
+        warn_about_nul(loader, table, 0);
+    struct layout layout;
+    struct table_notes notes;
+    TRY(table_read(table->bytes, table->size, &reading, &output, &layout, &notes));
+    warn_about_table(loader, &notes);
+    return options->keep_rows ? fields_keep_table(fields, table, &layout, first_entry, options->trim)
+                              : MANYGREP_OK;
+}
+
+static void forget_last_file(struct loader *loader) {
+    loader->format = FORMAT_PLAIN;
+    loader->warning_count = 0;
+}
+
+static manygrep_status add_file(struct loader *loader, struct list_file file) {
+    const bool is_table = column_is_given(loader->options.entry_column);
+    forget_last_file(loader);
+    file.decode = is_table || !loader->options.strict;
+    file.threads = loader->options.threads;
+    struct buffer table = {0};
+    const manygrep_status status = is_table ? add_rows(loader, &file, &table) : add_lines(loader, &file);
+    buffer_free(&table);
+    return status;
+}
+
+manygrep_status load_path(struct loader *loader, const char *path) {
+    const int descriptor = open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
+    if (descriptor < 0) {
+        forget_last_file(loader);
+        return FAIL_ERRNO(errno);
+    }
+    const manygrep_status status =
+        add_file(loader, (struct list_file){.descriptor = descriptor, .path = path});
+    close(descriptor);
+    return status;
+}
+
+manygrep_status load_descriptor(struct loader *loader, int descriptor) {
+    return add_file(loader, (struct list_file){.descriptor = descriptor});
+}
+
+manygrep_status load_memory(struct loader *loader, const void *bytes, size_t size) {
+    return add_file(loader, (struct list_file){.bytes = bytes, .size = size});
+}

@@ -1,0 +1,124 @@
+/* Loading turns list files and tables into entries. This header is all that the command and the library see
+ * of it.
+ *
+ * A loader takes any number of files, one after the other, and collects their entries in a draft, from which
+ * the caller then builds a list. It prints nothing. What is probably not meant in a file comes back as
+ * warnings, which are data, so that each front can put them in its own words. */
+#ifndef LOAD_LOAD_H
+#define LOAD_LOAD_H
+
+#include "codec/format.h"
+#include "list/draft.h"
+
+enum {
+    MOST_COLUMNS = 16384 /* as in a spreadsheet */
+};
+
+/* A column as the user gives it. All zeros is none. */
+struct column {
+    const char *name; /* or NULL */
+    size_t number;    /* from 1 */
+};
+
+static inline bool column_is_given(struct column column) {
+    return column.name || column.number > 0;
+}
+
+struct load_options {
+    bool strict;      /* lines are taken as grep takes them: not decoded, not changed, and with no warning */
+    bool trim;        /* blanks are stripped from the edges of entries and cells */
+    unsigned threads; /* 0: the usable cores */
+
+    /* How the entries will be searched for. That decides what is worth keeping, or worth a warning. */
+    bool whole_lines;    /* a blank line is an entry too */
+    bool utf8;           /* entries are expected to be UTF-8 */
+    bool nul_ends_lines; /* an entry with a line break can match */
+
+    /* With a column of entries, every file is a table. */
+    struct column entry_column;
+    struct column replacement_column; /* may be none; has a name only if `entry_column` has one */
+    bool keep_rows;                   /* for fields_visit_names and fields_visit_row */
+};
+
+enum warning_kind {
+    /* These are about a whole file. */
+    WARNING_NAMED_AS_TABLE, /* it is read line by line, although its name ends with .csv or .tsv */
+    WARNING_NOT_DECODED,    /* the loader's `format` is unsupported */
+
+    /* A loader gives each of these once, however many files deserve it. */
+    WARNING_NUL,          /* a line holds a NUL */
+    WARNING_PADDED_ENTRY, /* an entry has a blank at an edge */
+    WARNING_INVALID_UTF8,
+
+    /* These are about the rows of a table. */
+    WARNING_LINE_BREAK,    /* an entry holds one */
+    WARNING_SHORT_ROW,     /* it ends before the column of the entries */
+    WARNING_WIDE_ROW,      /* with no header: it has more cells than the first rows */
+    WARNING_UNSPLIT_ROWS,  /* the header has one cell, but the rows seem to have several */
+    WARNING_COMMENTED_ROW, /* a comment could be a row */
+    WARNING_JOINED_ROWS,   /* quotes span lines that could be rows */
+
+    NUMBER_OF_WARNING_KINDS
+};
+
+struct warning {
+    enum warning_kind kind;
+    uint64_t line; /* the first that it is true of, from 1; 0 for the whole file */
+};
+
+/* What tables say about their entries in other columns. Only the functions below look inside. */
+struct fields {
+    struct buffer tables;      /* struct kept_table, in the order of the list */
+    struct buffer rows;        /* for each entry of those, a pointer to its row */
+    struct draft replacements; /* one for each entry, if there is a column of them */
+};
+
+/* Starts as all zeros but for its options. The caller takes over or frees the draft and the fields, after a
+ * failure too. */
+struct loader {
+    struct load_options options;
+    struct draft draft;
+    struct fields fields;
+
+    /* About the last file, as far as it was loaded before any failure. */
+    enum format format;
+    struct warning warnings[NUMBER_OF_WARNING_KINDS];
+    size_t warning_count;
+
+    bool warned[NUMBER_OF_WARNING_KINDS]; /* about any file so far */
+};
+
+/* Each of these adds the entries of one file. The message of a failure does not name that file. */
+manygrep_status load_path(struct loader *loader, const char *path);
+
+/* Reads from the descriptor's position on, and leaves it open. */
+manygrep_status load_descriptor(struct loader *loader, int descriptor);
+
+/* Copies what it needs of the bytes, of which there is at least one. */
+manygrep_status load_memory(struct loader *loader, const void *bytes, size_t size);
+
+/* One cell of a kept table, without its quotes. The bytes are valid during the visit only. */
+struct field {
+    size_t table;  /* from 0, in the order of loading */
+    size_t column; /* from 0 */
+    const uint8_t *bytes;
+    size_t size;
+};
+
+/* A failure ends the visits, and is their result. */
+typedef manygrep_status field_visitor(void *context, const struct field *field);
+
+/* Visits the trimmed cells of a table's header, if it has one. */
+manygrep_status fields_visit_names(const struct fields *fields, size_t table, field_visitor *visit,
+                                   void *context);
+
+/* Visits the other cells of an entry's row, if it comes from a table. Every column up to the header's last
+ * name gets a visit, even where the row ends early. */
+manygrep_status fields_visit_row(const struct fields *fields, size_t entry, field_visitor *visit,
+                                 void *context);
+
+const uint8_t *fields_replacement(const struct fields *fields, size_t entry, size_t *size);
+
+void fields_free(struct fields *fields);
+
+#endif
