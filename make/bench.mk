@@ -34,7 +34,7 @@ $(BUILD)/standin/manygrep-bench: $(BENCH_OBJECTS) $(BENCH_CUDA_SOURCES:%.c=$(BUI
 	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(BASELINE_LIBS) $(PROJECT_LIBS) $(LDLIBS)
 
 all: $(BUILD)/manygrep-generate
-$(BUILD)/manygrep-generate: $(call objects,$(wildcard src/bench/generator/*.c src/base/*.c))
+$(BUILD)/manygrep-generate: $(call objects,$(wildcard src/bench/generator/*.c src/base/*.c) src/bench/numbers.c)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lz -pthread $(LDLIBS)
 
 BENCH_PROGRAMS := $(addprefix $(BUILD)/,manygrep manygrep-bench manygrep-generate)

@@ -1,30 +1,20 @@
-/* What the parts of manygrep-bench share: the job, and the rows that they measure. See docs/benchmark.md. */
+/* manygrep-bench measures one job, a list and a text, in several ways. Each way is a row of its table: an
+ * engine with the text in a certain place, another library, or a ceiling that the hardware sets. A row is
+ * timed over repeated runs, and then its answer is held against the CPU engine's. See docs/benchmark.md. */
 #ifndef BENCH_BENCH_H
 #define BENCH_BENCH_H
 
+#include "base/portable.h"
 #include "base/threads.h"
 
 #include <manygrep.h>
 
-#include <stdbool.h>
-
-#define KIB ((size_t)1 << 10)
-#define MIB ((size_t)1 << 20)
-#define GIB ((size_t)1 << 30)
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
 
 enum {
     EXIT_DIFFERENT = 1,
     EXIT_TROUBLE = 2
 };
-
-static inline size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
-static inline size_t larger(size_t a, size_t b) {
-    return a > b ? a : b;
-}
 
 /* ---- Answers ---- */
 
@@ -169,7 +159,6 @@ _Noreturn void die(const char *format, ...) PRINTF_LIKE(1);
 void *allocate(size_t count, size_t size); /* zeroed; dies rather than fail */
 uint8_t *allocate_pages(size_t size);
 void free_pages(void *pages, size_t size);
-double now(void);
 bool read_at(int descriptor, void *bytes, size_t size, size_t offset);
 void describe_processor(char *name, size_t size);
 void show_progress(const struct job *job, const char *format, ...) PRINTF_LIKE(2);
@@ -222,9 +211,9 @@ void measure_gpu(struct job *job);
 void print_table(const struct job *job);
 void print_json(const struct job *job);
 
-/* rows.c. A ratio or share that does not apply is 0. */
+/* rows.c. A ratio or fraction that does not apply is 0. */
 double ratio_to_baseline(const struct job *job, enum row_id id);
-double share_of_ceiling(const struct job *job, enum row_id id);
+double fraction_of_ceiling(const struct job *job, enum row_id id);
 void spell_flags(uint32_t flags, char spelled[32]);
 
 #endif

@@ -25,7 +25,7 @@ static void print_figures(const struct job *job, enum row_id id) {
     print_if_known("low_rate", row->low_rate);
     print_if_known("high_rate", row->high_rate);
     print_if_known("ratio", ratio_to_baseline(job, id));
-    print_if_known("share", share_of_ceiling(job, id));
+    print_if_known("share", fraction_of_ceiling(job, id));
     if (row->result == RESULT_NONE)
         return;
     print_if_known("build_seconds", row->build_seconds);

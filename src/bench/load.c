@@ -1,4 +1,5 @@
-/* Reading the list and the text, and building lists. */
+/* The list and the start of the text are read into memory before anything is timed. The list's contents are
+ * kept, because some rows build it again with other flags. */
 #include "bench/bench.h"
 
 #include <errno.h>
@@ -25,23 +26,17 @@ struct reading {
     const char *path;
     int descriptor;
     uint8_t *bytes;
-    size_t size;
-    unsigned threads;
 };
 
-static void read_share(void *context, unsigned thread) {
+static void read_stretch(void *context, size_t from, size_t to) {
     const struct reading *reading = context;
-    const size_t step = 8 * MIB;
-    for (size_t at = thread * step; at < reading->size; at += reading->threads * step)
-        if (!read_at(reading->descriptor, reading->bytes + at, smaller(step, reading->size - at), at))
-            die("%s: %s", reading->path, strerror(errno));
+    if (!read_at(reading->descriptor, reading->bytes + from, to - from, from))
+        die("%s: %s", reading->path, strerror(errno));
 }
 
 static uint8_t *read_start(const char *path, int descriptor, size_t size, unsigned threads) {
-    struct reading reading = {path, descriptor, allocate_pages(size), size, threads};
-    struct team *team = team_start(threads, read_share, &reading);
-    team_run(team);
-    team_stop(team);
+    struct reading reading = {path, descriptor, allocate_pages(size)};
+    parallel_for(threads, size, 8 * MIB, read_stretch, &reading);
     return reading.bytes;
 }
 
@@ -50,15 +45,15 @@ void build_list(const struct job *job, uint32_t more_flags, struct list *list) {
     list->flags = job->options.flags | more_flags;
     const manygrep_list_options options = {
         .struct_size = sizeof options, .flags = list->flags, .threads = job->options.threads};
-    const double start = now();
+    const double start = seconds_now();
     if (manygrep_list_parse(job->contents, job->contents_size, &options, &list->handle) != MANYGREP_OK)
         die("%s: %s", job->options.list_path, manygrep_last_error());
-    list->build_seconds = now() - start;
+    list->build_seconds = seconds_now() - start;
     if (manygrep_list_size(list->handle) == 0)
         die("%s: the list has no entry, so there is nothing to measure", job->options.list_path);
 }
 
-static struct row *share_rows(const struct options *options) {
+static struct row *map_shared_rows(const struct options *options) {
     struct row *rows =
         mmap(NULL, ROW_COUNT * sizeof *rows, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (rows == MAP_FAILED)
@@ -71,10 +66,10 @@ static struct row *share_rows(const struct options *options) {
 
 void load_job(struct job *job) {
     const struct options *options = &job->options;
-    job->rows = share_rows(options);
+    job->rows = map_shared_rows(options);
     const int list = open_file(options->list_path, &job->contents_size);
     job->descriptor = open_file(options->text_path, &job->file_size);
-    job->size = smaller(options->size, job->file_size);
+    job->size = SMALLER(options->size, job->file_size);
     show_progress(job, "reading");
     job->contents = read_start(options->list_path, list, job->contents_size, options->threads);
     close(list);
@@ -86,6 +81,6 @@ void unload_job(struct job *job) {
     manygrep_list_free(job->list.handle);
     free_pages(job->text, job->size);
     free_pages(job->contents, job->contents_size);
-    free_pages(job->rows, ROW_COUNT * sizeof *job->rows);
+    munmap(job->rows, ROW_COUNT * sizeof *job->rows);
     close(job->descriptor);
 }

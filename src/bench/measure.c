@@ -49,7 +49,7 @@ static size_t next_size(const struct pass *pass, size_t most, double seconds) {
 /* Ends with a run of the chosen size, which is the warm-up. A size is found too slow twice before it is kept,
  * because the first run may have started threads or loaded kernels. */
 static bool choose_size(struct row *row, size_t most, double seconds, pass_function *run, void *context) {
-    row->bytes = smaller(FIRST_SIZE, most);
+    row->bytes = SMALLER(FIRST_SIZE, most);
     for (bool was_slow = false;;) {
         struct pass pass = {.size = row->bytes};
         if (!run(context, row, &pass))
@@ -79,7 +79,8 @@ static int compare_rates(const void *a, const void *b) {
 static bool time_runs(struct row *row, double budget, pass_function *run, void *context) {
     double rates[MOST_RUNS];
     unsigned runs = 0;
-    for (const double end = now() + budget; runs < LEAST_RUNS || (runs < MOST_RUNS && now() < end);) {
+    for (const double end = seconds_now() + budget;
+         runs < LEAST_RUNS || (runs < MOST_RUNS && seconds_now() < end);) {
         struct pass pass = {.size = row->bytes};
         if (!run(context, row, &pass))
             return false;

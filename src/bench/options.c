@@ -1,5 +1,8 @@
-/* The command line of manygrep-bench. */
+/* The command line of manygrep-bench becomes a `struct options`. A mistake in it ends the program with a
+ * message. */
 #include "bench/bench.h"
+
+#include "bench/numbers.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -36,18 +39,15 @@ static void print_help(void) {
     putchar('\n');
 }
 
-/* `units` names the powers of 1024 that may follow the digits. */
 static uint64_t parse_whole(const char *flag, const char *text, const char *units, uint64_t least,
                             uint64_t most) {
-    char *end;
-    const uint64_t number = strtoull(text, &end, 10);
-    const char *unit = *end ? strchr(units, *end) : NULL;
-    const int shift = unit ? 10 * (int)(unit - units + 1) : 0;
-    if (*text < '0' || *text > '9' || end[unit != NULL] != '\0')
-        die("%s=%s: expected a whole number%s", flag, text, *units ? ", perhaps with K, M or G" : "");
-    if (number < least || number > most >> shift)
+    uint64_t number;
+    const manygrep_status status = parse_whole_number(flag, text, units, most, &number);
+    if (status == MANYGREP_ERROR_ARGUMENT)
+        die("%s", failure_message());
+    if (status != MANYGREP_OK || number < least)
         die("%s=%s: expected from %zu to %zu", flag, text, (size_t)least, (size_t)most);
-    return number << shift;
+    return number;
 }
 
 static double parse_seconds(const char *flag, const char *text) {

@@ -45,7 +45,7 @@ double ratio_to_baseline(const struct job *job, enum row_id id) {
     return best > 0 ? row->rate / best : 0;
 }
 
-double share_of_ceiling(const struct job *job, enum row_id id) {
+double fraction_of_ceiling(const struct job *job, enum row_id id) {
     const enum row_id ceiling = row_kinds[id].ceiling;
     if (ceiling == NONE || job->rows[ceiling].state != STATE_MEASURED)
         return 0;

@@ -53,7 +53,7 @@ static manygrep_status count_lines(const struct scan *scan, struct pass *pass) {
 
 static bool scan_once(void *context, struct row *row, struct pass *pass) {
     const struct scan *scan = context;
-    const double start = now();
+    const double start = seconds_now();
     manygrep_status status;
     if (row->result == RESULT_LINES)
         status = count_lines(scan, pass);
@@ -61,7 +61,7 @@ static bool scan_once(void *context, struct row *row, struct pass *pass) {
         status = tally(scan, pass);
     else
         status = manygrep_scan(scan->scanner, scan->job->text, pass->size, MANYGREP_ALL, take_matches, pass);
-    pass->seconds = now() - start;
+    pass->seconds = seconds_now() - start;
     return status == MANYGREP_OK || library_failed(row);
 }
 

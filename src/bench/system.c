@@ -1,13 +1,14 @@
-/* What the benchmark needs of the system: memory, a clock, files, and standard error. */
+/* The benchmark cannot go on without its memory or its files, so a lack of either ends it with a message.
+ * This file also names the processor, and shows the progress on standard error. */
 #include "bench/bench.h"
+
+#include "base/memory.h"
 
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 #define ERASE_LINE "\r\033[K"
@@ -23,28 +24,24 @@ void die(const char *format, ...) {
 }
 
 void *allocate(size_t count, size_t size) {
-    void *memory = calloc(larger(count, 1), size);
+    void *memory = calloc(LARGER(count, 1), size);
     if (!memory)
         die("out of memory");
     return memory;
 }
 
+/* A block of this size has pages of its own, so that pinning it for CUDA pins nothing else. */
+#define LEAST_PAGES_SIZE MIB
+
 uint8_t *allocate_pages(size_t size) {
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED)
+    uint8_t *pages = block_allocate(LARGER(size, LEAST_PAGES_SIZE));
+    if (!pages)
         die("out of memory for %zu MiB; try a lower --size", size / MIB);
-    madvise(pages, size, MADV_HUGEPAGE);
     return pages;
 }
 
 void free_pages(void *pages, size_t size) {
-    munmap(pages, size);
-}
-
-double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    block_free(pages, LARGER(size, LEAST_PAGES_SIZE));
 }
 
 bool read_at(int descriptor, void *bytes, size_t size, size_t offset) {
@@ -59,18 +56,18 @@ bool read_at(int descriptor, void *bytes, size_t size, size_t offset) {
     return true;
 }
 
-/* Keeps what follows `key` in the first line of a file that starts with it. */
-static bool find_line(const char *path, const char *key, char *rest, size_t size) {
+/* Keeps what follows `label` in the first line of a file that starts with it. */
+static bool find_line(const char *path, const char *label, char *rest, size_t size) {
     FILE *file = fopen(path, "re");
     if (!file)
         return false;
     char line[512];
     bool found = false;
     while (!found && fgets(line, sizeof line, file))
-        found = strncmp(line, key, strlen(key)) == 0;
+        found = strncmp(line, label, strlen(label)) == 0;
     fclose(file);
     if (found) {
-        const char *value = line + strlen(key) + strspn(line + strlen(key), " \t:");
+        const char *value = line + strlen(label) + strspn(line + strlen(label), " \t:");
         snprintf(rest, size, "%.*s", (int)strcspn(value, "\n"), value);
     }
     return found;

@@ -53,9 +53,10 @@ static void print_figures(const struct job *job, enum row_id id) {
     printf(COLUMNS, row_kinds[id].label, results[row->result], duration(row->build_seconds).text,
            amount(row->memory).text, amount(row->bytes).text, figure(row->rate, "").text, spread.text,
            figure(ratio_to_baseline(job, id), "x").text, found.text, checks[row->check], row->note);
-    const double share = share_of_ceiling(job, id);
-    if (share > 0)
-        printf("%s%.0f%% of %s", *row->note ? "; " : "", 100 * share, row_kinds[row_kinds[id].ceiling].name);
+    const double fraction = fraction_of_ceiling(job, id);
+    if (fraction > 0)
+        printf("%s%.0f%% of %s", *row->note ? "; " : "", 100 * fraction,
+               row_kinds[row_kinds[id].ceiling].name);
     putchar('\n');
 }
 

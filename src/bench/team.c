@@ -1,6 +1,7 @@
 /* Threads that wait between runs, so that no run's time holds their start. */
 #include "bench/bench.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,7 +38,7 @@ struct team *team_start(unsigned threads, void (*work)(void *context, unsigned t
     int error = pthread_barrier_init(&team->barrier, NULL, threads);
     for (unsigned i = 1; i < threads && !error; i++) {
         team->members[i] = (struct member){.team = team, .thread = i};
-        error = pthread_create(&team->members[i].handle, NULL, serve, &team->members[i]);
+        error = thread_start(&team->members[i].handle, serve, &team->members[i]) ? 0 : EAGAIN;
     }
     if (error)
         die("cannot start %u threads: %s; try a lower -j", threads, strerror(error));

@@ -85,9 +85,14 @@ SPY = r"""
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
+
+/* A baseline's process silences its standard error. */
+static int errors;
+__attribute__((constructor)) static void keep_errors(void) { errors = dup(2); }
 
 int pthread_create(pthread_t *thread, const pthread_attr_t *how, void *(*run)(void *), void *argument) {
-    fputs("thread\n", stderr);
+    dprintf(errors, "thread\n");
     return ((typeof(pthread_create) *)dlsym(RTLD_NEXT, "pthread_create"))(thread, how, run, argument);
 }
 

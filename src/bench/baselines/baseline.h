@@ -1,4 +1,6 @@
-/* What a baseline provides, and how it is run in a process of its own. */
+/* A baseline is another library that is given manygrep's job, so that the two can be compared. It provides
+ * three functions: one builds its tables, one makes a thread's scratch, and one searches a block of text. The
+ * rest is the same for every baseline, and is in blocks.c and child.c. */
 #ifndef BENCH_BASELINES_BASELINE_H
 #define BENCH_BASELINES_BASELINE_H
 
@@ -20,7 +22,8 @@ struct literals {
     uint32_t flags;
 };
 
-/* A thread's share of a run. It owns the matches that start in [from, to), and they end by `end`. */
+/* The part of the text that a thread takes at a time. It owns the matches that start in [from, to), and they
+ * end by `end`. */
 struct block {
     const uint8_t *text;
     size_t size;

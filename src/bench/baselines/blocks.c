@@ -1,4 +1,5 @@
-/* What makes a baseline do manygrep's job: distinct entries, the rules of -w and -x, and threads. */
+/* A baseline only finds strings in a block of bytes. This file adds what makes that manygrep's job: it drops
+ * repeated entries, applies the rules of -w and -x, and deals overlapping blocks out to threads. */
 #include "bench/baselines/baseline.h"
 
 #include <ctype.h>
@@ -11,12 +12,12 @@
 #define SMALLEST_BLOCK KIB
 
 enum {
-    BLOCKS_PER_THREAD = 8, /* so that a short text is still shared out evenly */
-    ENTRIES_PER_BLOCK = 16 /* of the longest: bounds the share of text that is read twice */
+    BLOCKS_PER_THREAD = 8, /* so that a short text is still divided evenly */
+    ENTRIES_PER_BLOCK = 16 /* of the longest: bounds the fraction of text that is read twice */
 };
 
 static int compare_bytes(const struct literal *a, const struct literal *b) {
-    const int order = memcmp(a->bytes, b->bytes, smaller(a->length, b->length));
+    const int order = memcmp(a->bytes, b->bytes, SMALLER(a->length, b->length));
     return order ? order : (a->length > b->length) - (a->length < b->length);
 }
 
@@ -38,7 +39,7 @@ void collect_literals(const struct list *list, struct literals *literals) {
         for (size_t i = 0; i < length; i++)
             copy[i] = list->flags & MANYGREP_IGNORE_CASE ? (uint8_t)tolower(bytes[i]) : bytes[i];
         items[entry] = (struct literal){copy, (uint32_t)length, (uint32_t)entry};
-        literals->longest = larger(literals->longest, length);
+        literals->longest = LARGER(literals->longest, length);
     }
     qsort(items, entries, sizeof *items, compare_literals);
     for (size_t i = 0; i < entries; i++)
@@ -89,8 +90,8 @@ static void search_blocks(void *context, unsigned thread) {
                           .flags = crew->job->list.flags,
                           .digest = crew->pass->digest};
     while (!crew->error && (block.from = atomic_fetch_add(&crew->next, crew->block_size)) < block.size) {
-        block.to = smaller(block.from + crew->block_size, block.size);
-        block.end = smaller(block.to + crew->longest - 1, block.size);
+        block.to = SMALLER(block.from + crew->block_size, block.size);
+        block.end = SMALLER(block.to + crew->longest - 1, block.size);
         const int error = crew->baseline->search(crew->tables, crew->scratches[thread], &block);
         if (error)
             crew->error = error;
@@ -100,14 +101,14 @@ static void search_blocks(void *context, unsigned thread) {
 
 static bool search_once(void *context, struct row *row, struct pass *pass) {
     struct crew *crew = context;
-    const size_t even_share = pass->size / crew->threads / BLOCKS_PER_THREAD;
-    const size_t least = larger(SMALLEST_BLOCK, crew->longest * ENTRIES_PER_BLOCK);
-    crew->block_size = larger(least, smaller(LARGEST_BLOCK, even_share));
+    const size_t even_size = pass->size / crew->threads / BLOCKS_PER_THREAD;
+    const size_t least = LARGER(SMALLEST_BLOCK, crew->longest * ENTRIES_PER_BLOCK);
+    crew->block_size = LARGER(least, SMALLER(LARGEST_BLOCK, even_size));
     crew->pass = pass;
     crew->next = 0;
-    const double start = now();
+    const double start = seconds_now();
     team_run(crew->team);
-    pass->seconds = now() - start;
+    pass->seconds = seconds_now() - start;
     for (unsigned i = 0; i < crew->threads; i++) {
         pass->answer.count += crew->answers[i].count;
         pass->answer.places += crew->answers[i].places;

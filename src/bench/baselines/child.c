@@ -1,5 +1,5 @@
-/* Running a baseline in a child process, so that its time and memory can be limited and its crash survived.
- * The child builds, sends a byte, waits for one, measures into the shared rows, and exits. */
+/* A baseline runs in a child process, so that its time and memory can be limited and its crash survived. The
+ * child builds, sends a byte, waits for one, measures into the shared rows, and exits. */
 #include "bench/baselines/baseline.h"
 
 #include <errno.h>
@@ -51,9 +51,9 @@ static void run_child(struct job *job, const struct baseline *baseline, int chan
     collect_literals(&job->list, &literals);
     struct row built = job->rows[baseline->one];
     built.state = STATE_WANTED;
-    const double start = now();
+    const double start = seconds_now();
     const void *tables = baseline->build(&literals, &built);
-    built.build_seconds = now() - start;
+    built.build_seconds = seconds_now() - start;
     limit_time(0);
     for (enum row_id id = baseline->one; id <= baseline->all; id++)
         if (is_wanted(job, id))
@@ -98,14 +98,14 @@ void start_build(struct job *job, struct child *child) {
     }
     close(ends[1]);
     child->channel = ends[0];
-    child->start = now();
+    child->start = seconds_now();
 }
 
 /* Returns false if the child has ended, rather than sent its byte. */
 static bool await_byte(const struct job *job, const struct child *child, const char *doing) {
     struct pollfd channel = {.fd = child->channel, .events = POLLIN};
     do
-        show_progress(job, "%s: %s, %.0f s", doing, child->baseline->name, now() - child->start);
+        show_progress(job, "%s: %s, %.0f s", doing, child->baseline->name, seconds_now() - child->start);
     while (poll(&channel, 1, PROGRESS_MILLISECONDS) == 0);
     char byte;
     return read(child->channel, &byte, 1) == 1;
@@ -136,7 +136,7 @@ void await_build(struct job *job, struct child *child) {
 void measure_child(struct job *job, struct child *child) {
     if (!child->process)
         return;
-    child->start = now();
+    child->start = seconds_now();
     if (send(child->channel, "", 1, MSG_NOSIGNAL) == 1)
         await_byte(job, child, "measuring");
     bury(job, child, "search");

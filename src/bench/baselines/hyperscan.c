@@ -1,5 +1,5 @@
-/* The Hyperscan baseline, or Vectorscan: one block-mode database of literals, and a scratch for each thread.
- */
+/* Hyperscan, or Vectorscan, compiles the entries as literals into one block-mode database. All threads search
+ * with it, each with a scratch of its own. */
 #include "bench/baselines/baseline.h"
 
 #ifdef HAVE_HYPERSCAN

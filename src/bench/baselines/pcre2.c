@@ -1,5 +1,5 @@
 /* The PCRE2 baseline. The sorted entries are factored into a trie-shaped pattern, so that `ab`, `abc` and
- * `ad` become a(?:b(?:(?C)|c(?C))|d(?C)), and that is split into as few pieces as PCRE2's size limit allows.
+ * `ad` become a(?:b(?:(?C)|c(?C))|d(?C)), and that is split into as few parts as PCRE2's size limit allows.
  * The callout at the end of an entry takes the match and fails it, so one call finds every occurrence. */
 #include "bench/baselines/baseline.h"
 
@@ -15,8 +15,8 @@
 enum {
     LONGEST_PATTERN = 1 << 20, /* what compiles into 64 KiB is far shorter */
     DEEPEST_GROUP = 1024,      /* writing and compiling both recurse */
-    FIRST_GUESS = 4096,        /* entries in a piece */
-    PIECE_SLACK = 32, /* a piece is full within one part in so many; more would cost trial compiles */
+    FIRST_GUESS = 4096,        /* entries in a pattern */
+    PATTERN_SLACK = 32, /* a pattern is full within one part in so many; more would cost trial compiles */
     JIT_STACK = 1 << 20
 };
 
@@ -26,7 +26,7 @@ struct pattern {
 };
 
 struct tables {
-    pcre2_code **pieces;
+    pcre2_code **codes;
     size_t count;
 };
 
@@ -102,12 +102,12 @@ static pcre2_code *compile(struct compiler *compiler, size_t from, size_t count)
 }
 
 /* Compiles as many entries as fit. `*count` is a guess at that number, and becomes it. */
-static pcre2_code *compile_piece(struct compiler *compiler, size_t from, size_t *count) {
+static pcre2_code *compile_fullest(struct compiler *compiler, size_t from, size_t *count) {
     const size_t left = compiler->literals->count - from;
     pcre2_code *best = NULL;
-    size_t fitting = 0, too_many = left + 1, tried = smaller(*count, left);
-    for (size_t step = 1 + tried / PIECE_SLACK;
-         fitting < left && (too_many > left || too_many - fitting > 1 + fitting / PIECE_SLACK); step *= 2) {
+    size_t fitting = 0, too_many = left + 1, tried = SMALLER(*count, left);
+    for (size_t step = 1 + tried / PATTERN_SLACK;
+         fitting < left && (too_many > left || too_many - fitting > 1 + fitting / PATTERN_SLACK); step *= 2) {
         pcre2_code *code = compile(compiler, from, tried);
         if (code) {
             pcre2_code_free(best);
@@ -119,41 +119,41 @@ static pcre2_code *compile_piece(struct compiler *compiler, size_t from, size_t 
         if (!best)
             tried = tried > step ? tried - step : 1;
         else
-            tried = too_many > left ? smaller(tried + step, left) : (fitting + too_many) / 2;
+            tried = too_many > left ? SMALLER(tried + step, left) : (fitting + too_many) / 2;
     }
     *count = fitting;
     return best;
 }
 
-static size_t piece_memory(const pcre2_code *piece) {
+static size_t code_memory(const pcre2_code *code) {
     size_t compiled = 0, machine_code = 0;
-    pcre2_pattern_info(piece, PCRE2_INFO_SIZE, &compiled);
-    pcre2_pattern_info(piece, PCRE2_INFO_JITSIZE, &machine_code);
+    pcre2_pattern_info(code, PCRE2_INFO_SIZE, &compiled);
+    pcre2_pattern_info(code, PCRE2_INFO_JITSIZE, &machine_code);
     return compiled + machine_code;
 }
 
 /* Returns 0, or PCRE2's number for an error. */
-static int compile_pieces(struct compiler *compiler, struct tables *tables, size_t *memory) {
+static int compile_all(struct compiler *compiler, struct tables *tables, size_t *memory) {
     for (size_t from = 0, count = FIRST_GUESS; from < compiler->literals->count; from += count) {
-        pcre2_code *piece = compile_piece(compiler, from, &count);
-        const int error = piece ? pcre2_jit_compile(piece, PCRE2_JIT_COMPLETE) : compiler->error;
+        pcre2_code *code = compile_fullest(compiler, from, &count);
+        const int error = code ? pcre2_jit_compile(code, PCRE2_JIT_COMPLETE) : compiler->error;
         if (error)
             return error;
-        tables->pieces[tables->count++] = piece;
-        *memory += piece_memory(piece);
+        tables->codes[tables->count++] = code;
+        *memory += code_memory(code);
     }
     return 0;
 }
 
 static void *build(const struct literals *literals, struct row *row) {
     static struct tables tables;
-    tables.pieces = allocate(literals->count, sizeof(pcre2_code *));
+    tables.codes = allocate(literals->count, sizeof(pcre2_code *));
     struct compiler compiler = {
         literals, {allocate(LONGEST_PATTERN, 1), 0}, pcre2_compile_context_create(NULL), 0};
     int error = PCRE2_ERROR_NOMEMORY;
     if (compiler.context) {
         pcre2_set_parens_nest_limit(compiler.context, DEEPEST_GROUP);
-        error = compile_pieces(&compiler, &tables, &row->memory);
+        error = compile_all(&compiler, &tables, &row->memory);
     }
     pcre2_compile_context_free(compiler.context);
     free(compiler.pattern.text);
@@ -191,7 +191,7 @@ static int search(const void *built, void *own, struct block *block) {
     const struct scratch *scratch = own;
     pcre2_set_callout(scratch->context, take_match, block);
     for (size_t i = 0; i < tables->count; i++) {
-        const int result = pcre2_jit_match(tables->pieces[i], block->text, block->end, block->from, 0,
+        const int result = pcre2_jit_match(tables->codes[i], block->text, block->end, block->from, 0,
                                            scratch->data, scratch->context);
         if (result != PCRE2_ERROR_NOMATCH)
             return result;

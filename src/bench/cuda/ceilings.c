@@ -39,10 +39,10 @@ static void close_buffers(const struct buffers *buffers) {
 
 static bool time_copy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind, struct row *row,
                       double *seconds) {
-    const double start = now();
+    const double start = seconds_now();
     const bool done = CUDA_DOES(row, cudaMemcpyAsync(to, from, size, kind, NULL)) &&
                       CUDA_DOES(row, cudaStreamSynchronize(NULL));
-    *seconds = now() - start;
+    *seconds = seconds_now() - start;
     return done;
 }
 
@@ -53,7 +53,7 @@ static bool cross_link(void *context, struct row *row, struct pass *pass) {
 
 static void measure_link(struct job *job) {
     struct buffers buffers;
-    if (open_buffers(&buffers, smaller(LINK_COPY, job->size), &job->rows[LINK]))
+    if (open_buffers(&buffers, SMALLER(LINK_COPY, job->size), &job->rows[LINK]))
         measure(job, LINK, buffers.size, cross_link, &buffers);
     close_buffers(&buffers);
 }
@@ -84,7 +84,7 @@ struct reader {
 };
 
 static cudaError_t read_and_copy(struct reader *reader, size_t lane, size_t at) {
-    const size_t size = smaller(reader->read_size, reader->size - at);
+    const size_t size = SMALLER(reader->read_size, reader->size - at);
     const size_t place = lane * reader->read_size;
     const cudaError_t error = cudaStreamSynchronize(reader->streams[lane]);
     if (error != cudaSuccess)
@@ -95,7 +95,7 @@ static cudaError_t read_and_copy(struct reader *reader, size_t lane, size_t at) 
                            cudaMemcpyHostToDevice, reader->streams[lane]);
 }
 
-static void read_share(void *context, unsigned thread) {
+static void feed_lanes(void *context, unsigned thread) {
     struct reader *reader = context;
     const size_t first_lane = (size_t)thread * LANES_PER_THREAD;
     cudaError_t error = cudaSetDevice(reader->device);
@@ -113,9 +113,9 @@ static bool read_file(void *context, struct row *row, struct pass *pass) {
     struct reader *reader = context;
     reader->size = pass->size;
     reader->next = 0;
-    const double start = now();
+    const double start = seconds_now();
     team_run(reader->team);
-    pass->seconds = now() - start;
+    pass->seconds = seconds_now() - start;
     return cuda_did(row, (cudaError_t)reader->error, "copying");
 }
 
@@ -142,7 +142,7 @@ static void measure_reader(struct job *job, int device) {
                CUDA_DOES(row, cudaStreamCreateWithFlags(&reader.streams[made], cudaStreamNonBlocking)))
             made++;
     if (made == lanes) {
-        reader.team = team_start(job->options.threads, read_share, &reader);
+        reader.team = team_start(job->options.threads, feed_lanes, &reader);
         keep_best_read_size(job, &reader);
         team_stop(reader.team);
     }

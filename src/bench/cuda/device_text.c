@@ -26,7 +26,7 @@ static bool wait_for(manygrep_status launched, struct row *row, struct pass *pas
     if (launched != MANYGREP_OK)
         return library_failed(row);
     const bool done = CUDA_DOES(row, cudaStreamSynchronize(NULL));
-    pass->seconds = now() - start;
+    pass->seconds = seconds_now() - start;
     return done;
 }
 
@@ -36,7 +36,7 @@ static bool tally_once(const struct search *search, struct row *row, struct pass
     if (!CUDA_DOES(row, cudaMemsetAsync(search->tallies, 0, size, NULL)) ||
         !CUDA_DOES(row, cudaStreamSynchronize(NULL)))
         return false;
-    const double start = now();
+    const double start = seconds_now();
     if (!wait_for(manygrep_device_tally(search->list, search->text, pass->size, search->tallies, NULL), row,
                   pass, start))
         return false;
@@ -52,7 +52,7 @@ static bool digest_stored(const struct search *search, struct row *row, struct a
     manygrep_match *matches = allocate(MATCHES_PER_COPY, sizeof *matches);
     bool copied = true;
     for (size_t at = 0; copied && at < answer->count; at += MATCHES_PER_COPY) {
-        const size_t count = smaller(MATCHES_PER_COPY, answer->count - at);
+        const size_t count = SMALLER(MATCHES_PER_COPY, answer->count - at);
         copied = CUDA_DOES(
             row, cudaMemcpy(matches, search->matches + at, count * sizeof *matches, cudaMemcpyDeviceToHost));
         digest_matches(answer, matches, count);
@@ -64,7 +64,7 @@ static bool digest_stored(const struct search *search, struct row *row, struct a
 static bool find_once(const struct search *search, struct row *row, struct pass *pass) {
     const size_t capacity = capacity_for(pass->size);
     uint64_t *count = &pass->answer.count;
-    const double start = now();
+    const double start = seconds_now();
     const manygrep_status launched = manygrep_device_find(search->list, search->text, pass->size,
                                                           search->matches, capacity, search->count, NULL);
     if (!wait_for(launched, row, pass, start) ||

@@ -7,7 +7,7 @@
 bool cuda_did(struct row *row, cudaError_t error, const char *call) {
     if (error == cudaSuccess)
         return true;
-    cudaGetLastError(); /* or the library's next launch would report it */
+    cudaGetLastError(); /* or the library's next launch would return it */
     return give_up(row, error == cudaErrorMemoryAllocation ? STATE_CANNOT : STATE_FAILED, "%.*s: %s",
                    (int)strcspn(call, "("), call, cudaGetErrorString(error));
 }
@@ -38,10 +38,10 @@ static bool start_device(struct job *job, int *device, struct row *outcome) {
 
 /* For a GPU, the build includes the copy of the tables. */
 static bool upload_list(struct list *list, struct row *outcome) {
-    const double start = now();
+    const double start = seconds_now();
     if (manygrep_device_prepare(list->handle, -1) != MANYGREP_OK)
         return library_failed(outcome);
-    list->build_seconds += now() - start;
+    list->build_seconds += seconds_now() - start;
     return true;
 }
 

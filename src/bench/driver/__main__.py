@@ -33,7 +33,7 @@ SECTIONS: dict[str, tuple[Callable[[Runner, list[workloads.Workload]], None], li
     "auto": (commands.run_auto, ["w1k", "ioc1m"]),
 }
 
-REPORTS: dict[str, tuple[Callable[[list[Sitting]], str], str]] = {
+PRINTERS: dict[str, tuple[Callable[[list[Sitting]], str], str]] = {
     "merge": (results.spell, "print several files of results as one"),
     "tables": (tables.write, "print the results as Markdown tables"),
     "chart": (chart.draw, "print throughput against list size as SVG"),
@@ -98,11 +98,11 @@ def add_run_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def run(settings: Settings) -> int:
-    plan = {
+    taken = {
         section: [name for name in dict.fromkeys(settings.workloads) if name in SECTIONS[section][1]]
         for section in settings.sections
     }
-    if not any(plan.values()):
+    if not any(taken.values()):
         raise Trouble("these sections take none of these workloads; docs/benchmark.md says which do")
     settings.folder = settings.folder.resolve()
     settings.folder.mkdir(parents=True, exist_ok=True)
@@ -115,12 +115,12 @@ def run(settings: Settings) -> int:
     runner.keep([])
 
     runner.say(f"{sitting.hardware}; generating what {settings.folder} lacks")
-    needed = [name for name in workloads.ALL if any(name in chosen for chosen in plan.values())]
+    needed = [name for name in workloads.ALL if any(name in chosen for chosen in taken.values())]
     runner.workloads = workloads.provide(settings.programs, settings.folder, settings.size, needed)
     for section, limit in settings.sections.items():
         runner.deadline = time.monotonic() + limit
-        if plan[section]:
-            SECTIONS[section][0](runner, [runner.workloads[name] for name in plan[section]])
+        if taken[section]:
+            SECTIONS[section][0](runner, [runner.workloads[name] for name in taken[section]])
 
     failures = [result for result in sitting.results if result.state == "failed"]
     for result in failures:
@@ -132,14 +132,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="driver", description=__doc__)
     actions = parser.add_subparsers(dest="action", required=True)
     add_run_flags(actions.add_parser("run", help="measure, and store the results as JSON"))
-    for name, (_, meaning) in REPORTS.items():
+    for name, (_, meaning) in PRINTERS.items():
         actions.add_parser(name, help=meaning).add_argument("files", type=Path, nargs="+")
     arguments = vars(parser.parse_args())
     action = arguments.pop("action")
     try:
         if action == "run":
             return run(Settings(**arguments))
-        sys.stdout.buffer.write(REPORTS[action][0](results.load(arguments["files"])).encode())
+        sys.stdout.buffer.write(PRINTERS[action][0](results.load(arguments["files"])).encode())
     except (Trouble, OSError) as error:
         print(f"driver: {error}", file=sys.stderr)
         return 2

@@ -50,8 +50,8 @@ class Panel:
     powers: range  # of ten, along the axis
 
     def x(self, entries: float) -> float:
-        share = (math.log10(entries) - self.powers[0]) / (len(self.powers) - 1)
-        return self.left + INSET + share * (self.right - self.left - 2 * INSET)
+        fraction = (math.log10(entries) - self.powers[0]) / (len(self.powers) - 1)
+        return self.left + INSET + fraction * (self.right - self.left - 2 * INSET)
 
 
 PANELS = [

@@ -16,8 +16,8 @@ def figure(value: float, unit: str = "") -> str:
     return f"{value:,.{max(0, 2 - math.floor(math.log10(value)))}f}{unit}" if value > 0 else ABSENT
 
 
-def percent(share: float) -> str:
-    return f"{share:.0%}" if share > 0 else ABSENT
+def percent(fraction: float) -> str:
+    return f"{fraction:.0%}" if fraction > 0 else ABSENT
 
 
 def duration(seconds: float) -> str:

@@ -54,8 +54,8 @@ def ceilings(machine: Machine) -> str:
     link, reader, memory = (ceiling(machine, name) for name in CEILINGS)
     reads = f", {reader.note}" if reader and reader.measured else ""
     rows = [
-        [label, cell(result, lambda found: figure(found.rate)), percent(share)]
-        for label, result, share in [
+        [label, cell(result, lambda found: figure(found.rate)), percent(fraction)]
+        for label, result, fraction in [
             ("Link, from pinned memory", link, 0),
             (f"Reader alone{reads}", reader, ratio(reader, link)),
             ("Device memory, read plus written", memory, 0),

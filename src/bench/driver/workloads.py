@@ -52,9 +52,9 @@ class Workload:
 
 
 def count_lines(path: str) -> int:
-    """In pieces, because this process's peak memory is the least that its children can report."""
+    """In blocks, because this process's peak memory is the least that its children can show."""
     with open(path, "rb") as file:
-        return sum(piece.count(b"\n") for piece in iter(lambda: file.read(MIB), b""))
+        return sum(block.count(b"\n") for block in iter(lambda: file.read(MIB), b""))
 
 
 def generate(programs: Path, folder: Path, size: int, names: list[str]) -> list[Workload]:
@@ -84,7 +84,7 @@ def provide(programs: Path, folder: Path, size: int, names: list[str]) -> dict[s
     # Without an index, a text that is left half written is not trusted next time.
     index.unlink(missing_ok=True)
     for is_short, text_size in (False, size), (True, min(size, SHORT_SIZE)):
-        batch = [name for name in missing if (name in SHORT) == is_short]
-        held += generate(programs, folder, text_size, batch) if batch else []
+        alike = [name for name in missing if (name in SHORT) == is_short]
+        held += generate(programs, folder, text_size, alike) if alike else []
     index.write_text(json.dumps({"size": size, "workloads": [asdict(workload) for workload in held]}))
     return {workload.name: workload for workload in held}

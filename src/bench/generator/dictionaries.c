@@ -1,4 +1,5 @@
-/* Finds and reads the dictionaries that supply real words and prose. */
+/* Real words and prose come from three of Debian's dictionaries. Each is read when a workload first needs it,
+ * from where Debian installs it or from the folder that --dictionaries names. */
 #include "bench/generator/generator.h"
 
 #include <limits.h>

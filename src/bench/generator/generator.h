@@ -1,4 +1,6 @@
-/* What the parts of the workload generator share. */
+/* manygrep-generate writes the benchmark's lists and texts. Each file is a row of items, such as log lines or
+ * entries, and an item depends only on the seed and its index. So any thread can make any item, and the bytes
+ * never depend on the threads. See docs/workloads.md. */
 #ifndef BENCH_GENERATOR_GENERATOR_H
 #define BENCH_GENERATOR_GENERATOR_H
 
@@ -40,15 +42,15 @@ void unload_all(struct job *job);
 
 /* output.c */
 
-/* Puts record `index` at `out` and returns its end. It may scribble on RECORD_SLACK bytes more. */
-typedef char *put_record(const struct job *job, const void *context, uint64_t index, char *out);
+/* Puts item `index` at `out` and returns its end. It may scribble on ITEM_SLACK bytes more. */
+typedef char *put_item(const struct job *job, const void *context, uint64_t index, char *out);
 enum {
-    RECORD_SLACK = 64
+    ITEM_SLACK = 64
 };
 
-/* Writes records 0 to count - 1, none longer than `longest`, in order, from many threads. */
-manygrep_status write_records(const struct job *job, const char *path, uint64_t count, size_t longest,
-                              put_record *put, const void *context);
+/* Writes items 0 to count - 1, none longer than `longest`, in order, from many threads. */
+manygrep_status write_items(const struct job *job, const char *path, uint64_t count, size_t longest,
+                            put_item *put, const void *context);
 
 /* Repeats `unit`, which is whole lines, for as many lines as fit in the job's size. */
 manygrep_status write_repeated(const struct job *job, const char *path, const struct buffer *unit);

@@ -1,4 +1,4 @@
-/* Indicators of compromise and URLs, against logs.
+/* These workloads search logs for indicators of compromise, and for URLs.
  *
  * Only planted lines match. Host names and addresses are too few to leave that to chance, so each is
  * split in two classes by bytes that any match must cover: listed ones, and those of other lines. */
@@ -100,13 +100,13 @@ static char *put_mixed_entry(const struct job *job, const void *context, uint64_
 
 manygrep_status write_indicator_list(struct job *job, const char *path, uint32_t scale) {
     TRY(load_words(job));
-    return write_records(job, path, scale, LONGEST_INDICATOR + 1, put_mixed_entry, &scale);
+    return write_items(job, path, scale, LONGEST_INDICATOR + 1, put_mixed_entry, &scale);
 }
 
 manygrep_status write_mixed_list(struct job *job, const char *path, uint32_t scale) {
     TRY(load_words(job));
-    return write_records(job, path, scale + ADDRESSES + COUNT_OF(short_entries), LONGEST_INDICATOR + 1,
-                         put_mixed_entry, &scale);
+    return write_items(job, path, scale + ADDRESSES + COUNT_OF(short_entries), LONGEST_INDICATOR + 1,
+                       put_mixed_entry, &scale);
 }
 
 /* A thousand lines a second. */
@@ -156,7 +156,7 @@ static char *put_log_line(const struct job *job, const void *context, uint64_t i
 
 manygrep_status write_logs(struct job *job, const char *path) {
     TRY(load_words(job));
-    return write_records(job, path, job->size / LINE_SIZE, LINE_SIZE, put_log_line, NULL);
+    return write_items(job, path, job->size / LINE_SIZE, LINE_SIZE, put_log_line, NULL);
 }
 
 uint64_t indicator_hits(const struct job *job) {
@@ -181,7 +181,7 @@ static char *put_url_entry(const struct job *job, const void *context, uint64_t 
 manygrep_status write_url_list(struct job *job, const char *path, uint32_t scale) {
     (void)scale;
     TRY(load_words(job));
-    return write_records(job, path, URLS, LINE_SIZE, put_url_entry, NULL);
+    return write_items(job, path, URLS, LINE_SIZE, put_url_entry, NULL);
 }
 
 static char *put_url_line(const struct job *job, const void *context, uint64_t index, char *line) {
@@ -195,7 +195,7 @@ static char *put_url_line(const struct job *job, const void *context, uint64_t i
 
 manygrep_status write_url_logs(struct job *job, const char *path) {
     TRY(load_words(job));
-    return write_records(job, path, job->size / LINE_SIZE, LINE_SIZE, put_url_line, NULL);
+    return write_items(job, path, job->size / LINE_SIZE, LINE_SIZE, put_url_line, NULL);
 }
 
 uint64_t url_hits(const struct job *job) {

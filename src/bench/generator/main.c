@@ -1,7 +1,9 @@
-/* manygrep-generate: the table of workloads, and the command that writes them. */
+/* A workload pairs a list with a text. This file has the table of them, and the command that writes those
+ * that are named. A text that several workloads use is written once. */
 #include "bench/generator/generator.h"
 
 #include "base/threads.h"
+#include "bench/numbers.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -96,23 +98,6 @@ static void print_help(void) {
     putchar('\n');
 }
 
-/* `units` names the powers of 1024 that may follow the digits. */
-static manygrep_status parse_number(const char *flag, const char *text, const char *units, uint64_t most,
-                                    uint64_t *number) {
-    char *end;
-    errno = 0;
-    *number = strtoull(text, &end, 10);
-    const char *unit = *end ? strchr(units, *end) : NULL;
-    int shift = unit ? 10 * (int)(unit - units + 1) : 0;
-    if (*text < '0' || *text > '9' || end[unit != NULL] != '\0')
-        return FAIL(MANYGREP_ERROR_ARGUMENT, "%s=%s: expected a whole number%s", flag, text,
-                    *units ? ", perhaps with K, M or G" : "");
-    if (errno || *number > most >> shift)
-        return FAIL(MANYGREP_ERROR_ARGUMENT, "%s=%s: the most is %" PRIu64, flag, text, most);
-    *number <<= shift;
-    return MANYGREP_OK;
-}
-
 static manygrep_status want(struct order *order, const char *name) {
     bool known = false;
     for (size_t i = 0; i < COUNT_OF(workloads); i++)
@@ -131,11 +116,11 @@ static manygrep_status parse_arguments(int count, char **arguments, struct job *
     uint64_t threads = 0;
     for (int flag; (flag = getopt_long(count, arguments, "", flags, NULL)) != -1;) {
         if (flag == 's')
-            TRY(parse_number("--size", optarg, "KMG", INT64_MAX, &job->size));
+            TRY(parse_whole_number("--size", optarg, "KMG", INT64_MAX, &job->size));
         else if (flag == 'r')
-            TRY(parse_number("--seed", optarg, "", UINT64_MAX, &job->seed));
+            TRY(parse_whole_number("--seed", optarg, "", UINT64_MAX, &job->seed));
         else if (flag == 'j')
-            TRY(parse_number("--threads", optarg, "", MOST_THREADS, &threads));
+            TRY(parse_whole_number("--threads", optarg, "", MOST_THREADS, &threads));
         else if (flag == 'd')
             job->dictionaries = optarg;
         else if (flag == 'h')
@@ -191,7 +176,7 @@ static manygrep_status run(int count, char **arguments, struct job *job) {
 }
 
 int main(int count, char **arguments) {
-    struct job job = {.seed = 1, .size = 1 << 30};
+    struct job job = {.seed = 1, .size = GIB};
     manygrep_status status = run(count, arguments, &job);
     if (status != MANYGREP_OK)
         fprintf(stderr, "%s: %s\n", program_invocation_short_name, failure_message());

@@ -1,4 +1,5 @@
-/* Runs of 13 words against JSON Lines: the check that a training set holds no test data. */
+/* This workload is the check that a training set holds no test data. Its list has runs of 13 words, and its
+ * text is prose as JSON Lines. */
 #include "bench/generator/generator.h"
 
 #include <ctype.h>
@@ -108,6 +109,6 @@ static char *put_passage(const struct job *job, const void *context, uint64_t in
 
 manygrep_status write_ngram_list(struct job *job, const char *path, uint32_t scale) {
     TRY(load_json(job));
-    return write_records(job, path, scale / NGRAMS_PER_PASSAGE,
-                         NGRAMS_PER_PASSAGE * NGRAM_WORDS * (LONGEST_WORD + 1), put_passage, NULL);
+    return write_items(job, path, scale / NGRAMS_PER_PASSAGE,
+                       NGRAMS_PER_PASSAGE * NGRAM_WORDS * (LONGEST_WORD + 1), put_passage, NULL);
 }

@@ -1,4 +1,5 @@
-/* Writes files. Threads make blocks of records at once, take their offsets in turn, and write at once. */
+/* Files are written by many threads. They make blocks of items at the same time, take their offsets in turn,
+ * and write at the same time again. */
 #include "bench/generator/generator.h"
 
 #include "base/threads.h"
@@ -16,7 +17,7 @@ enum {
 
 struct writer {
     const struct job *job;
-    put_record *put;
+    put_item *put;
     const void *context;
     uint64_t count;
     size_t longest;
@@ -72,7 +73,7 @@ static uint64_t take_offset(struct writer *writer, uint64_t block, size_t size) 
 static void write_blocks(void *context, size_t from, size_t to) {
     (void)from, (void)to;
     struct writer *writer = context;
-    char *bytes = malloc(writer->per_block * writer->longest + RECORD_SLACK);
+    char *bytes = malloc(writer->per_block * writer->longest + ITEM_SLACK);
     if (!bytes)
         writer->error = ENOMEM;
     while (bytes && !writer->error) {
@@ -91,8 +92,8 @@ static void write_blocks(void *context, size_t from, size_t to) {
     free(bytes);
 }
 
-manygrep_status write_records(const struct job *job, const char *path, uint64_t count, size_t longest,
-                              put_record *put, const void *context) {
+manygrep_status write_items(const struct job *job, const char *path, uint64_t count, size_t longest,
+                            put_item *put, const void *context) {
     struct writer writer = {.job = job,
                             .put = put,
                             .context = context,
@@ -131,8 +132,8 @@ manygrep_status write_repeated(const struct job *job, const char *path, const st
     struct repetition repetition = {unit, job->size};
     while (repetition.size > 0 && unit->bytes[(repetition.size - 1) % unit->size] != '\n')
         repetition.size--;
-    return write_records(job, path, divide_up(repetition.size, BLOCK_SIZE), BLOCK_SIZE, put_repeated,
-                         &repetition);
+    return write_items(job, path, divide_up(repetition.size, BLOCK_SIZE), BLOCK_SIZE, put_repeated,
+                       &repetition);
 }
 
 manygrep_status write_file(const char *path, const void *bytes, size_t size) {

@@ -1,4 +1,5 @@
-/* Word lists against gcide: as it is, in Cyrillic letters, in ideographs, and cut into small files. */
+/* These workloads search the GCIDE dictionary for words. Its text comes as it is, in Cyrillic letters, in
+ * ideographs, or cut into small files. */
 #include "bench/generator/generator.h"
 
 #include "base/threads.h"

@@ -1,4 +1,5 @@
-/* Random numbers addressed by seed, purpose and index, so that any thread can make any record. */
+/* A random number here is a function of a seed, a purpose and an index, so that any thread can make any
+ * item. */
 #ifndef BENCH_GENERATOR_RANDOM_H
 #define BENCH_GENERATOR_RANDOM_H
 
@@ -47,7 +48,7 @@ static inline uint32_t random_below(struct random *random, uint32_t limit) {
     return (uint32_t)((random_next(random) >> 32) * limit >> 32);
 }
 
-/* Hits are planted one to each stretch of `period` records, at a random place in it. So their
+/* Hits are planted one to each stretch of `period` items, at a random place in it. So their
  * number is known without making the text. */
 static inline uint64_t planted_in_stretch(uint64_t seed, enum purpose purpose, uint32_t period,
                                           uint64_t stretch) {
@@ -55,12 +56,12 @@ static inline uint64_t planted_in_stretch(uint64_t seed, enum purpose purpose, u
     return stretch * period + random_below(&random, period);
 }
 
-static inline bool is_planted(uint64_t seed, enum purpose purpose, uint32_t period, uint64_t record) {
-    return planted_in_stretch(seed, purpose, period, record / period) == record;
+static inline bool is_planted(uint64_t seed, enum purpose purpose, uint32_t period, uint64_t item) {
+    return planted_in_stretch(seed, purpose, period, item / period) == item;
 }
 
-static inline uint64_t planted_before(uint64_t seed, enum purpose purpose, uint32_t period, uint64_t record) {
-    return record / period + (planted_in_stretch(seed, purpose, period, record / period) < record);
+static inline uint64_t planted_before(uint64_t seed, enum purpose purpose, uint32_t period, uint64_t item) {
+    return item / period + (planted_in_stretch(seed, purpose, period, item / period) < item);
 }
 
 #endif

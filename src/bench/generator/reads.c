@@ -1,4 +1,5 @@
-/* Read ids and DNA 31-mers, against FASTQ. */
+/* These workloads search sequencing reads in FASTQ. One list has read ids, which all start alike, and the
+ * other has the 31-mers of a random genome. */
 #include "bench/generator/generator.h"
 
 #include <stdlib.h>
@@ -31,7 +32,7 @@ static char *put_id_entry(const struct job *job, const void *context, uint64_t i
 
 manygrep_status write_id_list(struct job *job, const char *path, uint32_t scale) {
     (void)scale;
-    return write_records(job, path, LISTED_IDS, READ_SIZE, put_id_entry, NULL);
+    return write_items(job, path, LISTED_IDS, READ_SIZE, put_id_entry, NULL);
 }
 
 /* Four symbols for each value of a random byte. */
@@ -42,7 +43,7 @@ struct alphabet {
 struct sequencer {
     struct alphabet bases;
     struct alphabet qualities;
-    char genome[GENOME_SIZE + RECORD_SLACK];
+    char genome[GENOME_SIZE + ITEM_SLACK];
 };
 
 static char *put_symbols(char *out, const struct alphabet *alphabet, struct random *random, size_t count) {
@@ -70,10 +71,9 @@ static struct sequencer *make_sequencer(const struct job *job) {
 }
 
 static manygrep_status write_sequenced(const struct job *job, const char *path, uint64_t count, size_t size,
-                                       put_record *put) {
+                                       put_item *put) {
     struct sequencer *sequencer = make_sequencer(job);
-    manygrep_status status =
-        sequencer ? write_records(job, path, count, size, put, sequencer) : FAIL_MEMORY();
+    manygrep_status status = sequencer ? write_items(job, path, count, size, put, sequencer) : FAIL_MEMORY();
     free(sequencer);
     return status;
 }

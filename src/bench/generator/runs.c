@@ -1,10 +1,11 @@
-/* The worst cases: lists of `a` against one endless line of `a`. */
+/* These workloads are a matcher's worst cases. The text is one endless line of `a`, in which the entries
+ * match, or nearly match, at every byte. */
 #include "bench/generator/generator.h"
 
 enum {
     RUN_ENTRIES = 100,
     SHORTEST_RUN = 8,
-    PIECE_SIZE = 1 << 20
+    STRETCH_SIZE = 1 << 20
 };
 
 static char *put_run(char *out, size_t size) {
@@ -18,8 +19,8 @@ static char *put_run_entry(const struct job *job, const void *context, uint64_t 
 }
 
 manygrep_status write_run_list(struct job *job, const char *path, uint32_t scale) {
-    return write_records(job, path, RUN_ENTRIES, (SHORTEST_RUN + RUN_ENTRIES) * scale + 2, put_run_entry,
-                         &scale);
+    return write_items(job, path, RUN_ENTRIES, (SHORTEST_RUN + RUN_ENTRIES) * scale + 2, put_run_entry,
+                       &scale);
 }
 
 static char *put_nested_entry(const struct job *job, const void *context, uint64_t index, char *out) {
@@ -28,16 +29,16 @@ static char *put_nested_entry(const struct job *job, const void *context, uint64
 }
 
 manygrep_status write_nested_list(struct job *job, const char *path, uint32_t scale) {
-    return write_records(job, path, scale, scale + 1, put_nested_entry, NULL);
+    return write_items(job, path, scale, scale + 1, put_nested_entry, NULL);
 }
 
-static char *put_piece(const struct job *job, const void *context, uint64_t index, char *out) {
+static char *put_stretch(const struct job *job, const void *context, uint64_t index, char *out) {
     (void)context;
-    return put_run(out, SMALLER(PIECE_SIZE, job->size - index * PIECE_SIZE));
+    return put_run(out, SMALLER(STRETCH_SIZE, job->size - index * STRETCH_SIZE));
 }
 
 manygrep_status write_run(struct job *job, const char *path) {
-    return write_records(job, path, divide_up(job->size, PIECE_SIZE), PIECE_SIZE, put_piece, NULL);
+    return write_items(job, path, divide_up(job->size, STRETCH_SIZE), STRETCH_SIZE, put_stretch, NULL);
 }
 
 uint64_t run_hits(const struct job *job) {
