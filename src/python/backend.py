@@ -37,8 +37,8 @@ def build_wheel(
     files[f"{info}/WHEEL"] = (
         f"Wheel-Version: 1.0\nGenerator: manygrep\nRoot-Is-Purelib: false\nTag: {tag}\n".encode()
     )
-    record = [f"{path},sha256={digest(contents)},{len(contents)}\n" for path, contents in files.items()]
-    files[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
+    listing = [f"{path},sha256={digest(contents)},{len(contents)}\n" for path, contents in files.items()]
+    files[f"{info}/RECORD"] = "".join([*listing, f"{info}/RECORD,,\n"]).encode()
     with zipfile.ZipFile(Path(wheel_directory, name), "w") as wheel:
         for path, contents in files.items():
             member = zipfile.ZipInfo(path)

@@ -1,4 +1,5 @@
-/* For the tests of the public API: lists that the oracle knows too, and callbacks that keep what they get. */
+/* The tests of the public API need lists that the oracle knows too, and callbacks that keep what they get.
+ * Both are here. */
 #ifndef TESTS_API_TRIAL_H
 #define TESTS_API_TRIAL_H
 

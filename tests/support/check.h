@@ -1,4 +1,4 @@
-/* The harness of the C tests. Each file in this folder is a program that defines tests and no `main`:
+/* The harness of the C tests. Each C file in tests/unit is a program that defines tests and no `main`:
  *
  *     PROGRAM --list      prints the names of its cases
  *     PROGRAM [NAME...]   runs those cases, or all of them

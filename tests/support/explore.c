@@ -13,17 +13,17 @@ enum {
     TRIALS_PER_TEXT = 3
 };
 
-/* Texts that share a searcher. A step is a chunk or a return for more records: a round trip to the GPU. */
-struct batch {
+/* Texts that share a searcher. A step is a chunk or a return for more results: a round trip to the GPU. */
+struct series {
     size_t texts;
     size_t least_size, most_size;
     size_t most_steps; /* 0: default sizes */
 };
 
-static const struct batch tiny_texts = {MOST_TEXTS, 0, 150, 100};
-static const struct batch medium_text = {1, KIB, 20 * KIB, 20};
-static const struct batch large_text = {1, 100 * KIB, 400 * KIB, 4};
-static const struct batch large_text_at_default_sizes = {1, 100 * KIB, 400 * KIB, 0};
+static const struct series tiny_texts = {MOST_TEXTS, 0, 150, 100};
+static const struct series medium_text = {1, KIB, 20 * KIB, 20};
+static const struct series large_text = {1, 100 * KIB, 400 * KIB, 4};
+static const struct series large_text_at_default_sizes = {1, 100 * KIB, 400 * KIB, 0};
 
 /* Plain matching comes most often, because it has the most methods. */
 static const unsigned rotation[] = {
@@ -82,20 +82,21 @@ static size_t affordable_steps(size_t steps) {
     return cap ? SMALLER(steps, LARGER(strtoul(cap, NULL, 10), 1)) : steps;
 }
 
-static void choose_sizes(struct contest *contest, const struct batch *batch, const struct problem *problems) {
-    if (batch->most_steps == 0) {
+static void choose_sizes(struct contest *contest, const struct series *series,
+                         const struct problem *problems) {
+    if (series->most_steps == 0) {
         contest_use_sizes(contest, 0, 0);
         return;
     }
     size_t size = 0;
-    size_t records = 0;
-    for (size_t i = 0; i < batch->texts; i++) {
+    size_t results = 0;
+    for (size_t i = 0; i < series->texts; i++) {
         size = LARGER(size, problems[i].text.size);
-        records = LARGER(records, LARGER(problems[i].expected.all_count, problems[i].expected.line_count));
+        results = LARGER(results, LARGER(problems[i].expected.all_count, problems[i].expected.line_count));
     }
-    const size_t steps = affordable_steps(batch->most_steps);
+    const size_t steps = affordable_steps(series->most_steps);
     size_t chunk_size = any_step(size, steps);
-    contest_use_sizes(contest, chunk_size, any_step(records, steps));
+    contest_use_sizes(contest, chunk_size, any_step(results, steps));
 }
 
 /* Takes the sets of outputs in turn, by a stride that mixes lines, matches and tallies within one text. */
@@ -106,13 +107,13 @@ static void solve(const struct contest *contest, const struct problem *problem, 
     }
 }
 
-static void run_batch(const struct sample *sample, struct contest *contest, const struct batch *batch,
-                      size_t *turn) {
+static void run_series(const struct sample *sample, struct contest *contest, const struct series *series,
+                       size_t *turn) {
     struct problem problems[MOST_TEXTS];
-    const size_t count = batch->texts;
+    const size_t count = series->texts;
     for (size_t i = 0; i < count; i++)
-        pose_problem(sample, contest, random_between(batch->least_size, batch->most_size), &problems[i]);
-    choose_sizes(contest, batch, problems);
+        pose_problem(sample, contest, random_between(series->least_size, series->most_size), &problems[i]);
+    choose_sizes(contest, series, problems);
     for (size_t i = 0; i < count; i++) {
         solve(contest, &problems[i], turn);
         expected_free(&problems[i].expected);
@@ -132,10 +133,10 @@ static void run_round(const struct shape *shape, unsigned round, unsigned option
 
     struct contest contest;
     contest_open(&contest, sample.entries, sample.count, &sample.options);
-    run_batch(&sample, &contest, &tiny_texts, turn);
-    run_batch(&sample, &contest, &medium_text, turn);
+    run_series(&sample, &contest, &tiny_texts, turn);
+    run_series(&sample, &contest, &medium_text, turn);
     if (round % 4 == 0)
-        run_batch(&sample, &contest, round % 8 ? &large_text : &large_text_at_default_sizes, turn);
+        run_series(&sample, &contest, round % 8 ? &large_text : &large_text_at_default_sizes, turn);
     contest_close(&contest);
     sample_free(&sample);
 }

@@ -1,4 +1,5 @@
-/* Rounds of random searches for lists of one shape, under changing options, texts and sizes. */
+/* A test gives the shape of a list, and this runs rounds of random searches for lists of that shape, under
+ * changing options, texts and sizes. */
 #ifndef TESTS_EXPLORE_H
 #define TESTS_EXPLORE_H
 

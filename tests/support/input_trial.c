@@ -13,7 +13,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-/* Longer prose is pieced together from this much, which is quick under a sanitizer. */
+/* Longer prose is put together from this much, which is quick under a sanitizer. */
 #define FRESH_PROSE (128 * KIB)
 
 void put_bytes(struct buffer *buffer, const void *bytes, size_t size) {
@@ -116,16 +116,17 @@ int file_holding(const uint8_t *bytes, size_t size) {
     return descriptor;
 }
 
-/* A small piece is left in the pipe until it is read, or for a while, so that most arrive alone. */
-static void *write_pieces(void *argument) {
+/* A small portion is left in the pipe until it is read, or for a while, so that most arrive alone. */
+static void *write_portions(void *argument) {
     struct writer *writer = argument;
     for (size_t at = 0; at < writer->size;) {
-        ssize_t count = write(writer->ends[1], writer->bytes + at, SMALLER(writer->piece, writer->size - at));
+        ssize_t count =
+            write(writer->ends[1], writer->bytes + at, SMALLER(writer->portion, writer->size - at));
         if (count < 0 && errno != EINTR)
             break;
         at += (size_t)LARGER(count, 0);
         int unread = 0;
-        for (int tries = writer->piece < KIB ? 3 : 0; tries > 0; tries--)
+        for (int tries = writer->portion < KIB ? 3 : 0; tries > 0; tries--)
             if (ioctl(writer->ends[1], FIONREAD, &unread) == 0 && unread > 0)
                 usleep(1);
     }
@@ -137,7 +138,7 @@ static void *write_pieces(void *argument) {
 int writer_start(struct writer *writer) {
     signal(SIGPIPE, SIG_IGN);
     CHECK_EQUAL(pipe(writer->ends), 0);
-    CHECK_EQUAL(pthread_create(&writer->thread, NULL, write_pieces, writer), 0);
+    CHECK_EQUAL(pthread_create(&writer->thread, NULL, write_portions, writer), 0);
     return writer->ends[0];
 }
 
@@ -151,7 +152,7 @@ void writer_finish(struct writer *writer) {
 struct route random_route(size_t size) {
     struct route route = {.carrier = (enum carrier)random_below(CARRIER_COUNT)};
     route.capacity = random_one_in(2) ? size / 20000 + random_between(1, 20) : random_between(1, 300 * KIB);
-    route.piece = size / 100 + random_between(1, 9);
+    route.portion = size / 100 + random_between(1, 9);
     return route;
 }
 
@@ -190,7 +191,8 @@ static void read_source(struct source *source, struct route route, const atomic_
 struct outcome read_by(struct route route, const uint8_t *bytes, size_t size) {
     atomic_int spare = route.spare_threads;
     struct source_options options = {true, route.carrier == BY_PREAD ? 0 : -1, &spare};
-    struct writer writer = {.bytes = bytes, .size = size, .piece = route.piece ? route.piece : 64 * KIB};
+    struct writer writer = {
+        .bytes = bytes, .size = size, .portion = route.portion ? route.portion : 64 * KIB};
     struct source *source;
     int descriptor = -1;
     if (route.carrier == BY_MEMORY) {
@@ -216,8 +218,8 @@ void check_decodes(const struct buffer *encoded, const struct buffer *text, enum
     for (int carrier = 0; carrier < CARRIER_COUNT; carrier++) {
         struct route route = random_route(LARGER(encoded->size, text->size));
         route.carrier = (enum carrier)carrier;
-        check_note("%zu bytes from %zu by carrier %d, capacity %zu, piece %zu", text->size, encoded->size,
-                   carrier, route.capacity, route.piece);
+        check_note("%zu bytes from %zu by carrier %d, capacity %zu, portion %zu", text->size, encoded->size,
+                   carrier, route.capacity, route.portion);
         struct outcome outcome = read_by(route, encoded->bytes, encoded->size);
         CHECK_OK(failure_raise(&outcome.failure));
         CHECK_BYTES(outcome.text.bytes, outcome.text.size, text->bytes, text->size);

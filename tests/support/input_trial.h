@@ -41,11 +41,11 @@ void put_skippable(struct buffer *buffer, size_t size);
 /* The descriptor of a nameless file, at position 0. */
 int file_holding(const uint8_t *bytes, size_t size);
 
-/* A thread that writes bytes to a pipe in pieces of up to `piece` bytes, and closes it. */
+/* A thread that writes bytes to a pipe in portions of up to `portion` bytes, and closes it. */
 struct writer {
     const uint8_t *bytes;
     size_t size;
-    size_t piece;
+    size_t portion;
     bool leaves_open; /* until `writer_finish` */
     int ends[2];
     pthread_t thread;
@@ -67,7 +67,7 @@ enum carrier {
 struct route {
     enum carrier carrier;
     size_t capacity; /* of each read; 0 is 256 KiB */
-    size_t piece;    /* of each write to a pipe; 0 is 64 KiB */
+    size_t portion;  /* of each write to a pipe; 0 is 64 KiB */
     int spare_threads;
 };
 

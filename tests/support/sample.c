@@ -66,15 +66,15 @@ static const struct string line_breaks[] = {
 };
 
 /* Characters whose case and class are the same in every glibc that has C.UTF-8. */
-static const uint32_t stable_ranges[][2] = {
+static const uint32_t stable_codes[][2] = {
     {0x0000, 0x017f}, {0x01c4, 0x01cc}, {0x023a, 0x0250}, {0x0300, 0x0344},   {0x0391, 0x03c9},
     {0x0400, 0x045f}, {0x0660, 0x0669}, {0x1fbe, 0x1fbe}, {0x20a0, 0x20b5},   {0x212a, 0x212a},
     {0x2c60, 0x2c6f}, {0x4e00, 0x9fa5}, {0xfeff, 0xfeff}, {0x10400, 0x1044f}, {0x1f600, 0x1f64f},
 };
 
 static bool is_stable(uint32_t code) {
-    for (size_t i = 0; i < COUNT_OF(stable_ranges); i++)
-        if (code >= stable_ranges[i][0] && code <= stable_ranges[i][1])
+    for (size_t i = 0; i < COUNT_OF(stable_codes); i++)
+        if (code >= stable_codes[i][0] && code <= stable_codes[i][1])
             return true;
     return false;
 }

@@ -140,11 +140,11 @@ static void compare_lines(struct trial *trial, const struct piece *piece) {
         if (trial->outputs & OUTPUT_LINES) {
             const struct line *next =
                 matched_count < piece->matched_count ? &piece->matched[matched_count] : NULL;
-            bool line_is_reported = next && piece->offset + next->end == line->end;
+            bool line_is_listed = next && piece->offset + next->end == line->end;
             uint64_t start = trial->line ? line[-1].end + 1 : 0;
-            EXPECT(trial, line->first_match == SIZE_MAX ? start : line->first_match, line_is_reported,
+            EXPECT(trial, line->first_match == SIZE_MAX ? start : line->first_match, line_is_listed,
                    line->matched);
-            if (line_is_reported)
+            if (line_is_listed)
                 EXPECT(trial, start, next->index, line_count);
         }
         line_count++;

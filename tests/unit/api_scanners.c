@@ -212,7 +212,7 @@ TEST(what_cannot_be_read_or_decoded_is_an_error) {
                        "7zXZ\0 needle");
     CHECK_STATUS(scan_file(scanner, &file, &kept), MANYGREP_ERROR_DATA);
     CHECK_CONTAINS(manygrep_last_error(), "xz");
-    struct writer writer = {.bytes = file.bytes, .size = file.size, .piece = 1};
+    struct writer writer = {.bytes = file.bytes, .size = file.size, .portion = 1};
     uint64_t tally = 0;
     CHECK_STATUS(manygrep_tally_fd(scanner, writer_start(&writer), &tally), MANYGREP_ERROR_DATA);
     writer_finish(&writer);

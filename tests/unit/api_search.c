@@ -99,7 +99,7 @@ static void solve_in_file(struct riddle *riddle, manygrep_scanner *scanner, many
     CHECK_OK(manygrep_scan_fd(scanner, rewound(descriptor), kind, keep_matches, &kept));
     check_kept(&kept, &riddle->expected, kind);
 
-    struct writer writer = {.bytes = file.bytes + 3, .size = file.size - 3, .piece = file.size / 4 + 1};
+    struct writer writer = {.bytes = file.bytes + 3, .size = file.size - 3, .portion = file.size / 4 + 1};
     CHECK_OK(manygrep_scan_fd(scanner, writer_start(&writer), kind, keep_matches, &kept));
     writer_finish(&writer);
     check_kept(&kept, &riddle->expected, kind);

@@ -172,7 +172,7 @@ TEST(a_quiet_pipe_holds_back_neither_text_nor_closing) {
     const size_t end_block = 28, trailer = 8;
     struct writer writer = {.bytes = archive.encoded.bytes,
                             .size = archive.encoded.size - end_block - trailer / 2,
-                            .piece = 64 * KIB,
+                            .portion = 64 * KIB,
                             .leaves_open = true};
     atomic_int spare = 3;
     struct source *source;

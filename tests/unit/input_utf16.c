@@ -60,7 +60,7 @@ TEST(ascii_with_other_characters_among_it_is_converted) {
 static void check_case(const char *encoded, size_t size, const char *text, manygrep_status status) {
     for (size_t capacity = 1; capacity < 8; capacity++) {
         struct route route = {
-            .carrier = (enum carrier)(capacity % CARRIER_COUNT), .capacity = capacity, .piece = 1};
+            .carrier = (enum carrier)(capacity % CARRIER_COUNT), .capacity = capacity, .portion = 1};
         struct outcome outcome = read_by(route, (const uint8_t *)encoded, size);
         CHECK_BYTES(outcome.text.bytes, outcome.text.size, text, strlen(text));
         CHECK_STATUS(failure_raise(&outcome.failure), status);

@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 Path = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
 
 # Bytes to a read. More cost less each, and take memory.
-_PIECE = 1 << 20
+_READ_SIZE = 1 << 20
 
 
 class Readable(Protocol):
@@ -64,11 +64,11 @@ def _relay(file: Readable, search: Callable[[int], Result]) -> Result:
         theirs.setblocking(True)
         try:
             result = executor.submit(search_and_hang_up)
-            while (piece := file.read(_PIECE)) != b"":
-                if not isinstance(piece, (bytes, bytearray, memoryview)):
+            while (data := file.read(_READ_SIZE)) != b"":
+                if not isinstance(data, (bytes, bytearray, memoryview)):
                     raise TypeError("the file must be binary and blocking; open it with mode 'rb'")
                 try:
-                    ours.sendall(piece, socket.MSG_NOSIGNAL)
+                    ours.sendall(data, socket.MSG_NOSIGNAL)
                 except BrokenPipeError:
                     break  # The search has failed, and its result says why.
         finally:

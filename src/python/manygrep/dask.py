@@ -64,8 +64,8 @@ def sweep(
     futures = []
     try:
         client.register_plugin(job)
-        batches = [_Batch(job.name, files[first : first + step]) for first in range(0, len(files), step)]
-        futures = client.map(_search_batch, batches, key="manygrep", pure=False)
+        tasks = [_Task(job.name, files[first : first + step]) for first in range(0, len(files), step)]
+        futures = client.map(_run_task, tasks, key="manygrep", pure=False)
         places = {future.key: place for place, future in enumerate(futures)}
         for future in as_completed(futures, loop=client.loop):
             parts[places[future.key]], found, counts = future.result()
@@ -99,20 +99,20 @@ class _Job(WorkerPlugin):  # type: ignore[misc]
             return self.built
 
 
-class _Batch:
+class _Task:
     """Not a list or a tuple, whose strings Dask would take for the names of tasks."""
 
     def __init__(self, job_name: str, files: list[tuple[int, Any]]) -> None:
         self.job_name, self.files = job_name, files
 
 
-def _search_batch(batch: _Batch) -> tuple[Matches, Any, Tallies]:
+def _run_task(task: _Task) -> tuple[Matches, Any, Tallies]:
     """The matches, the entries that occur, and their tallies."""
-    job: _Job = get_worker().plugins[batch.job_name]
+    job: _Job = get_worker().plugins[task.job_name]
     entries = job.entries()
     tallies = np.zeros(len(entries), np.int64)
     parts = []
-    for index, path in batch.files:
+    for index, path in task.files:
         if job.kind == "all" and not job.keep_matches:
             tallies += entries.tally_file(path, decode=job.decode)
             continue

@@ -11,9 +11,9 @@ struct exported {
 
 static PyTypeObject *exported_type;
 
-static int get_buffer(PyObject *self, Py_buffer *view, int flags) {
+static int get_buffer(PyObject *self, Py_buffer *buffer, int flags) {
     const struct exported *exported = (struct exported *)self;
-    return PyBuffer_FillInfo(view, self, exported->bytes, (Py_ssize_t)exported->size, false, flags);
+    return PyBuffer_FillInfo(buffer, self, exported->bytes, (Py_ssize_t)exported->size, false, flags);
 }
 
 static void deallocate(PyObject *self) {

@@ -40,7 +40,7 @@ struct text {
     size_t size;
     bool is_str;
     bool is_encoded; /* a str beyond ASCII, whose characters are not its bytes */
-    Py_buffer view;
+    Py_buffer buffer;
 };
 
 /* A place in UTF-8, counted both ways. */

@@ -13,16 +13,16 @@ enum {
 struct results {
     struct block matches;
     uint64_t *tallies;
-    Py_buffer view; /* of the tallies */
+    Py_buffer buffer; /* of the tallies */
 };
 
 static bool results_open(const struct list *list, PyObject *tallies, struct results *results) {
     if (tallies == Py_None)
         return true;
-    if (PyObject_GetBuffer(tallies, &results->view, PyBUF_WRITABLE) < 0)
+    if (PyObject_GetBuffer(tallies, &results->buffer, PyBUF_WRITABLE) < 0)
         return false;
-    results->tallies = results->view.buf;
-    if ((size_t)results->view.len == manygrep_list_size(list->handle) * sizeof(uint64_t))
+    results->tallies = results->buffer.buf;
+    if ((size_t)results->buffer.len == manygrep_list_size(list->handle) * sizeof(uint64_t))
         return true;
     PyErr_SetString(PyExc_ValueError, "there must be one tally for each entry");
     return false;
@@ -30,8 +30,8 @@ static bool results_open(const struct list *list, PyObject *tallies, struct resu
 
 /* The matches, None if there are none, or NULL after a failure. */
 static PyObject *results_close(struct results *results, bool succeeded) {
-    if (results->view.obj)
-        PyBuffer_Release(&results->view);
+    if (results->buffer.obj)
+        PyBuffer_Release(&results->buffer);
     if (succeeded && results->matches.size > 0)
         return block_export(&results->matches);
     free(results->matches.bytes);

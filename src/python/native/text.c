@@ -20,11 +20,11 @@ static bool open_str(PyObject *object, struct text *text) {
     text->is_encoded = is_ascii == Py_False;
     Py_DECREF(is_ascii);
     if (!text->is_encoded) {
-        text->view.buf = (void *)PyUnicode_AsUTF8AndSize(object, &text->view.len);
-        return text->view.buf != NULL;
+        text->buffer.buf = (void *)PyUnicode_AsUTF8AndSize(object, &text->buffer.len);
+        return text->buffer.buf != NULL;
     }
     PyObject *encoded = PyUnicode_AsEncodedString(object, "utf-8", "surrogatepass");
-    const bool opened = encoded && PyObject_GetBuffer(encoded, &text->view, PyBUF_SIMPLE) == 0;
+    const bool opened = encoded && PyObject_GetBuffer(encoded, &text->buffer, PyBUF_SIMPLE) == 0;
     Py_XDECREF(encoded);
     return opened;
 }
@@ -40,30 +40,30 @@ static bool refuse_type(const char *format, PyObject *object) {
 static bool open_buffer(PyObject *object, struct text *text) {
     if (!PyObject_CheckBuffer(object))
         return refuse_type("expected str, bytes or a buffer, not %U", object);
-    if (PyObject_GetBuffer(object, &text->view, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) < 0)
+    if (PyObject_GetBuffer(object, &text->buffer, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) < 0)
         return false;
     /* The bytes of such an array are pointers or UTF-32, in which every match would be missed. */
-    const char *format = text->view.format;
+    const char *format = text->buffer.format;
     if (!format || !*format || !strchr("Ouw", format[strlen(format) - 1]))
         return true;
-    PyBuffer_Release(&text->view);
+    PyBuffer_Release(&text->buffer);
     return refuse_type("this %U holds strings or objects, not bytes; search it as a column", object);
 }
 
 bool text_open(PyObject *object, struct text *text) {
     text->is_str = PyUnicode_Check(object);
     text->is_encoded = false;
-    text->view.obj = NULL;
+    text->buffer.obj = NULL;
     if (!(text->is_str ? open_str(object, text) : open_buffer(object, text)))
         return false;
-    text->bytes = text->view.buf;
-    text->size = (size_t)text->view.len;
+    text->bytes = text->buffer.buf;
+    text->size = (size_t)text->buffer.len;
     return true;
 }
 
 void text_close(struct text *text) {
-    if (text->view.obj)
-        PyBuffer_Release(&text->view);
+    if (text->buffer.obj)
+        PyBuffer_Release(&text->buffer);
 }
 
 struct joined {

@@ -1,4 +1,5 @@
-/* The calls that fail as planned, and a check for the leaks that LeakSanitizer cannot see. */
+/* Each function here counts its calls, fails when MANYGREP_FAULT says so, and otherwise calls the C library.
+ * The file also checks for the leaks that LeakSanitizer cannot see. */
 #include "calls.h"
 
 #include <errno.h>
@@ -16,11 +17,11 @@ enum {
 };
 
 static struct {
-    const char *kind; /* ends at a colon; NULL for no plan */
+    const char *kind; /* ends at a colon; NULL for no fault */
     const char *log;
     unsigned long first;
     bool lasting;
-} plan;
+} fault;
 
 static atomic_ulong calls;
 static atomic_bool ended;
@@ -34,14 +35,14 @@ static int open_descriptors(void) {
     return count;
 }
 
-__attribute__((constructor)) static void read_plan(void) {
+__attribute__((constructor)) static void read_fault(void) {
     descriptors_at_start = open_descriptors();
-    plan.kind = getenv("MANYGREP_FAULT");
-    plan.log = getenv("MANYGREP_FAULT_LOG");
-    if (plan.kind) {
+    fault.kind = getenv("MANYGREP_FAULT");
+    fault.log = getenv("MANYGREP_FAULT_LOG");
+    if (fault.kind) {
         char *end;
-        plan.first = strtoul(plan.kind + strcspn(plan.kind, "0123456789"), &end, 10);
-        plan.lasting = *end == '+';
+        fault.first = strtoul(fault.kind + strcspn(fault.kind, "0123456789"), &end, 10);
+        fault.lasting = *end == '+';
     }
 }
 
@@ -64,12 +65,12 @@ long faults_blocks_held(void) {
 
 /* Counts a call. Returns 0 if it is spared, and else its place among those that are not, from 1. */
 static unsigned long turn_of(const char *kind) {
-    if (!plan.kind || ended || strncmp(plan.kind, kind, strlen(kind)) != 0)
+    if (!fault.kind || ended || strncmp(fault.kind, kind, strlen(kind)) != 0)
         return 0;
     const unsigned long call = ++calls;
-    if (call == plan.first && plan.log && mknod(plan.log, S_IFREG | S_IRUSR, 0) != 0)
+    if (call == fault.first && fault.log && mknod(fault.log, S_IFREG | S_IRUSR, 0) != 0)
         abort();
-    return call == plan.first || (call > plan.first && plan.lasting) ? call - plan.first + 1 : 0;
+    return call == fault.first || (call > fault.first && fault.lasting) ? call - fault.first + 1 : 0;
 }
 
 static bool fails(const char *kind, int error) {
@@ -141,7 +142,7 @@ int faulty_pthread_create(pthread_t *thread, const pthread_attr_t *kind, void *(
 
 /* The product creates no file, so there is no mode to pass on. A full table is worth a second try. */
 int faulty_open(const char *path, int flags, ...) {
-    return fails("open", plan.first % 2 ? EMFILE : EACCES) ? -1 : open(path, flags);
+    return fails("open", fault.first % 2 ? EMFILE : EACCES) ? -1 : open(path, flags);
 }
 
 int faulty_openat(int base, const char *path, int flags, ...) {

@@ -1,4 +1,4 @@
-/* Calls to the C library that fail as planned. make/faults.mk points the product's objects at them.
+/* Calls to the C library that fail on request. make/faults.mk points the product's objects at them.
  *
  *     MANYGREP_FAULT=KIND:N       the Nth call of that kind fails; with + at the end, so do all after it
  *     MANYGREP_FAULT_LOG=FILE     is made when the first one does

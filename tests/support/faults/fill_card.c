@@ -23,7 +23,7 @@ static size_t free_memory(void) {
     return available;
 }
 
-/* Free memory need not be in one piece, so a block that is refused is tried at half its size. */
+/* Free memory need not be contiguous, so a block that is refused is tried at half its size. */
 static void leave_free(size_t wanted) {
     while (block_count > 0)
         cudaFree(blocks[--block_count]);

@@ -15,7 +15,7 @@ enum {
     LARGEST_FILE = 1 << 17,
     MOST_ENTRIES = 1000,
     MOST_ROWS = 10000,
-    PIECE = 5000,
+    FEED_SIZE = 5000,
     CHUNK = 16000
 };
 
@@ -75,13 +75,13 @@ static manygrep_status find_all(void) {
 
 /* It feeds on after a failure: the end must tell of that all the same. */
 static manygrep_status stream(void) {
-    manygrep_stream *pieces;
-    manygrep_status status = manygrep_stream_begin(scanner, MANYGREP_ALL, print_matches, NULL, &pieces);
+    manygrep_stream *fed;
+    manygrep_status status = manygrep_stream_begin(scanner, MANYGREP_ALL, print_matches, NULL, &fed);
     if (status != MANYGREP_OK)
         return status;
-    for (size_t at = 0; at < text.size; at += PIECE)
-        manygrep_stream_feed(pieces, text.bytes + at, text.size - at < PIECE ? text.size - at : PIECE);
-    return manygrep_stream_end(pieces);
+    for (size_t at = 0; at < text.size; at += FEED_SIZE)
+        manygrep_stream_feed(fed, text.bytes + at, text.size - at < FEED_SIZE ? text.size - at : FEED_SIZE);
+    return manygrep_stream_end(fed);
 }
 
 static manygrep_status column(void) {

@@ -12,13 +12,13 @@ ZSTD_CHECKSUM_FLAG = 201
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
-def pieces(data, size):
+def portions(data, size):
     return [data[start : start + size] for start in range(0, len(data), size)]
 
 
 def gzip_members(data, size):
     """What `cat` makes of several gzip files. The cuts fall anywhere, also inside a match."""
-    return b"".join(map(gzip.compress, pieces(data, size)))
+    return b"".join(map(gzip.compress, portions(data, size)))
 
 
 def gzip_member(data, flags, fields):
@@ -36,7 +36,7 @@ def bgzf_block(data):
 
 
 def bgzf(data, size):
-    return b"".join(map(bgzf_block, [*pieces(data, size), b""]))
+    return b"".join(map(bgzf_block, [*portions(data, size), b""]))
 
 
 def zstd(data):
@@ -53,7 +53,7 @@ def zstd(data):
 
 
 def zstd_frames(data, size):
-    return b"".join(map(zstd, pieces(data, size)))
+    return b"".join(map(zstd, portions(data, size)))
 
 
 def skippable_frame(contents):
@@ -62,13 +62,13 @@ def skippable_frame(contents):
 
 def pzstd(data, size):
     """Each frame follows a skippable one that holds its size."""
-    frames = map(zstd, pieces(data, size))
+    frames = map(zstd, portions(data, size))
     return b"".join(skippable_frame(struct.pack("<I", len(frame))) + frame for frame in frames)
 
 
 def long_zstd(data):
     """As `zstd --long=31` writes to a pipe: a window of 2 GiB and no size. The blocks are stored."""
-    blocks = [(len(piece) << 3).to_bytes(3, "little") + piece for piece in pieces(data, 1 << 17)]
+    blocks = [(len(portion) << 3).to_bytes(3, "little") + portion for portion in portions(data, 1 << 17)]
     return ZSTD_MAGIC + bytes([0, (31 - 10) << 3]) + b"".join(blocks) + b"\x01\0\0"
 
 

@@ -103,12 +103,12 @@ def draw_entries(random, alphabet):
 
 
 def draw_line(random, alphabet, entries):
-    pieces = []
+    parts = []
     for _ in range(random.choices([0, 1, 2, 5, 40], [2, 8, 5, 5, 1])[0]):
         entry = random.choice(entries or [""])
         choices = [entry, entry.swapcase(), entry[:-1], draw_word(random, alphabet, 1, 6), " "]
-        pieces += random.choices(choices, [4, 1, 1, 5, 2])
-    return "".join(pieces)
+        parts += random.choices(choices, [4, 1, 1, 5, 2])
+    return "".join(parts)
 
 
 def draw_text(random, alphabet, entries, ends):
@@ -133,7 +133,7 @@ def draw_inputs(random, search):
 
 
 def draw_list_flags(random, search):
-    """Shares the entries out among -e and one or two files."""
+    """Divides the entries among -e and one or two files."""
     inline = [entry for entry in search.entries[: random.choice([0, 0, 0, 1, 3])] if "\0" not in entry]
     filed = [entry for entry in search.entries if entry not in inline]
     if not search.strict:  # by default a file's blank lines are skipped

@@ -148,7 +148,7 @@ class Reads(Job):
         listed = range(3, 3 * self.entry_count + 3, 3)
         self.write_lines("ids.txt", (f"{self.PREFIX}{number}" for number in listed))
         filler = self.filler(lambda: self.read(self.rng.choice(listed) + 1))
-        packed = b"".join(map(packing.bgzf_block, packing.pieces(filler, BGZF_BLOCK)))
+        packed = b"".join(map(packing.bgzf_block, packing.portions(filler, BGZF_BLOCK)))
         self.picked = [
             "".join(map(self.read, self.rng.choices(listed, k=20))).encode() for _ in range(self.repeats)
         ]

@@ -24,22 +24,22 @@ struct SharedLimits {
 
 cudaError_t check_device(int device) {
     bool exists = device >= 0 && static_cast<size_t>(device) < settings().capabilities.size();
-    return report(exists ? cudaSuccess : cudaErrorInvalidDevice);
+    return set_last_error(exists ? cudaSuccess : cudaErrorInvalidDevice);
 }
 
 cudaError_t check_kernel_image() {
     bool served = settings().capabilities[current] >= OLDEST_CAPABILITY;
-    return report(served ? cudaSuccess : cudaErrorNoKernelImageForDevice);
+    return set_last_error(served ? cudaSuccess : cudaErrorNoKernelImageForDevice);
 }
 
 cudaError_t check_grid(const void *kernel, const Grid &grid) {
     if (grid.blocks == 0 || grid.blocks > INT32_MAX || grid.threads == 0 ||
         grid.threads > static_cast<size_t>(settings().block_threads))
-        return report(cudaErrorInvalidConfiguration);
+        return set_last_error(cudaErrorInvalidConfiguration);
     auto &limits = lasting<SharedLimits>();
     std::lock_guard hold(limits.lock);
     size_t allowed = limits.by_device_and_kernel.try_emplace({current, kernel}, USUAL_SHARED).first->second;
-    return report(grid.shared_size <= allowed ? cudaSuccess : cudaErrorInvalidValue);
+    return set_last_error(grid.shared_size <= allowed ? cudaSuccess : cudaErrorInvalidValue);
 }
 
 int attribute_value(cudaDeviceAttr attribute, int device) {
@@ -86,7 +86,7 @@ cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute, int valu
     PASS_ERROR(enter(__func__));
     PASS_ERROR(check_kernel_image());
     if (value < 0 || value > MOST_SHARED)
-        return report(cudaErrorInvalidValue);
+        return set_last_error(cudaErrorInvalidValue);
     auto &limits = lasting<SharedLimits>();
     std::lock_guard hold(limits.lock);
     limits.by_device_and_kernel[{current, kernel}] = value;
@@ -136,7 +136,7 @@ cudaError_t cudaSetDevice(int device) {
     PASS_ERROR(enter(__func__, cudaErrorDevicesUnavailable));
     PASS_ERROR(check_device(device));
     if (settings().busy)
-        return report(cudaErrorDevicesUnavailable);
+        return set_last_error(cudaErrorDevicesUnavailable);
     current = device;
     return cudaSuccess;
 }

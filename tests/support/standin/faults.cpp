@@ -1,4 +1,5 @@
-// The stand-in's settings, its errors, and the failures that a test can plan.
+// The stand-in reads its settings from the environment. Every call of the runtime starts here, and fails if
+// the settings say that there is no driver, no device, or that its turn to fail has come.
 #include "runtime.h"
 
 #include <atomic>
@@ -46,22 +47,22 @@ Settings read_settings() {
     read.seed = number_setting("MANYGREP_TEST_SEED", 0);
     read.fail_log = text_setting("MANYGREP_STANDIN_FAIL_LOG");
 
-    std::string plan = text_setting("MANYGREP_STANDIN_FAIL");
-    if (!plan.empty()) {
-        size_t colon = plan.find(':');
+    std::string fault = text_setting("MANYGREP_STANDIN_FAIL");
+    if (!fault.empty()) {
+        size_t colon = fault.find(':');
         if (colon != std::string::npos)
-            read.fail_name = plan.substr(0, colon);
-        read.fail_at = std::stoull(plan.substr(colon + 1));
-        read.fail_sticky = plan.back() == '+';
+            read.fail_name = fault.substr(0, colon);
+        read.fail_at = std::stoull(fault.substr(colon + 1));
+        read.fail_sticky = fault.back() == '+';
     }
     return read;
 }
 
-bool is_planned_to_fail(const char *name) {
-    const Settings &plan = settings();
-    if (plan.fail_at == 0 || (!plan.fail_name.empty() && plan.fail_name != name))
+bool is_told_to_fail(const char *name) {
+    const Settings &asked = settings();
+    if (asked.fail_at == 0 || (!asked.fail_name.empty() && asked.fail_name != name))
         return false;
-    return ++counted_calls == plan.fail_at;
+    return ++counted_calls == asked.fail_at;
 }
 
 void log_failure(const char *name) {
@@ -97,7 +98,7 @@ uint32_t random_below(size_t limit) {
     return static_cast<uint32_t>((state >> 32) * limit >> 32);
 }
 
-cudaError_t report(cudaError_t error) {
+cudaError_t set_last_error(cudaError_t error) {
     if (error != cudaSuccess)
         last_error = error;
     return error;
@@ -107,18 +108,18 @@ bool device_lost() {
     return lost;
 }
 
-cudaError_t enter(const char *name, cudaError_t planned) {
+cudaError_t enter(const char *name, cudaError_t failure) {
     if (settings().driver / 1000 < CUDART_VERSION / 1000)
-        return report(cudaErrorInsufficientDriver);
+        return set_last_error(cudaErrorInsufficientDriver);
     if (settings().capabilities.empty())
-        return report(cudaErrorNoDevice);
-    if (is_planned_to_fail(name)) {
+        return set_last_error(cudaErrorNoDevice);
+    if (is_told_to_fail(name)) {
         log_failure(name);
         if (!settings().fail_sticky)
-            return report(planned);
+            return set_last_error(failure);
         lost = true;
     }
-    return report(lost ? cudaErrorLaunchFailure : cudaSuccess);
+    return set_last_error(lost ? cudaErrorLaunchFailure : cudaSuccess);
 }
 
 } // namespace standin

@@ -8,7 +8,7 @@
 #include <ucontext.h>
 #endif
 
-// For a function that a fibre never returns from, which would leave a sanitizer's record of it behind.
+// For a function that a fibre never returns from, which would leave a sanitizer's trace of it behind.
 // ThreadSanitizer needs no more than that: to it, all the fibres of a host thread are that thread.
 #define UNSANITIZED __attribute__((no_sanitize("address", "thread")))
 

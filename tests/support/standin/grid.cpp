@@ -86,7 +86,7 @@ UNSANITIZED void run_thread() {
     pass_turn();
 }
 
-[[noreturn]] void report_deadlock() {
+[[noreturn]] void abort_on_deadlock() {
     for (unsigned index = 0; index * WARP_SIZE < blockDim.x; index++) {
         const Warp &warp = block->warps[index];
         if (warp.waiting > 0)
@@ -106,7 +106,7 @@ void run_block() {
     make_ready(0, blockDim.x);
     block->host.switch_to(choose_next());
     if (block->exited < blockDim.x)
-        report_deadlock();
+        abort_on_deadlock();
 }
 
 std::vector<unsigned> random_order(unsigned count) {

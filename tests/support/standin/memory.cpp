@@ -1,4 +1,5 @@
-// Device memory, registered host memory, and the copies between them.
+// Device memory is host memory here. The stand-in keeps a map of it and of registered host memory, so that it
+// can refuse a copy that passes an allocation or uses the wrong device.
 #include "runtime.h"
 
 #include <algorithm>
@@ -23,15 +24,15 @@ struct Region {
     int device; // or HOST
 };
 
-// Keys are complemented addresses. LeakSanitizer does not take them for pointers, so it reports device
-// memory that is never freed.
+// Regions are filed under the complements of their addresses. LeakSanitizer does not take those for pointers,
+// so it finds device memory that is never freed.
 struct Regions {
     std::mutex lock;
-    std::map<uintptr_t, Region> by_key;
+    std::map<uintptr_t, Region> by_complement;
     std::map<int, size_t> used_by_device;
 };
 
-uintptr_t key_of(const void *pointer) {
+uintptr_t complement_of(const void *pointer) {
     return ~reinterpret_cast<uintptr_t>(pointer);
 }
 
@@ -39,10 +40,10 @@ uintptr_t key_of(const void *pointer) {
 std::optional<Region> region_from(const void *pointer) {
     auto &regions = lasting<Regions>();
     std::lock_guard hold(regions.lock);
-    auto found = regions.by_key.lower_bound(key_of(pointer));
-    if (found == regions.by_key.end())
+    auto found = regions.by_complement.lower_bound(complement_of(pointer));
+    if (found == regions.by_complement.end())
         return std::nullopt;
-    size_t offset = found->first - key_of(pointer);
+    size_t offset = found->first - complement_of(pointer);
     if (offset >= found->second.size)
         return std::nullopt;
     return Region{found->second.size - offset, found->second.device};
@@ -51,11 +52,11 @@ std::optional<Region> region_from(const void *pointer) {
 bool remove_region(const void *pointer) {
     auto &regions = lasting<Regions>();
     std::lock_guard hold(regions.lock);
-    auto found = regions.by_key.find(key_of(pointer));
-    if (found == regions.by_key.end())
+    auto found = regions.by_complement.find(complement_of(pointer));
+    if (found == regions.by_complement.end())
         return false;
     regions.used_by_device[found->second.device] -= found->second.size;
-    regions.by_key.erase(found);
+    regions.by_complement.erase(found);
     return true;
 }
 
@@ -89,7 +90,7 @@ cudaError_t copy(void *to, const void *from, size_t size, cudaMemcpyKind kind, c
         return cudaSuccess;
     // CUDA refuses a source that runs past the end of one registration.
     if (type_of(from) == cudaMemoryTypeHost && region_from(from)->size < size)
-        return report(cudaErrorInvalidValue);
+        return set_last_error(cudaErrorInvalidValue);
     expect_copy(to, from, size, kind);
     if (type_of(from) == cudaMemoryTypeUnregistered) {
         return enqueue(stream, [to, staged = std::string(static_cast<const char *>(from), size)] {
@@ -103,7 +104,7 @@ cudaError_t copy(void *to, const void *from, size_t size, cudaMemcpyKind kind, c
     }));
     if (wait || type_of(to) == cudaMemoryTypeUnregistered)
         finish_stream(stream);
-    return report(device_lost() ? cudaErrorLaunchFailure : cudaSuccess);
+    return set_last_error(device_lost() ? cudaErrorLaunchFailure : cudaSuccess);
 }
 
 } // namespace
@@ -145,10 +146,10 @@ cudaError_t cudaMalloc(void **pointer, size_t size) {
     std::lock_guard hold(regions.lock);
     size_t &used = regions.used_by_device[current_device()];
     if (size > settings().memory - used || posix_memalign(pointer, DEVICE_ALIGNMENT, size) != 0)
-        return report(cudaErrorMemoryAllocation);
+        return set_last_error(cudaErrorMemoryAllocation);
     used += size;
     std::memset(*pointer, POISON, std::min(size, MOST_POISONED));
-    regions.by_key[key_of(*pointer)] = {size, current_device()};
+    regions.by_complement[complement_of(*pointer)] = {size, current_device()};
     return cudaSuccess;
 }
 
@@ -179,28 +180,29 @@ cudaError_t cudaFree(void *pointer) {
 cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned) {
     PASS_ERROR(enter(__func__, cudaErrorMemoryAllocation));
     if (!pointer || size == 0)
-        return report(cudaErrorInvalidValue);
+        return set_last_error(cudaErrorInvalidValue);
     auto &regions = lasting<Regions>();
     std::lock_guard hold(regions.lock);
-    auto nearest = regions.by_key.lower_bound(key_of(pointer) - (size - 1));
-    if (nearest != regions.by_key.end() && nearest->first < key_of(pointer) + nearest->second.size)
-        return report(cudaErrorHostMemoryAlreadyRegistered);
+    auto nearest = regions.by_complement.lower_bound(complement_of(pointer) - (size - 1));
+    if (nearest != regions.by_complement.end() &&
+        nearest->first < complement_of(pointer) + nearest->second.size)
+        return set_last_error(cudaErrorHostMemoryAlreadyRegistered);
     regions.used_by_device[HOST] += size;
-    regions.by_key[key_of(pointer)] = {size, HOST};
+    regions.by_complement[complement_of(pointer)] = {size, HOST};
     return cudaSuccess;
 }
 
 cudaError_t cudaHostUnregister(void *pointer) {
     cudaError_t error = enter(__func__);
     if (type_of(pointer) != cudaMemoryTypeHost || !remove_region(pointer))
-        return report(cudaErrorHostMemoryNotRegistered);
+        return set_last_error(cudaErrorHostMemoryNotRegistered);
     return error;
 }
 
 cudaError_t cudaHostGetDevicePointer(void **on_device, void *on_host, unsigned) {
     PASS_ERROR(enter(__func__));
     if (type_of(on_host) != cudaMemoryTypeHost)
-        return report(cudaErrorInvalidValue);
+        return set_last_error(cudaErrorInvalidValue);
     *on_device = on_host;
     return cudaSuccess;
 }

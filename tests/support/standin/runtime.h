@@ -31,11 +31,11 @@ template <class State> State &lasting() {
     return *state;
 }
 
-// Opens every call: gives the error of a missing driver or device, or a planned failure.
-cudaError_t enter(const char *name, cudaError_t planned = cudaErrorUnknown);
+// Opens every call: gives the error of a missing driver or device, or a failure that was asked for.
+cudaError_t enter(const char *name, cudaError_t failure = cudaErrorUnknown);
 
 // Keeps an error for cudaGetLastError, and returns it.
-cudaError_t report(cudaError_t error);
+cudaError_t set_last_error(cudaError_t error);
 
 // After a sticky failure no queued work runs.
 bool device_lost();

@@ -75,7 +75,7 @@ cudaError_t advance(CUstream_st &stream, uint64_t position, cudaError_t wait_err
             run_on_device(stream.device, stream.queue.front());
         stream.queue.pop_front();
     }
-    return report(device_lost() ? cudaErrorLaunchFailure : wait_error);
+    return set_last_error(device_lost() ? cudaErrorLaunchFailure : wait_error);
 }
 
 // The default stream and the blocking streams wait for each other.
@@ -93,7 +93,7 @@ void finish_implied_work(cudaStream_t handle, const CUstream_st &stream) {
 cudaError_t standin::enqueue(cudaStream_t handle, Work work) {
     Stream stream = find_stream(handle);
     if (stream->device != current_device())
-        return report(cudaErrorInvalidResourceHandle);
+        return set_last_error(cudaErrorInvalidResourceHandle);
     finish_implied_work(handle, *stream);
     std::lock_guard hold(stream->lock);
     stream->queue.push_back(std::move(work));
@@ -124,7 +124,7 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *handle, unsigned flags) {
 
 cudaError_t cudaStreamDestroy(cudaStream_t handle) {
     if (!handle)
-        return report(cudaErrorInvalidResourceHandle);
+        return set_last_error(cudaErrorInvalidResourceHandle);
     cudaError_t error = advance(*find_stream(handle), EVERYTHING, enter(__func__));
     auto &streams = lasting<Streams>();
     std::lock_guard hold(streams.lock);
@@ -146,7 +146,7 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned) {
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
     if (!event)
-        return report(cudaErrorInvalidResourceHandle);
+        return set_last_error(cudaErrorInvalidResourceHandle);
     delete event;
     return enter(__func__);
 }
@@ -155,7 +155,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t handle) {
     PASS_ERROR(enter(__func__));
     Stream stream = find_stream(handle);
     if (stream->device != event->device)
-        return report(cudaErrorInvalidResourceHandle);
+        return set_last_error(cudaErrorInvalidResourceHandle);
     std::lock_guard hold(stream->lock);
     event->stream = stream;
     event->position = stream->finished + stream->queue.size();
