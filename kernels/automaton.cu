@@ -1,11 +1,15 @@
-// The automaton: each thread walks backwards over a segment of its own, from far enough past its end that
-// every match which starts inside is whole.
+// The kernel for the automaton. A walk is serial, since each state depends on the one before. So the text
+// is cut into segments, and each thread walks backwards over one of them. It begins far enough past the
+// segment's end that every match which starts inside is whole.
 //
-// Lines and tallies need only the longest finding at each start, and are recorded on the way. For matches,
+// Lines and tallies need only the longest finding at each start, and are noted on the way. For matches,
 // and for whole words, the starts wait in a queue until there is one for every lane.
 //
-// Shared memory holds the warps' desks, the byte classes, and for tallies a counter for each of the shortest
-// findings, which are the frequent ones.
+// Memory: the moves are read from global memory. A block's shared memory holds, in this order,
+//
+//     where starts are queued, a WalkScratch for each warp
+//     the class of each of the 256 bytes
+//     for tallies without a queue, a counter for each of the shortest findings, which are the frequent ones
 #include "list/automaton.h"
 #include "parts.cuh"
 
@@ -28,9 +32,9 @@ struct Waiting {
     uint32_t uneven : 1;
 };
 
-// One for each warp.
-struct Desk {
-    Stage stage;
+// One for each warp, where starts are queued.
+struct WalkScratch {
+    PendingResults pending;
     Waiting queue[2 * WARP];
 };
 
@@ -50,7 +54,7 @@ template <bool UTF8, bool QUEUES> struct Walker {
     const uint16_t *classes;
     uint32_t *hot;
     uint32_t hot_count;
-    Desk &desk;
+    WalkScratch &scratch;
 
     uint32_t move;
     uint32_t reached; // the start of the last character taken
@@ -60,11 +64,11 @@ template <bool UTF8, bool QUEUES> struct Walker {
 
     // Takes the byte at `position`. Returns whether a character starts there.
     __device__ __forceinline__ bool step(uint32_t position, uint32_t byte) {
-        if (position >= job.range.text.size)
+        if (position >= job.chunk.text.size)
             return false;
         if (UTF8 && byte >= 0x80) {
             if (reached > position)
-                move = automaton_step_character(&job.rules, &automaton, classes, &job.range.text, move,
+                move = automaton_step_character(&job.rules, &automaton, classes, &job.chunk.text, move,
                                                 &reached, &uneven);
             return reached == position;
         }
@@ -104,10 +108,10 @@ template <bool UTF8, bool QUEUES> struct Walker {
         queued -= taken;
         __syncwarp();
         const Waiting waiting =
-            lane_index() < taken ? desk.queue[queued + lane_index()] : Waiting{NOWHERE, 0, 0};
-        collect(job, desk.stage, waiting.start, [&](Collector &collector) {
-            if (match_may_start(&job.rules, &job.range.text, waiting.start))
-                automaton_offer(&job.rules, &automaton, &job.range.text, waiting.start, waiting.finding,
+            lane_index() < taken ? scratch.queue[queued + lane_index()] : Waiting{NOWHERE, 0, 0};
+        collect(job, scratch.pending, waiting.start, [&](Collector &collector) {
+            if (match_may_start(&job.rules, &job.chunk.text, waiting.start))
+                automaton_offer(&job.rules, &automaton, &job.chunk.text, waiting.start, waiting.finding,
                                 UTF8 && waiting.uneven, Collector::take_falling, &collector);
         });
     }
@@ -115,7 +119,8 @@ template <bool UTF8, bool QUEUES> struct Walker {
     __device__ __forceinline__ void enqueue(bool found, uint32_t position) {
         const uint32_t lanes = __ballot_sync(ALL_LANES, found);
         if (found)
-            desk.queue[queued + rank_among(lanes)] = {position, automaton_finding(&automaton, move), uneven};
+            scratch.queue[queued + rank_among(lanes)] = {position, automaton_finding(&automaton, move),
+                                                         uneven};
         queued += __popc(lanes);
         if (queued >= WARP)
             test_queued();
@@ -123,16 +128,16 @@ template <bool UTF8, bool QUEUES> struct Walker {
 
     // The whole warp walks in step, each lane over the segment at its `first`, counted from the origin.
     __device__ __forceinline__ void walk(uint32_t first, uint32_t segment) {
-        const uint32_t origin = range_origin(job.range);
+        const uint32_t origin = chunk_origin(job.chunk);
         const uint32_t mask = automaton_finding_mask(&automaton);
         uint32_t left = SMALLER(segment + automaton.reach,
-                                job.range.text.size - origin - __shfl_sync(ALL_LANES, first, 0));
+                                job.chunk.text.size - origin - __shfl_sync(ALL_LANES, first, 0));
         left = static_cast<uint32_t>(round_up(left, LANE_BYTES));
         move = 0;
-        reached = SMALLER(origin + first + left, job.range.text.size);
+        reached = SMALLER(origin + first + left, job.chunk.text.size);
         uneven = false;
         while (left > 0) {
-            Bytes bytes = load_bytes(job.range.text, origin + first + left - LANE_BYTES);
+            Bytes bytes = load_bytes(job.chunk.text, origin + first + left - LANE_BYTES);
             const bool inside = left <= segment;
             uint32_t hits = 0;
 #pragma unroll 1
@@ -144,7 +149,7 @@ template <bool UTF8, bool QUEUES> struct Walker {
                 for (int shift = 24; shift >= 0; shift -= 8) {
                     uint32_t position = origin + first + --left;
                     bool found = step(position, quad >> shift & 0xff) && (move & mask) && inside &&
-                                 range_owns(job.range, position);
+                                 chunk_owns(job.chunk, position);
                     if (QUEUES && inside)
                         enqueue(found && !(after_word >> shift & 0x80), position);
                     if (!QUEUES && found && (job.sink.outputs & OUTPUT_TALLIES))
@@ -163,28 +168,28 @@ __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
     match_automaton(const __grid_constant__ Job job, const __grid_constant__ automaton automaton,
                     Layout layout) {
     DYNAMIC_SHARED(shared);
-    Desk *desks = reinterpret_cast<Desk *>(shared);
-    uint16_t *classes = reinterpret_cast<uint16_t *>(desks + (QUEUES ? blockDim.x / WARP : 0));
+    WalkScratch *warps = reinterpret_cast<WalkScratch *>(shared);
+    uint16_t *classes = reinterpret_cast<uint16_t *>(warps + (QUEUES ? blockDim.x / WARP : 0));
     uint32_t *hot = reinterpret_cast<uint32_t *>(classes + 256);
     for (uint32_t byte = threadIdx.x; byte < 256; byte += blockDim.x)
-        classes[byte] = automaton_class(&automaton, &job.range.text, static_cast<uint8_t>(byte));
+        classes[byte] = automaton_class(&automaton, &job.chunk.text, static_cast<uint8_t>(byte));
     for (uint32_t number = threadIdx.x; number < layout.hot_count; number += blockDim.x)
         hot[number] = 0;
     Walker<UTF8, QUEUES> walker = {
-        job,   automaton, classes, hot, layout.hot_count, desks[QUEUES ? threadIdx.x / WARP : 0], 0, 0,
+        job,   automaton, classes, hot, layout.hot_count, warps[QUEUES ? threadIdx.x / WARP : 0], 0, 0,
         false, 0,         0,       0};
     if (QUEUES)
-        stage_open(walker.desk.stage);
+        pending_clear(walker.scratch.pending);
     __syncthreads();
 
     const uint64_t segment = layout.segment;
-    const uint64_t extent = round_up(range_extent(job.range), 32);
+    const uint64_t extent = round_up(chunk_extent(job.chunk), 32);
     for (uint64_t first = (grid_thread() - lane_index()) * segment; first < extent;
          first += gridDim.x * blockDim.x * segment)
         walker.walk(static_cast<uint32_t>(SMALLER(first + lane_index() * segment, extent)), layout.segment);
     if (QUEUES) {
         walker.test_queued();
-        stage_flush(job, walker.desk.stage, 1);
+        pending_flush(job, walker.scratch.pending, 1);
     }
     if (walker.run_length > 0)
         walker.end_run();
@@ -210,12 +215,12 @@ cudaError_t launch_automaton(const device_limits &limits, enum fold fold, const 
     }
     const bool queues = job->rules.whole_words || (job->sink.outputs & OUTPUT_ANY_MATCHES);
     auto *kernel = queues ? queuing : direct;
-    size_t shared_size = (queues ? limits.threads / WARP * sizeof(Desk) : 0) + 256 * sizeof(uint16_t);
+    size_t shared_size = (queues ? limits.threads / WARP * sizeof(WalkScratch) : 0) + 256 * sizeof(uint16_t);
     size_t hot_count = 0;
     if (!queues && (job->sink.outputs & OUTPUT_TALLIES))
         hot_count = SMALLER(SMALLER(automaton.finding_count, MOST_HOT_FINDINGS),
                             (limits.shared_size - shared_size) / sizeof(uint32_t));
-    size_t extent = range_extent(job->range);
+    size_t extent = chunk_extent(job->chunk);
     size_t segment = divide_up(extent, static_cast<size_t>(limits.multiprocessors) * limits.threads);
     segment = SMALLER(segment, LARGER(AMPLE_SEGMENT, size_t{AMPLE_REACHES} * automaton.reach));
     segment =

@@ -1,9 +1,16 @@
-// One band: its filter sifts the positions, and the survivors climb its ladder.
+// The kernel for one band of a list. A warp probes the band's filter at the positions of a tile, and the
+// few that pass climb its ladder, which finds the entries that start there. sweep.cuh has the loop.
 //
-// FOLD_UTF8 is too slow for every position, so its kernels use a quick fold, and turn to it where that gives
-// up.
+// FOLD_UTF8 is too slow for every position. So the kernels for it use a quick fold, and climb again by the
+// full rules only where that gives up.
 //
-// Shared memory holds the warps' desks, then the table for FOLD_PAIRS, then the filter if that fits.
+// Memory: there is at most one block on each multiprocessor, and its shared memory holds, in this order,
+//
+//     a WarpScratch for each warp
+//     under FOLD_PAIRS, the table for two-byte characters
+//     the filter, if it fits
+//
+// A larger filter, the ladder and the entries are read from global memory.
 #include "fold.cuh"
 #include "list/filter.h"
 #include "list/ladder.h"
@@ -31,14 +38,14 @@ struct Resuming {
 // Out of line, so that this rare path takes neither registers nor cache from the usual one. For the same
 // reason `place` travels through it, and the quick climb is repeated here to learn how far it came.
 template <enum fold FOLD>
-DEVICE_COLD Place climb_by_full_rules(const Job &job, const band &band, Stage &stage, uint32_t start,
-                                      Place place) {
-    collect(job, stage, start, [&](Collector &collector) {
+DEVICE_COLD Place climb_by_full_rules(const Job &job, const band &band, PendingResults &pending,
+                                      uint32_t start, Place place) {
+    collect(job, pending, start, [&](Collector &collector) {
         Resuming resuming = {collector, 0};
-        const struct climb quick = {&job.rules, FOLD, &job.entries, &job.range.text, start};
+        const struct climb quick = {&job.rules, FOLD, &job.entries, &job.chunk.text, start};
         if (!job.rules.has_tails && (job.sink.outputs & (OUTPUT_ALL | OUTPUT_TALLIES)))
             climb_ladder(&quick, &band, Resuming::skip, &resuming);
-        const struct climb climb = {&job.rules, FOLD_UTF8, &job.entries, &job.range.text, start};
+        const struct climb climb = {&job.rules, FOLD_UTF8, &job.entries, &job.chunk.text, start};
         climb_ladder(&climb, &band, Resuming::take, &resuming);
     });
     return place;
@@ -107,22 +114,22 @@ template <enum fold FOLD> struct BandPart {
     case variant_of(shared, words, stride):                                                                  \
         return probe<shared, words, stride>(bytes);
 #define STRIDES(shared, words) VARIANT(shared, words, 1) VARIANT(shared, words, 2) VARIANT(shared, words, 4)
-#define KEYS(shared) STRIDES(shared, 1) STRIDES(shared, 2) STRIDES(shared, 3) STRIDES(shared, 4)
+#define SNIPPETS(shared) STRIDES(shared, 1) STRIDES(shared, 2) STRIDES(shared, 3) STRIDES(shared, 4)
         switch (variant) {
-            KEYS(false)
-            KEYS(true)
+            SNIPPETS(false)
+            SNIPPETS(true)
         default:
             __builtin_unreachable();
         }
-#undef KEYS
+#undef SNIPPETS
 #undef STRIDES
 #undef VARIANT
     }
 
-    __device__ __forceinline__ uint32_t sift(uint32_t at) const {
-        const Folded folded = load_folded<FOLD>(job.rules, pair_flips, job.range.text, at);
+    __device__ __forceinline__ uint32_t find_survivors(uint32_t at) const {
+        const Folded folded = load_folded<FOLD>(job.rules, pair_flips, job.chunk.text, at);
         uint32_t survivors = probe_variant(folded.bytes);
-        // A key that holds an uneven character cannot be judged here.
+        // A snippet that holds an uneven character cannot be judged here.
         if (fold_may_give_up(FOLD) && (__ballot_sync(ALL_LANES, folded.uneven) >> lane_index() & 3))
             survivors = group_starts(band.filter.stride);
         if (queues_single_starts(FOLD)) {
@@ -137,8 +144,8 @@ template <enum fold FOLD> struct BandPart {
 
     // Returns false if the full rules must go on.
     __device__ __forceinline__ bool climb(uint32_t start, Collector &collector) const {
-        const struct climb climb = {&job.rules, FOLD, &job.entries, &job.range.text, start};
-        if (!match_may_start(&job.rules, &job.range.text, start))
+        const struct climb climb = {&job.rules, FOLD, &job.entries, &job.chunk.text, start};
+        if (!match_may_start(&job.rules, &job.chunk.text, start))
             return true;
         if (!(fold_may_give_up(FOLD) && job.rules.has_tails) &&
             climb_ladder(&climb, &band, Collector::take, &collector))
@@ -148,16 +155,16 @@ template <enum fold FOLD> struct BandPart {
         return false;
     }
 
-    __device__ __forceinline__ bool test(Stage &stage, uint32_t start) {
+    __device__ __forceinline__ bool test(PendingResults &pending, uint32_t start) {
         bool finished = true;
-        collect(job, stage, start, [&](Collector &collector) { finished = climb(start, collector); });
+        collect(job, pending, start, [&](Collector &collector) { finished = climb(start, collector); });
         unfinished = finished ? NOWHERE : start;
         return !fold_may_give_up(FOLD) || !__any_sync(ALL_LANES, !finished);
     }
 };
 
 PORTABLE size_t size_before_filter(enum fold fold, uint32_t threads) {
-    return threads / WARP * sizeof(Desk) + (fold == FOLD_PAIRS ? PAIR_CODES * sizeof(uint16_t) : 0);
+    return threads / WARP * sizeof(WarpScratch) + (fold == FOLD_PAIRS ? PAIR_CODES * sizeof(uint16_t) : 0);
 }
 
 template <enum fold FOLD>
@@ -165,8 +172,8 @@ __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
     match_band(const __grid_constant__ Job job, const __grid_constant__ band band, uint32_t stretch,
                uint32_t shared_words) {
     DYNAMIC_SHARED(shared);
-    Desk *desks = reinterpret_cast<Desk *>(shared);
-    uint16_t *pair_flips = reinterpret_cast<uint16_t *>(desks + blockDim.x / WARP);
+    WarpScratch *warps = reinterpret_cast<WarpScratch *>(shared);
+    uint16_t *pair_flips = reinterpret_cast<uint16_t *>(warps + blockDim.x / WARP);
     uint4 *filter = shared + size_before_filter(FOLD, blockDim.x) / sizeof(uint4);
     for (uint32_t code = threadIdx.x; code < PAIR_CODES && FOLD == FOLD_PAIRS; code += blockDim.x)
         pair_flips[code] = job.rules.case_flips[CASED_CODES + code];
@@ -174,7 +181,7 @@ __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
         filter[i] = __ldg(reinterpret_cast<const uint4 *>(band.filter.words) + i);
     __syncthreads();
     uint32_t variant =
-        BandPart<FOLD>::variant_of(shared_words > 0, filter_key_words(&band.filter), band.filter.stride);
+        BandPart<FOLD>::variant_of(shared_words > 0, filter_snippet_words(&band.filter), band.filter.stride);
     BandPart<FOLD> part = {job,
                            band,
                            reinterpret_cast<const uint32_t *>(filter),
@@ -182,11 +189,11 @@ __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
                            filter_last_mask(&band.filter),
                            variant,
                            NOWHERE};
-    Desk &desk = desks[threadIdx.x / WARP];
-    Place place = sweep_start(job, desk, stretch);
+    WarpScratch &scratch = warps[threadIdx.x / WARP];
+    Place place = sweep_start(job, scratch, stretch);
     const uint32_t group_shift = queues_single_starts(FOLD) ? 0 : band.filter.stride / 2;
-    while (!sweep(job, desk, place, group_shift, 0, part))
-        place = climb_by_full_rules<FOLD>(job, band, desk.stage, part.unfinished, place);
+    while (!sweep(job, scratch, place, group_shift, 0, part))
+        place = climb_by_full_rules<FOLD>(job, band, scratch.pending, part.unfinished, place);
 }
 
 } // namespace
@@ -207,7 +214,7 @@ cudaError_t launch_band(const device_limits &limits, const rules &rules, const b
     if (shared_size + shared_words * sizeof(uint32_t) > limits.shared_size)
         shared_words = 0;
     shared_size += shared_words * sizeof(uint32_t);
-    Shape shape = sweep_shape(limits, job->range, shared_size);
+    Shape shape = sweep_shape(limits, job->chunk, shared_size);
     LAUNCH(kernel, shape.blocks, limits.threads, shared_size, stream, *job, band, shape.stretch,
            static_cast<uint32_t>(shared_words));
     return cudaGetLastError();

@@ -1,4 +1,10 @@
-// The end of a search for records: counters become tallies, and the count goes to the host.
+// When the matching kernels are through, a request's results are not yet complete: many tallies are still
+// counts in an array, and only the device knows how many results there are. Two small kernels append the
+// counts that are not 0 as tallies, and hand the number to the host. They leave both at 0 for the next
+// request.
+//
+// Memory: one thread takes one counter from global memory, and a warp claims the room for its tallies with
+// one atomic add. No shared memory is used.
 #include "warp.cuh"
 
 namespace {
@@ -6,8 +12,8 @@ namespace {
 constexpr uint32_t THREADS = 256;
 
 __global__ void append_counters(const __grid_constant__ sink sink) {
-    const uint32_t key = grid_thread();
-    const uint32_t count = key < sink.counter_count ? sink.counters[key] : 0;
+    const uint32_t subject = grid_thread();
+    const uint32_t count = subject < sink.counter_count ? sink.counters[subject] : 0;
     const uint32_t lanes = __ballot_sync(ALL_LANES, count);
     if (!lanes)
         return;
@@ -15,9 +21,9 @@ __global__ void append_counters(const __grid_constant__ sink sink) {
     unsigned long long index = __shfl_sync(ALL_LANES, first, 0) + rank_among(lanes);
     if (count == 0)
         return;
-    sink.counters[key] = 0;
+    sink.counters[subject] = 0;
     if (index < sink.capacity)
-        sink.tallies[index] = {key, count};
+        sink.tallies[index] = {subject, count};
 }
 
 __global__ void move_count(unsigned long long *from, unsigned long long *to) {

@@ -1,4 +1,11 @@
-// Folding the case of a lane's bytes in registers, for the filter.
+// A filter holds the entries with their case folded, so the text must be folded before each probe, and
+// decoding it a character at a time would be too slow. Here a lane folds its bytes several at a time:
+// ASCII by arithmetic, two-byte characters through a table, and only the rare longer ones singly. A
+// character whose length would change is left as it is and flagged, and the caller lets the starts near it
+// pass.
+//
+// Memory: the bytes stay in registers, and neighbouring lanes exchange what crosses between them by
+// shuffles. The caller keeps the table for two-byte characters in shared memory.
 #ifndef KERNELS_FOLD_CUH
 #define KERNELS_FOLD_CUH
 

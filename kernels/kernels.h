@@ -1,5 +1,9 @@
-/* The launchers. Each only enqueues work on a stream of the current device, and returns what launching did.
- * Every pointer, also inside a struct, is one that the device can reach. */
+/* The matching kernels, as the C code in src/gpu sees them. A search of one chunk is a few launches on one
+ * stream: launch_matching finds the matches and leaves them in a sink, launch_lines turns its hits into
+ * lines, launch_closing completes its results, and launch_ordering sorts its matches.
+ *
+ * A launcher only enqueues work on a stream of the current device, and returns what launching did. Every
+ * pointer, also inside a struct, is one that the device can reach. */
 #ifndef KERNELS_KERNELS_H
 #define KERNELS_KERNELS_H
 
@@ -17,8 +21,9 @@ struct device_limits {
     uint32_t shared_size; /* bytes for a block */
 };
 
-/* The starts [from, to) of a text. Nothing outside the text is read. */
-struct range {
+/* A chunk whose text is on the device. It owns the matches that start in [from, to), and nothing outside the
+ * text is read. */
+struct device_chunk {
     struct text text;
     uint32_t from, to;
     uint64_t offset; /* of position 0 in the whole text */
@@ -31,13 +36,13 @@ struct sink {
     /* OUTPUT_ANY_LINES: hits_size bytes, a bit for each start of a match. All 0 between searches. */
     uint32_t *hits;
 
-    /* The records appended so far. It counts on past the capacity, and those records are dropped. */
+    /* The results appended so far. It counts on past the capacity, and those results are dropped. */
     unsigned long long *count;
     unsigned long long capacity;
     manygrep_match *matches;
     struct tally *tallies;
 
-    /* OUTPUT_TALLIES: counts for the lowest keys, all 0 between searches; or else one for each entry. */
+    /* OUTPUT_TALLIES: counts for the lowest subjects, all 0 between searches; or else one for each entry. */
     uint32_t *counters;
     uint32_t counter_count;
     unsigned long long *totals;
@@ -66,11 +71,11 @@ cudaError_t prepare_matching(const struct device_limits *limits, const struct ta
 
 /* One kernel for each part of the list. Under OUTPUT_LONGEST each part appends its own longest. */
 cudaError_t launch_matching(const struct device_limits *limits, const struct tables *tables,
-                            const struct range *range, const struct sink *sink, cudaStream_t stream);
+                            const struct device_chunk *chunk, const struct sink *sink, cudaStream_t stream);
 
 /* Turns hits into a summary and, unless `lines` is NULL, up to `capacity` lines. Clears the hits. `scratch`
  * has room for MOST_SUMMARIES. */
-cudaError_t launch_lines(const struct device_limits *limits, const struct range *range, uint32_t *hits,
+cudaError_t launch_lines(const struct device_limits *limits, const struct device_chunk *chunk, uint32_t *hits,
                          struct line_summary *scratch, struct line *lines, uint32_t capacity,
                          struct line_summary *summary, cudaStream_t stream);
 

@@ -1,5 +1,5 @@
-// The two pieces of CUDA syntax that are not C++, as macros, so that the tests can compile the
-// kernels for the host with definitions of their own.
+// The tests compile the kernels for the host, where CUDA's syntax for a launch and for dynamic shared
+// memory does not exist. So the kernels write both as macros, which the tests define in their own way.
 #ifndef KERNELS_LAUNCH_CUH
 #define KERNELS_LAUNCH_CUH
 

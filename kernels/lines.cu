@@ -1,5 +1,11 @@
-// From the bitmap of hits to lines. Each warp sums up one stretch of the text, 32 bytes a lane at a time. A
-// second kernel joins the summaries before each stretch, and with them lists the stretch's matched lines.
+// The matching kernels only set a bit where a match starts. Two kernels here turn those hits into lines,
+// although a line may reach across the work of many warps. In the first, each warp sums up one stretch of
+// the text. In the second, each joins the summaries before its stretch, which tells it the number of its
+// first line and where its output goes, and lists its matched lines.
+//
+// Memory: a lane takes 32 bytes of text and the one word of hits that belongs to them, and the last kernel
+// to read that word clears it. The summaries, one for each stretch, are in global memory. No shared memory
+// is used.
 #include "engine/lines.h"
 #include "warp.cuh"
 
@@ -11,7 +17,7 @@ constexpr uint32_t THREADS = 128;
 constexpr line_summary NO_LINES = {0, 0, NOWHERE, false, false};
 
 struct LineJob {
-    struct range range;
+    struct device_chunk chunk;
     uint32_t *hits;
     line_summary *summaries;
     uint32_t stretch, stretch_count;
@@ -41,33 +47,30 @@ DEVICE line_summary join_lanes(line_summary own) {
 }
 
 DEVICE line_summary join_first(const line_summary *summaries, uint32_t count) {
-    uint32_t share = (count + WARP - 1) / WARP;
+    uint32_t per_lane = (count + WARP - 1) / WARP;
     line_summary own = NO_LINES;
-    for (uint32_t i = lane_index() * share; i < SMALLER(count, (lane_index() + 1) * share); i++)
+    for (uint32_t i = lane_index() * per_lane; i < SMALLER(count, (lane_index() + 1) * per_lane); i++)
         own = join(own, summaries[i]);
     return join_lanes(own);
 }
 
 // A lane's 32 positions, a bit for each.
 struct Cell {
-    uint32_t position; // of bit 0, counted from the range's start
+    uint32_t position; // of bit 0, counted from the chunk's start
     uint32_t terminators, nuls, hits;
 };
 
 DEVICE Cell read_cell(const LineJob &job, uint32_t index, bool clear) {
-    const range &range = job.range;
-    const uint32_t at = range_origin(range) + index;
-    Cell cell = {at - range.from, 0, 0, 0};
-    if (index >= range_extent(range))
+    const device_chunk &chunk = job.chunk;
+    const uint32_t at = chunk_origin(chunk) + index;
+    Cell cell = {at - chunk.from, 0, 0, 0};
+    if (index >= chunk_extent(chunk))
         return cell;
-    auto is_end = [&](uint32_t quad) {
-        return ~(differing(quad, range.text.terminators[0]) & differing(quad, range.text.terminators[1]));
-    };
     auto is_nul = [](uint32_t quad) { return ~differing(quad, 0); };
-    const Bytes bytes = load_bytes(range.text, at);
+    const Bytes bytes = load_bytes(chunk.text, at);
     uint32_t owned =
-        static_cast<uint32_t>(low_bits(range.to - at) & ~low_bits(index == 0 ? range.from - at : 0));
-    cell.terminators = byte_mask(bytes, is_end) & owned;
+        static_cast<uint32_t>(low_bits(chunk.to - at) & ~low_bits(index == 0 ? chunk.from - at : 0));
+    cell.terminators = terminator_mask(chunk.text, bytes) & owned;
     cell.nuls = byte_mask(bytes, is_nul) & owned;
     cell.hits = job.hits[index / 32];
     if (clear && cell.hits)
@@ -89,7 +92,7 @@ DEVICE uint32_t match_cells(const Cell &cell, bool &open) {
 }
 
 DEVICE uint32_t stretch_end(const LineJob &job, uint32_t stretch) {
-    return SMALLER((stretch + 1) * job.stretch, range_extent(job.range));
+    return SMALLER((stretch + 1) * job.stretch, chunk_extent(job.chunk));
 }
 
 __global__ void summarise_lines(const __grid_constant__ LineJob job) {
@@ -146,8 +149,8 @@ DEVICE void list_stretch(const LineJob &job, uint32_t stretch) {
     }
 }
 
-// The first warp reports the whole, and each of the others lists a stretch.
-__global__ void report_lines(const __grid_constant__ LineJob job, line_summary *summary) {
+// The first warp writes the summary of the whole, and each of the others lists a stretch.
+__global__ void write_lines(const __grid_constant__ LineJob job, line_summary *summary) {
     const uint32_t warp = grid_thread() / WARP;
     if (warp == 0) {
         line_summary whole = join_first(job.summaries, job.stretch_count);
@@ -160,13 +163,13 @@ __global__ void report_lines(const __grid_constant__ LineJob job, line_summary *
 
 } // namespace
 
-cudaError_t launch_lines(const device_limits *limits, const range *range, uint32_t *hits,
+cudaError_t launch_lines(const device_limits *limits, const device_chunk *chunk, uint32_t *hits,
                          line_summary *scratch, line *lines, uint32_t capacity, line_summary *summary,
                          cudaStream_t stream) {
-    const uint32_t extent = range_extent(*range);
+    const uint32_t extent = chunk_extent(*chunk);
     const auto stretch =
         static_cast<uint32_t>(round_up(LARGER(SHORTEST_STRETCH, divide_up(extent, MOST_SUMMARIES)), STEP));
-    const LineJob job = {*range, hits,    scratch, stretch, static_cast<uint32_t>(divide_up(extent, stretch)),
+    const LineJob job = {*chunk, hits,    scratch, stretch, static_cast<uint32_t>(divide_up(extent, stretch)),
                          lines,  capacity};
     const uint32_t threads = SMALLER(THREADS, limits->threads);
     const auto blocks = static_cast<uint32_t>(divide_up(job.stretch_count + 1, threads / WARP));
@@ -174,6 +177,6 @@ cudaError_t launch_lines(const device_limits *limits, const range *range, uint32
     cudaError_t error = cudaGetLastError();
     if (error != cudaSuccess)
         return error;
-    LAUNCH(report_lines, lines ? blocks : 1, threads, 0, stream, job, summary);
+    LAUNCH(write_lines, lines ? blocks : 1, threads, 0, stream, job, summary);
     return cudaGetLastError();
 }

@@ -1,4 +1,6 @@
-// Runs a kernel for each part of a list.
+// A list is cut into parts, and each is a pass over the text with a kernel of its own. This file launches
+// them one after another on one stream. They all write to the same sink, so the caller need not know how
+// many there were.
 #include "parts.cuh"
 
 static cudaError_t each_part(const device_limits &limits, const tables &tables, const Job *job,
@@ -18,8 +20,8 @@ cudaError_t prepare_matching(const device_limits *limits, const tables *tables) 
     return each_part(*limits, *tables, nullptr, nullptr);
 }
 
-cudaError_t launch_matching(const device_limits *limits, const tables *tables, const range *range,
+cudaError_t launch_matching(const device_limits *limits, const tables *tables, const device_chunk *chunk,
                             const sink *sink, cudaStream_t stream) {
-    const Job job = {tables->rules, tables->entries, *range, *sink, tables->automaton.finding_count};
+    const Job job = {tables->rules, tables->entries, *chunk, *sink, tables->automaton.finding_count};
     return each_part(*limits, *tables, &job, stream);
 }

@@ -1,7 +1,13 @@
-// Sorting and compacting matches, with CUB. Offset and length become one key of as few bits as they need.
+// Warps append their matches in any order, but an answer has them by offset and then length. This file
+// packs those two into one number of as few bits as they need, sorts the numbers with CUB, and unpacks
+// them. Where only the longest match at each offset is wanted, it sorts that one first and drops the
+// others.
 //
-// The sort is by radix. DeviceMergeSort would need no keys, but in CUDA 13.0 it has a data race on Hopper
-// cards that shows when several streams sort at once.
+// The sort is by radix. DeviceMergeSort would need no packing, but in CUDA 13.0 it has a data race on
+// Hopper cards that shows when several streams sort at once.
+//
+// Memory: the caller's scratch holds two arrays of packed numbers, then two of entries, between which the
+// sort goes back and forth. The rest is CUB's.
 #include "warp.cuh"
 
 #include <cub/device/device_radix_sort.cuh>
@@ -12,7 +18,7 @@ namespace {
 constexpr uint32_t THREADS = 256;
 constexpr size_t ALIGNMENT = 256;
 
-using Keys = cub::DoubleBuffer<uint64_t>;
+using Packed = cub::DoubleBuffer<uint64_t>;
 using Entries = cub::DoubleBuffer<uint32_t>;
 
 struct Packing {
@@ -22,19 +28,19 @@ struct Packing {
     uint32_t length_flip; // all those bits, to put the longest first
 };
 
-__global__ void pack(Packing packing, const manygrep_match *matches, uint64_t *keys, uint32_t *entries) {
+__global__ void pack(Packing packing, const manygrep_match *matches, uint64_t *packed, uint32_t *entries) {
     for (uint64_t i = grid_thread(); i < packing.count; i += gridDim.x * blockDim.x) {
-        keys[i] = (matches[i].offset - packing.first_offset) << packing.length_bits |
-                  (matches[i].length ^ packing.length_flip);
+        packed[i] = (matches[i].offset - packing.first_offset) << packing.length_bits |
+                    (matches[i].length ^ packing.length_flip);
         entries[i] = matches[i].entry;
     }
 }
 
-__global__ void unpack(Packing packing, const uint64_t *keys, const uint32_t *entries,
+__global__ void unpack(Packing packing, const uint64_t *packed, const uint32_t *entries,
                        manygrep_match *matches) {
     for (uint64_t i = grid_thread(); i < packing.count; i += gridDim.x * blockDim.x)
-        matches[i] = {(keys[i] >> packing.length_bits) + packing.first_offset,
-                      static_cast<uint32_t>(keys[i] & low_bits(packing.length_bits)) ^ packing.length_flip,
+        matches[i] = {(packed[i] >> packing.length_bits) + packing.first_offset,
+                      static_cast<uint32_t>(packed[i] & low_bits(packing.length_bits)) ^ packing.length_flip,
                       entries[i]};
 }
 
@@ -57,7 +63,7 @@ uint32_t bit_width(uint64_t value) {
     return 64 - __builtin_clzll(value | 1);
 }
 
-// Scratch memory starts with two arrays of keys and two of entries, and the rest is CUB's.
+// The part of the scratch memory that is not CUB's.
 size_t arrays_size(uint64_t count) {
     return round_up(count, ALIGNMENT) * 2 * (sizeof(uint64_t) + sizeof(uint32_t));
 }
@@ -67,11 +73,11 @@ size_t arrays_size(uint64_t count) {
 cudaError_t ordering_scratch_size(uint64_t count, size_t *size) {
     size_t for_sort = 0;
     size_t for_unique = 0;
-    Keys keys;
+    Packed packed;
     Entries entries;
     ordering largest = {};
     largest.count = count;
-    cudaError_t error = cub::DeviceRadixSort::SortPairs(nullptr, for_sort, keys, entries, count);
+    cudaError_t error = cub::DeviceRadixSort::SortPairs(nullptr, for_sort, packed, entries, count);
     if (error == cudaSuccess)
         error = unique(nullptr, for_unique, largest, nullptr);
     *size = arrays_size(count) + round_up(LARGER(for_sort, for_unique), ALIGNMENT);
@@ -81,15 +87,15 @@ cudaError_t ordering_scratch_size(uint64_t count, size_t *size) {
 cudaError_t launch_ordering(const device_limits *limits, const ordering *ordering, cudaStream_t stream) {
     const uint64_t count = ordering->count;
     const uint32_t length_bits = bit_width(ordering->longest);
-    const uint32_t key_bits = length_bits + bit_width(ordering->offset_span);
-    if (key_bits > 64)
+    const uint32_t packed_bits = length_bits + bit_width(ordering->offset_span);
+    if (packed_bits > 64)
         return cudaErrorInvalidValue;
     const Packing packing = {count, ordering->first_offset, length_bits,
                              ordering->kept ? static_cast<uint32_t>(low_bits(length_bits)) : 0};
     const size_t room = round_up(count, ALIGNMENT);
-    auto *key_arrays = static_cast<uint64_t *>(ordering->scratch);
-    auto *entry_arrays = reinterpret_cast<uint32_t *>(key_arrays + 2 * room);
-    Keys keys(key_arrays, key_arrays + room);
+    auto *packed_arrays = static_cast<uint64_t *>(ordering->scratch);
+    auto *entry_arrays = reinterpret_cast<uint32_t *>(packed_arrays + 2 * room);
+    Packed packed(packed_arrays, packed_arrays + room);
     Entries entries(entry_arrays, entry_arrays + room);
     void *rest = entry_arrays + 2 * room;
     size_t rest_size = ordering->scratch_size - arrays_size(count);
@@ -97,14 +103,15 @@ cudaError_t launch_ordering(const device_limits *limits, const ordering *orderin
     const auto blocks =
         static_cast<uint32_t>(SMALLER(divide_up(count, threads), size_t{8} * limits->multiprocessors));
 
-    LAUNCH(pack, blocks, threads, 0, stream, packing, ordering->matches, keys.Current(), entries.Current());
+    LAUNCH(pack, blocks, threads, 0, stream, packing, ordering->matches, packed.Current(), entries.Current());
     cudaError_t error = cudaGetLastError();
     if (error == cudaSuccess)
-        error = cub::DeviceRadixSort::SortPairs(rest, rest_size, keys, entries, count, 0,
-                                                static_cast<int>(key_bits), stream);
+        error = cub::DeviceRadixSort::SortPairs(rest, rest_size, packed, entries, count, 0,
+                                                static_cast<int>(packed_bits), stream);
     if (error != cudaSuccess)
         return error;
-    LAUNCH(unpack, blocks, threads, 0, stream, packing, keys.Current(), entries.Current(), ordering->matches);
+    LAUNCH(unpack, blocks, threads, 0, stream, packing, packed.Current(), entries.Current(),
+           ordering->matches);
     error = cudaGetLastError();
     return error == cudaSuccess && ordering->kept ? unique(rest, rest_size, *ordering, stream) : error;
 }

@@ -1,4 +1,6 @@
-// The kernels for the parts of a list, as matching.cu sees them. A NULL job only prepares the kernel.
+// Each kind of part of a list has its own kernel: a band, the automaton, and the table of whole lines.
+// These are their launchers, which matching.cu calls. Given a NULL job, a launcher only loads its kernel
+// and lets it have the device's shared memory.
 #ifndef KERNELS_PARTS_CUH
 #define KERNELS_PARTS_CUH
 

@@ -1,5 +1,10 @@
-// Recording matches. A warp gathers its records in shared memory, and appends them to the global array with
-// one atomic add for 32 or more.
+// Thousands of warps append their matches to one array, and an atomic add for each match would make them
+// queue at its counter. So a warp gathers its results, and appends them with one add once it has 32 or
+// more. A Collector takes the matches at one start, and turns them into what the request asks for:
+// results, counts, or a bit for the line.
+//
+// Memory: each warp has its PendingResults in shared memory. The counter, the bitmap of hits and the array
+// are those of struct sink.
 #ifndef KERNELS_SINK_CUH
 #define KERNELS_SINK_CUH
 
@@ -9,75 +14,75 @@
 struct Job {
     struct rules rules;
     struct entries entries;
-    struct range range;
+    struct device_chunk chunk;
     struct sink sink;
-    uint32_t first_entry_key; // of tallies
+    uint32_t first_entry_subject; // of tallies
 };
 
-// A match; or a tally, with its key in `entry`.
-struct Record {
+// A match; or a tally, with its subject in `entry`.
+struct Result {
     uint32_t start, length, entry;
 };
 
-// One for each warp.
-struct alignas(16) Stage {
+// The results that a warp has not appended yet.
+struct alignas(16) PendingResults {
     static constexpr uint32_t ROOM = 2 * WARP;
     uint32_t count;
-    Record records[ROOM];
+    Result results[ROOM];
 };
 
-DEVICE void store_record(const Job &job, unsigned long long index, Record record) {
+DEVICE void store_result(const Job &job, unsigned long long index, Result result) {
     if (index >= job.sink.capacity)
         return;
     if (job.sink.outputs & OUTPUT_TALLIES)
-        job.sink.tallies[index] = {record.entry, 1};
+        job.sink.tallies[index] = {result.entry, 1};
     else
-        job.sink.matches[index] = {job.range.offset + record.start, record.length, record.entry};
+        job.sink.matches[index] = {job.chunk.offset + result.start, result.length, result.entry};
 }
 
-DEVICE void stage_open(Stage &stage) {
+DEVICE void pending_clear(PendingResults &pending) {
     if (lane_index() == 0)
-        stage.count = 0;
+        pending.count = 0;
     __syncwarp();
 }
 
-// Lanes may call this on their own. The stage overflows only where each start has several matches.
-DEVICE void stage_add(const Job &job, Stage &stage, Record record) {
-    uint32_t index = atomicAdd(&stage.count, 1);
-    if (index < Stage::ROOM)
-        stage.records[index] = record;
+// Lanes may call this on their own. `pending` overflows only where each start has several matches.
+DEVICE void pending_add(const Job &job, PendingResults &pending, Result result) {
+    uint32_t index = atomicAdd(&pending.count, 1);
+    if (index < PendingResults::ROOM)
+        pending.results[index] = result;
     else
-        store_record(job, atomicAdd(job.sink.count, 1), record);
+        store_result(job, atomicAdd(job.sink.count, 1), result);
 }
 
-// The whole warp calls this. Appends the staged records if there are at least `least`.
-DEVICE void stage_flush(const Job &job, Stage &stage, uint32_t least) {
+// The whole warp calls this. Appends the pending results if there are at least `least`.
+DEVICE void pending_flush(const Job &job, PendingResults &pending, uint32_t least) {
     __syncwarp();
-    uint32_t count = SMALLER(stage.count, Stage::ROOM);
+    uint32_t count = SMALLER(pending.count, PendingResults::ROOM);
     __syncwarp();
     if (count < least)
         return;
     unsigned long long first = 0;
     if (lane_index() == 0) {
         first = atomicAdd(job.sink.count, count);
-        stage.count = 0;
+        pending.count = 0;
     }
     first = __shfl_sync(ALL_LANES, first, 0);
 #pragma unroll 1
     for (uint32_t i = lane_index(); i < count; i += WARP)
-        store_record(job, first + i, stage.records[i]);
+        store_result(job, first + i, pending.results[i]);
     __syncwarp();
 }
 
 // Takes the matches at one start.
 struct Collector {
     const Job &job;
-    Stage &stage;
-    Record longest; // its length is 0 until there is one
+    PendingResults &pending;
+    Result longest; // its length is 0 until there is one
     bool hit;
 
-    __device__ Collector(const Job &its_job, Stage &its_stage, uint32_t start)
-        : job(its_job), stage(its_stage), longest{start, 0, 0}, hit(false) {
+    __device__ Collector(const Job &its_job, PendingResults &its_pending, uint32_t start)
+        : job(its_job), pending(its_pending), longest{start, 0, 0}, hit(false) {
     }
 
     // A match_taker, for matches in any order.
@@ -87,18 +92,18 @@ struct Collector {
         self.hit = true;
         if (length == 0 || !(sink.outputs & OUTPUT_ANY_RESULTS))
             return sink.outputs & OUTPUT_ANY_RESULTS;
-        uint32_t key = self.job.first_entry_key + entry;
+        uint32_t subject = self.job.first_entry_subject + entry;
         if (sink.outputs & OUTPUT_ALL)
-            stage_add(self.job, self.stage, {self.longest.start, length, entry});
+            pending_add(self.job, self.pending, {self.longest.start, length, entry});
         else if (sink.outputs & OUTPUT_LONGEST)
             self.longest =
-                length > self.longest.length ? Record{self.longest.start, length, entry} : self.longest;
+                length > self.longest.length ? Result{self.longest.start, length, entry} : self.longest;
         else if (sink.totals)
             atomicAdd(&sink.totals[entry], 1);
-        else if (key < sink.counter_count)
-            atomicAdd(&sink.counters[key], 1);
+        else if (subject < sink.counter_count)
+            atomicAdd(&sink.counters[subject], 1);
         else
-            stage_add(self.job, self.stage, {0, 0, key});
+            pending_add(self.job, self.pending, {0, 0, subject});
         return true;
     }
 
@@ -110,17 +115,18 @@ struct Collector {
 };
 
 // The whole warp calls this, each lane with a start or NOWHERE. `test` offers that start's matches.
-template <class Test> DEVICE void collect(const Job &job, Stage &stage, uint32_t start, Test test) {
-    if (range_owns(job.range, start)) {
-        Collector collector(job, stage, start);
+template <class Test>
+DEVICE void collect(const Job &job, PendingResults &pending, uint32_t start, Test test) {
+    if (chunk_owns(job.chunk, start)) {
+        Collector collector(job, pending, start);
         test(collector);
         if (collector.longest.length > 0)
-            stage_add(job, stage, collector.longest);
-        const uint32_t index = start - range_origin(job.range);
+            pending_add(job, pending, collector.longest);
+        const uint32_t index = start - chunk_origin(job.chunk);
         if (collector.hit && (job.sink.outputs & OUTPUT_ANY_LINES))
             atomicOr(&job.sink.hits[index / 32], 1U << index % 32);
     }
-    stage_flush(job, stage, WARP);
+    pending_flush(job, pending, WARP);
 }
 
 #endif

@@ -1,4 +1,10 @@
-// What every kernel needs: its place in the grid, and aligned loads from a text of any alignment.
+// A GPU reads quickly only in wide, aligned loads, but a text may start and end anywhere. So the kernels
+// count positions from an aligned origin just before the chunk's first, and each lane of a warp takes 32
+// bytes from there on. Bytes outside the text read as zeros.
+//
+// Memory: a lane holds its bytes in eight registers, called quads, with the first byte lowest. The
+// functions at the end test the four bytes of a quad at once, and gather the answers into a mask with a
+// bit for each byte.
 #ifndef KERNELS_WARP_CUH
 #define KERNELS_WARP_CUH
 
@@ -26,17 +32,17 @@ DEVICE uint32_t rank_among(uint32_t lanes) {
 
 // Kernels count from the last position before `from` whose address is a multiple of 32, and so do the bits
 // of `hits`. It may lie before the text, and is then a small negative number, wrapped around.
-PORTABLE uint32_t range_origin(const range &range) {
-    return range.from - 1 -
-           static_cast<uint32_t>((reinterpret_cast<uintptr_t>(range.text.bytes) + range.from - 1) % 32);
+PORTABLE uint32_t chunk_origin(const device_chunk &chunk) {
+    return chunk.from - 1 -
+           static_cast<uint32_t>((reinterpret_cast<uintptr_t>(chunk.text.bytes) + chunk.from - 1) % 32);
 }
 
-PORTABLE uint32_t range_extent(const range &range) {
-    return range.to - range_origin(range);
+PORTABLE uint32_t chunk_extent(const device_chunk &chunk) {
+    return chunk.to - chunk_origin(chunk);
 }
 
-DEVICE bool range_owns(const range &range, uint32_t position) {
-    return position - range.from < range.to - range.from;
+DEVICE bool chunk_owns(const device_chunk &chunk, uint32_t position) {
+    return position - chunk.from < chunk.to - chunk.from;
 }
 
 // The bytes of one lane, as words of four.
@@ -104,6 +110,13 @@ template <class Test> DEVICE uint32_t byte_mask(const Bytes &bytes, Test test) {
     for (uint32_t i = LANE_QUADS; i-- > 0;)
         mask = __funnelshift_r((test(bytes.quads[i]) & 0x80808080) * 0x00204081, mask, 28);
     return mask;
+}
+
+// A bit for each byte that ends a line.
+DEVICE uint32_t terminator_mask(const text &text, const Bytes &bytes) {
+    return byte_mask(bytes, [&](uint32_t quad) {
+        return ~(differing(quad, text.terminators[0]) & differing(quad, text.terminators[1]));
+    });
 }
 
 #endif

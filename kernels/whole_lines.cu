@@ -1,4 +1,9 @@
-// Whole-line matching: the survivors are the positions after a terminator, and each looks its line up.
+// The kernel for a list whose entries must be whole lines. A match can then start only where a line does,
+// so no filter is needed. The survivors of a tile are the starts of the lines whose length some entry
+// might have, and each looks its line up in the table of whole entries. sweep.cuh has the loop.
+//
+// Memory: shared memory holds a WarpScratch for each warp. The table and the entries are read from global
+// memory.
 #include "list/whole_line.h"
 #include "parts.cuh"
 #include "sweep.cuh"
@@ -21,12 +26,10 @@ template <enum fold FOLD> struct LinePart {
     const Job &job;
 
     // Bit i stands for the start after byte i. Most lines are ruled out by their length alone.
-    __device__ __forceinline__ uint32_t sift(uint32_t at) const {
-        const text &text = job.range.text;
+    __device__ __forceinline__ uint32_t find_survivors(uint32_t at) const {
+        const text &text = job.chunk.text;
         const Bytes bytes = load_bytes(text, at);
-        uint32_t ends = byte_mask(bytes, [&](uint32_t quad) {
-            return ~(differing(quad, text.terminators[0]) & differing(quad, text.terminators[1]));
-        });
+        uint32_t ends = terminator_mask(text, bytes);
         auto bit_of = [at](uint32_t position) {
             return position - at < LANE_BYTES ? 1U << (position - at) : 0;
         };
@@ -40,10 +43,10 @@ template <enum fold FOLD> struct LinePart {
         return widest <= LANE_BYTES ? starts & any_within(ahead, widest) : starts;
     }
 
-    __device__ __forceinline__ bool test(Stage &stage, uint32_t start) const {
-        collect(job, stage, start, [&](Collector &collector) {
-            if (whole_line_may_start(&job.rules, &job.range.text, start))
-                probe_whole_line(&job.rules, FOLD, &job.entries, &job.range.text, start, Collector::take,
+    __device__ __forceinline__ bool test(PendingResults &pending, uint32_t start) const {
+        collect(job, pending, start, [&](Collector &collector) {
+            if (whole_line_may_start(&job.rules, &job.chunk.text, start))
+                probe_whole_line(&job.rules, FOLD, &job.entries, &job.chunk.text, start, Collector::take,
                                  &collector);
         });
         return true;
@@ -55,9 +58,9 @@ __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
     match_whole_lines(const __grid_constant__ Job job, uint32_t stretch) {
     DYNAMIC_SHARED(shared);
     LinePart<FOLD> part = {job};
-    Desk &desk = reinterpret_cast<Desk *>(shared)[threadIdx.x / WARP];
-    Place place = sweep_start(job, desk, stretch);
-    sweep(job, desk, place, 0, 1, part);
+    WarpScratch &scratch = reinterpret_cast<WarpScratch *>(shared)[threadIdx.x / WARP];
+    Place place = sweep_start(job, scratch, stretch);
+    sweep(job, scratch, place, 0, 1, part);
 }
 
 } // namespace
@@ -69,8 +72,8 @@ cudaError_t launch_whole_lines(const device_limits &limits, enum fold fold, cons
                                         : match_whole_lines<FOLD_UTF8>;
     if (!job)
         return allow_shared_memory(limits, kernel);
-    size_t shared_size = limits.threads / WARP * sizeof(Desk);
-    Shape shape = sweep_shape(limits, job->range, shared_size);
+    size_t shared_size = limits.threads / WARP * sizeof(WarpScratch);
+    Shape shape = sweep_shape(limits, job->chunk, shared_size);
     LAUNCH(kernel, shape.blocks, limits.threads, shared_size, stream, *job, shape.stretch);
     return cudaGetLastError();
 }

@@ -44,29 +44,29 @@ static void sift_by_teddy(const struct scan *scan, const struct block_view *bloc
     }
 }
 
-/* A vector loaded at some byte holds a word of the keys at every fourth position from there. So the Bloom
+/* A vector loaded at some byte holds a word of the snippets at every fourth position from there. So the Bloom
  * filter takes 4 / stride such phases, and needs no shuffle. */
 struct probing {
     const uint32_t *words;
     uint32_t shift, last_mask;
-    uint32_t key_words, stride; /* constants in the loops */
+    uint32_t snippet_words, stride; /* constants in the loops */
 };
 
 #define EACH_PHASE(phase, stride) UNROLLED for (uint32_t phase = 0; (phase) < 4; (phase) += (stride))
 
 /* As filter_hash. */
-PORTABLE word_vector hash_keys(struct probing probing, const uint8_t *bytes) {
-    const uint8_t *keys = bytes + probing.stride - 1;
+PORTABLE word_vector hash_snippets(struct probing probing, const uint8_t *bytes) {
+    const uint8_t *snippets = bytes + probing.stride - 1;
     word_vector hashes = {0};
-    UNROLLED for (uint32_t i = 0; i < probing.key_words; i++) {
-        word_vector words = (word_vector)load_vector(keys + (size_t)4 * i);
-        hashes += (i + 1 < probing.key_words ? words : words & probing.last_mask) * FILTER_FACTOR(i);
+    UNROLLED for (uint32_t i = 0; i < probing.snippet_words; i++) {
+        word_vector words = (word_vector)load_vector(snippets + (size_t)4 * i);
+        hashes += (i + 1 < probing.snippet_words ? words : words & probing.last_mask) * FILTER_FACTOR(i);
     }
     return hashes;
 }
 
-/* As filter_test. A key that passes makes the byte of its phase's first position 1. */
-PORTABLE word_vector test_keys(struct probing probing, word_vector hashes, uint32_t phase) {
+/* As filter_test. A snippet that passes makes the byte of its phase's first position 1. */
+PORTABLE word_vector test_snippets(struct probing probing, word_vector hashes, uint32_t phase) {
     word_vector words = gather(probing.words, hashes >> probing.shift);
     word_vector fields = hashes * FILTER_BIT_FACTOR;
     word_vector passed = select_bits(words, fields >> 27) & select_bits(words, fields >> 22) &
@@ -83,19 +83,19 @@ PORTABLE void sift_near(struct probing probing, const struct block_view *block, 
         for (size_t at = 0; at < 64; at += VECTOR_SIZE) {
             word_vector passed = {0};
             EACH_PHASE(phase, probing.stride)
-            passed |= test_keys(probing, hash_keys(probing, bytes + at + phase), phase);
+            passed |= test_snippets(probing, hash_snippets(probing, bytes + at + phase), phase);
             found |= nonzero_bytes((byte_vector)passed) << at;
         }
         bits[i] = found * low_bits(probing.stride);
     }
 }
 
-/* Hashes the keys of 64 positions, and starts to fetch their words. */
+/* Hashes the snippets of 64 positions, and starts to fetch their words. */
 PORTABLE void start_probes(struct probing probing, const uint8_t *bytes, word_vector *hashes) {
     for (size_t at = 0; at < 64; at += VECTOR_SIZE) {
         EACH_PHASE(phase, probing.stride) {
             uint32_t indices[VECTOR_WORDS];
-            *hashes = hash_keys(probing, bytes + at + phase);
+            *hashes = hash_snippets(probing, bytes + at + phase);
             store_words(indices, *hashes++ >> probing.shift);
             UNROLLED for (size_t i = 0; i < VECTOR_WORDS; i++) {
                 __builtin_prefetch(probing.words + indices[i]);
@@ -109,7 +109,7 @@ PORTABLE uint64_t finish_probes(struct probing probing, const word_vector *hashe
     for (size_t at = 0; at < 64; at += VECTOR_SIZE) {
         word_vector passed = {0};
         EACH_PHASE(phase, probing.stride)
-        passed |= test_keys(probing, *hashes++, phase);
+        passed |= test_snippets(probing, *hashes++, phase);
         found |= nonzero_bytes((byte_vector)passed) << at;
     }
     return found * low_bits(probing.stride);
@@ -138,8 +138,9 @@ PORTABLE bool is_near(const struct filter *filter) {
 PORTABLE void sift_with_stride(const struct filter *filter, uint32_t stride, const struct block_view *block,
                                const uint8_t *ahead, uint64_t *bits) {
     struct probing probing = {filter->words, filter->shift, filter_last_mask(filter), 0, stride};
-    UNROLLED for (probing.key_words = 1; probing.key_words <= LONGEST_KEY / 4; probing.key_words++) {
-        if (probing.key_words != filter_key_words(filter))
+    UNROLLED for (probing.snippet_words = 1; probing.snippet_words <= LONGEST_SNIPPET / 4;
+                  probing.snippet_words++) {
+        if (probing.snippet_words != filter_snippet_words(filter))
             continue;
         if (is_near(filter))
             sift_near(probing, block, ahead, bits);

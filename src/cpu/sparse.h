@@ -34,8 +34,8 @@ static void find_runs(const struct scan *scan, struct block_view *block, const s
     }
 }
 
-/* Keeps the listed positions that pass. Whatever its stride, a filter holds each entry's first key. */
-PORTABLE uint32_t probe_positions(const struct filter filter, uint32_t key_words, const uint8_t *bytes,
+/* Keeps the listed positions that pass. Whatever its stride, a filter holds each entry's first snippet. */
+PORTABLE uint32_t probe_positions(const struct filter filter, uint32_t snippet_words, const uint8_t *bytes,
                                   uint16_t *positions, uint32_t count) {
     uint32_t last_mask = filter_last_mask(&filter);
     uint32_t left = 0;
@@ -44,7 +44,7 @@ PORTABLE uint32_t probe_positions(const struct filter filter, uint32_t key_words
         const uint16_t *batch = positions + done;
         size_t size = SMALLER(count - done, WEED_BATCH);
         for (size_t i = 0; i < size; i++) {
-            hashes[i] = filter_hash(bytes + batch[i], key_words, last_mask);
+            hashes[i] = filter_hash(bytes + batch[i], snippet_words, last_mask);
             __builtin_prefetch(filter.words + (hashes[i] >> filter.shift));
         }
         for (size_t i = 0; i < size; i++) {
@@ -108,9 +108,9 @@ static bool try_sparse_probes(const struct scan *scan, struct block_view *block,
             SMALLER(RETRY_BLOCKS, RETRY_BLOCKS * (cost - block->count) / block->count);
         return false;
     }
-    UNROLLED for (uint32_t key_words = 1; key_words <= LONGEST_KEY / 4; key_words++) {
-        if (key_words == filter_key_words(&band->filter))
-            *count = probe_positions(band->filter, key_words, block->bytes, scratch->positions, *count);
+    UNROLLED for (uint32_t snippet_words = 1; snippet_words <= LONGEST_SNIPPET / 4; snippet_words++) {
+        if (snippet_words == filter_snippet_words(&band->filter))
+            *count = probe_positions(band->filter, snippet_words, block->bytes, scratch->positions, *count);
     }
     *count = list_starts(scratch, block->words, stride, scratch->bands[index], *count);
     return true;

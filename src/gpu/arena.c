@@ -1,4 +1,6 @@
-/* Pinning huge pages that are already there is several times quicker than cudaHostAlloc. */
+/* Making an arena is mostly pinning its host memory. Pinning huge pages that are already there is several
+ * times quicker than cudaHostAlloc, so this file maps the memory itself, touches its pages on several
+ * threads, and only then registers it with CUDA. */
 #include "gpu/arena.h"
 
 #include "base/threads.h"
@@ -12,7 +14,7 @@ enum {
 
 /* Large enough to be mapped by itself, so that no other allocation shares a page that is pinned. */
 static size_t host_block_size(const struct arena *arena) {
-    return round_up(arena->lanes * arena->host_share, 256 * KIB);
+    return round_up(arena->lanes * arena->host_slice, 256 * KIB);
 }
 
 static void touch(void *context, size_t from, size_t to) {
@@ -22,7 +24,7 @@ static void touch(void *context, size_t from, size_t to) {
 
 static manygrep_status fill(struct arena *arena) {
     const char *doing = "its buffers";
-    size_t device_size = arena->lanes * arena->device_share;
+    size_t device_size = arena->lanes * arena->device_slice;
     TRY_CUDA(cudaMalloc((void **)&arena->device, device_size), doing);
     TRY_CUDA(cudaMemsetAsync(arena->device, 0, device_size, NULL), doing);
     uint8_t *host = block_allocate(host_block_size(arena));
@@ -41,8 +43,8 @@ static manygrep_status fill(struct arena *arena) {
 }
 
 manygrep_status arena_make(struct arena *arena, unsigned lanes, size_t host_size, size_t device_size) {
-    *arena = (struct arena){.host_share = round_up(LARGER(host_size, 1), PAGE),
-                            .device_share = round_up(LARGER(device_size, 1), ALIGNMENT),
+    *arena = (struct arena){.host_slice = round_up(LARGER(host_size, 1), PAGE),
+                            .device_slice = round_up(LARGER(device_size, 1), ALIGNMENT),
                             .lanes = lanes};
     manygrep_status status = fill(arena);
     if (status != MANYGREP_OK)
@@ -50,9 +52,9 @@ manygrep_status arena_make(struct arena *arena, unsigned lanes, size_t host_size
     return status;
 }
 
-struct share arena_share(const struct arena *arena, unsigned lane) {
-    return (struct share){arena->host + lane * arena->host_share, arena->mapped + lane * arena->host_share,
-                          arena->device + lane * arena->device_share};
+struct slice arena_slice(const struct arena *arena, unsigned lane) {
+    return (struct slice){arena->host + lane * arena->host_slice, arena->mapped + lane * arena->host_slice,
+                          arena->device + lane * arena->device_slice};
 }
 
 void arena_free(struct arena *arena) {

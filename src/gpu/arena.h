@@ -1,5 +1,6 @@
-/* Memory of one purpose for all lanes of an engine: pinned on the host, and on the device. Allocating and
- * pinning are slow for each call, so the lanes share one of each. The device is current in every call. */
+/* Allocating device memory and pinning host memory are slow for each call, and an engine has many lanes.
+ * So an arena holds the memory of one purpose for all of them: one pinned allocation on the host and one
+ * on the device, each cut into a slice for every lane. The device is current in every call. */
 #ifndef GPU_ARENA_H
 #define GPU_ARENA_H
 
@@ -10,19 +11,19 @@ struct arena {
     uint8_t *host;
     uint8_t *mapped; /* where kernels reach `host` */
     uint8_t *device; /* zeroed at first; NULL while the arena is not made */
-    size_t host_share, device_share;
+    size_t host_slice, device_slice;
     unsigned lanes;
 };
 
 /* One lane's part. */
-struct share {
+struct slice {
     void *host, *mapped, *device;
 };
 
 /* The sizes are for each lane. A failure leaves the arena all zeros. */
 manygrep_status arena_make(struct arena *arena, unsigned lanes, size_t host_size, size_t device_size);
 
-struct share arena_share(const struct arena *arena, unsigned lane);
+struct slice arena_slice(const struct arena *arena, unsigned lane);
 
 void arena_free(struct arena *arena);
 

@@ -1,4 +1,6 @@
-/* What the parts of the GPU engine share: errors, the current device, and a device's copy of a list. */
+/* Every file of the GPU engine has to turn CUDA's errors into a status, to work on a device without
+ * disturbing the caller's, and to find that device's copy of a list. This header declares the three, for
+ * src/gpu alone. devices.c and device_list.c define them. */
 #ifndef GPU_CUDA_H
 #define GPU_CUDA_H
 

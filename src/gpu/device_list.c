@@ -1,4 +1,6 @@
-/* A device's copy of a list's tables: made once, in one allocation, and attached to the list. */
+/* Kernels cannot read a list's tables in host memory, so each device gets a copy on first use. All arrays
+ * go into one allocation, and a copy of struct tables is made to point into it. The copy is attached to
+ * the list, so every later search finds it, and it is freed with the list. */
 #include "base/trace.h"
 #include "gpu/cuda.h"
 

@@ -1,4 +1,6 @@
-/* Finding devices, saying why there are none, and switching between them. */
+/* A GPU may be missing for many reasons, and CUDA's errors seldom tell a user what to do. This file finds
+ * the devices, and names the cause and the remedy where none is usable. It also switches a thread to a
+ * device and back, so that the library leaves its caller's CUDA state as it was. */
 #include "gpu/devices.h"
 
 #include "gpu/cuda.h"
@@ -14,7 +16,7 @@ enum {
 manygrep_status cuda_status(cudaError_t error, const char *doing) {
     if (error == cudaSuccess)
         return MANYGREP_OK;
-    cudaGetLastError(); /* or the next launch would report this error as its own */
+    cudaGetLastError(); /* or the next launch would return this error as its own */
     if (error == cudaErrorMemoryAllocation)
         return FAIL(MANYGREP_ERROR_GPU, "the GPU is short of memory for %s; free some, or use the CPU engine",
                     doing);

@@ -1,4 +1,6 @@
-/* Making and freeing a GPU engine and its memory. */
+/* This file makes and frees a GPU engine: its lanes, their streams and their memory. The memory for text
+ * is taken at once, and that for lines, matches or tallies when a request first asks for them. A card that
+ * is short of memory gets smaller chunks or fewer lanes than the caller asked for. */
 #include "gpu/engine.h"
 
 #include "engine/tallies.h"
@@ -37,14 +39,14 @@ manygrep_status gpu_engine_provide(struct gpu_engine *engine, unsigned outputs) 
 }
 
 /* Whether the device has room for the arenas that a later request may need, too. */
-static bool has_room_for_records(const struct gpu_engine *engine) {
+static bool has_room_for_results(const struct gpu_engine *engine) {
     size_t scratch_size = 0;
     cudaError_t error = ordering_scratch_size(engine->room, &scratch_size);
-    size_t share = LARGER(scratch_size + engine->room * sizeof(manygrep_match),
-                          engine->counter_count * sizeof(uint32_t));
+    size_t per_lane = LARGER(scratch_size + engine->room * sizeof(manygrep_match),
+                             engine->counter_count * sizeof(uint32_t));
     void *trial;
     if (error == cudaSuccess)
-        error = cudaMalloc(&trial, engine->base.sizes.lanes * (share + 4 * KIB));
+        error = cudaMalloc(&trial, engine->base.sizes.lanes * (per_lane + 4 * KIB));
     if (error == cudaSuccess)
         error = cudaFree(trial);
     return cuda_status(error, "its buffers") == MANYGREP_OK;
@@ -59,7 +61,7 @@ static manygrep_status make_text_arena(struct gpu_engine *engine, const manygrep
                                             text + sizeof(struct workspace) + hits_size(text));
         bool may_shrink = sizes->text > sizes->least_text;
         engine->room = LARGER(sizes->capacity, most_matches_at_once(list));
-        if ((!may_shrink && sizes->lanes == 1) || (status == MANYGREP_OK && has_room_for_records(engine)))
+        if ((!may_shrink && sizes->lanes == 1) || (status == MANYGREP_OK && has_room_for_results(engine)))
             return status;
         arena_free(&engine->arenas[FOR_TEXT]);
         if (may_shrink && (sizes->text > MIB || sizes->lanes == 1)) {
@@ -76,7 +78,7 @@ static manygrep_status equip(struct gpu_engine *engine, const manygrep_list *lis
     TRY_CUDA(cudaStreamCreateWithFlags(&engine->copies, cudaStreamNonBlocking), "its streams");
     for (unsigned index = 0; index < engine->base.sizes.lanes; index++) {
         struct gpu_lane *lane = &engine->lanes[index];
-        uint8_t *host = arena_share(&engine->arenas[FOR_TEXT], index).host;
+        uint8_t *host = arena_slice(&engine->arenas[FOR_TEXT], index).host;
         lane->base = (struct lane){&engine->base, host + TEXT_ALIGNMENT};
         lane->index = index;
         TRY_CUDA(cudaStreamCreateWithFlags(&lane->stream, cudaStreamNonBlocking), "its streams");

@@ -1,4 +1,6 @@
-/* The insides of the GPU engine: engine.c makes them, and lane.c runs requests on them. */
+/* The insides of the GPU engine, which engine.c makes and lane.c runs requests on. A lane carries one
+ * request at a time, and has a stream and a slice of each arena to itself. So one lane's kernels run while
+ * the next one's text is being copied. */
 #ifndef GPU_LANE_H
 #define GPU_LANE_H
 
@@ -6,8 +8,8 @@
 #include "gpu/arena.h"
 #include "gpu/devices.h"
 
-/* What kernels write straight into host memory. */
-struct report {
+/* The counts of a request, which kernels write straight into host memory. */
+struct outcome {
     struct line_summary lines;
     unsigned long long result_count;
     unsigned long long kept_count;
@@ -21,7 +23,7 @@ struct workspace {
 
 /* Only the first is made with the engine, and the others when a request needs them. */
 enum purpose {
-    FOR_TEXT,    /* host: the report, the text; device: the text, the workspace */
+    FOR_TEXT,    /* host: the outcome, the text; device: the text, the workspace */
     FOR_LINES,   /* host: a spare line, the lines */
     FOR_MATCHES, /* host: the matches in order; device: scratch for sorting, the matches */
     FOR_TALLIES, /* host: the tallies; device: the counters */
@@ -38,14 +40,14 @@ struct gpu_lane {
     cudaEvent_t copied;
     bool broken;
     unsigned outputs;
-    struct range range; /* of the request in flight, with the text on the device */
+    struct device_chunk chunk; /* of the request in flight, with the text on the device */
 };
 
 struct gpu_engine {
     struct engine base;
     const struct device_list *list;
     struct device_description description;
-    size_t room; /* records that a lane holds: the capacity, or one position's if that is more */
+    size_t room; /* results that a lane holds: the capacity, or one position's if that is more */
     uint32_t counter_count;
 
     /* All text goes through one stream. Copies that take turns with kernels leave gaps on the link. */

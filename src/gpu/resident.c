@@ -1,4 +1,6 @@
-/* Searching text on the device, in windows that 32-bit positions can cover. */
+/* Text that is already on the device needs no lanes and no copies: the kernels run on the caller's stream,
+ * and write into the caller's memory. They count positions in 32 bits, so a longer text is searched in
+ * windows, each with the bytes before and after it that a match may need. */
 #include "gpu/resident.h"
 
 #include "gpu/cuda.h"
@@ -46,8 +48,9 @@ static manygrep_status enqueue(const manygrep_list *list, const uint8_t *text, u
         uint64_t end = SMALLER(to + look_ahead(list->longest), size);
         struct chunk window = {
             .bytes = text + first, .size = (uint32_t)(end - first), .line_ends = LINES_NONE};
-        struct range range = {chunk_text(&window), (uint32_t)(from - first), (uint32_t)(to - first), first};
-        TRY_CUDA(launch_matching(&copy->limits, &copy->tables, &range, sink, stream), "the search");
+        struct device_chunk chunk = {chunk_text(&window), (uint32_t)(from - first), (uint32_t)(to - first),
+                                     first};
+        TRY_CUDA(launch_matching(&copy->limits, &copy->tables, &chunk, sink, stream), "the search");
     }
     return MANYGREP_OK;
 }

@@ -12,7 +12,7 @@ enum {
     /* Inserts whose memory is fetched together, to overlap the cache misses. */
     BUILD_BATCH = 32,
     /* From this length on, a filter gains nothing from an entry being longer. */
-    LONG_ENOUGH = LONGEST_KEY + WIDEST_STRIDE - 1
+    LONG_ENOUGH = LONGEST_SNIPPET + WIDEST_STRIDE - 1
 };
 
 /* Where an entry is in the build. */
@@ -77,11 +77,11 @@ manygrep_status build_automaton(struct build *build);
 /* Sorts all open entries into bands, and builds each one's filter and ladder. */
 manygrep_status build_bands(struct build *build);
 
-/* `band->filter` has its key length and stride already. */
+/* `band->filter` has its snippet length and stride already. */
 manygrep_status build_filter(struct build *build, const struct selection *members, struct band *band);
 
-/* The size of the filter for that many keys. */
-size_t filter_words_for(double keys);
+/* The size of the filter for that many snippets. */
+size_t filter_words_for(double snippets);
 
 /* The largest filter that fits a large GPU's shared memory, and stays in a core's second-level cache. */
 #define SMALL_FILTER_WORDS (32 * KIB)

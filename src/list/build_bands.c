@@ -1,5 +1,5 @@
 /* Splitting the entries into bands by length. Each band costs a pass over the text, but a short entry
- * shortens the keys of its whole band, so that more positions pass the filter. A model of both finds the
+ * shortens the snippets of its whole band, so that more positions pass the filter. A model of both finds the
  * cheapest split, on the guess that the text is written in the alphabet of the list. */
 #include "list/build.h"
 
@@ -98,24 +98,24 @@ static void estimate_entropies(const struct entries *entries, double entropies[L
 
 struct plan {
     double cost;
-    uint32_t key_length, stride;
+    uint32_t snippet_length, stride;
 };
 
 static struct plan plan_filter(double count, uint32_t shortest, double entropy) {
     struct plan best = {INFINITY, 0, 1};
     for (uint32_t stride = 1; stride <= SMALLER(LARGER(shortest, 1), WIDEST_STRIDE); stride *= 2) {
-        uint32_t key_length = SMALLER(shortest + 1 - stride, LONGEST_KEY);
-        double keys = count * stride;
-        size_t words = filter_words_for(keys);
+        uint32_t snippet_length = SMALLER(shortest + 1 - stride, LONGEST_SNIPPET);
+        double snippets = count * stride;
+        size_t words = filter_words_for(snippets);
         double probe = words <= SMALL_FILTER_WORDS   ? SMALL_PROBE_COST
                        : words <= LARGE_FILTER_WORDS ? LARGE_PROBE_COST
                                                      : HUGE_PROBE_COST;
-        /* Words are unevenly full, as if each had one key more. */
-        double fill = 1 - exp(-3 * (keys / (double)words + 0.75) / 32);
-        double passing = fill * fill * fill + keys * exp2(-entropy * key_length);
+        /* Words are unevenly full, as if each had one snippet more. */
+        double fill = 1 - exp(-3 * (snippets / (double)words + 0.75) / 32);
+        double passing = fill * fill * fill + snippets * exp2(-entropy * snippet_length);
         double cost = PASS_COST + probe / stride + CLIMB_COST * SMALLER(passing, 1.0);
         if (cost < best.cost)
-            best = (struct plan){cost, key_length, stride};
+            best = (struct plan){cost, snippet_length, stride};
     }
     return best;
 }
@@ -153,7 +153,7 @@ static manygrep_status build_band(struct build *build, uint32_t shortest, uint32
     TRY(select_entries(build, NULL, PLACE_OPEN, shortest, limit, &members));
     struct band *band = &build->tables->bands[build->tables->band_count++];
     band->count = (uint32_t)members.count;
-    band->filter.key_length = plan.key_length;
+    band->filter.snippet_length = plan.snippet_length;
     band->filter.stride = plan.stride;
     manygrep_status status = build_filter(build, &members, band);
     if (status == MANYGREP_OK)

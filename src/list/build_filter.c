@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* Bits for each key, before the size is rounded up to a power of two. A small filter can afford to let
+/* Bits for each snippet, before the size is rounded up to a power of two. A small filter can afford to let
  * almost nothing pass by chance; a larger one gives that up to stay in the faster memory. */
 #define AMPLE_BITS 64
 #define SQUEEZED_BITS 8
@@ -15,9 +15,9 @@
 #define FEWEST_WORDS 256
 #define MOST_WORDS (256 * MIB)
 
-size_t filter_words_for(double keys) {
-    bool small = keys * SQUEEZED_BITS <= 32 * SMALL_FILTER_WORDS;
-    double bits = keys * (small ? AMPLE_BITS : LARGE_BITS);
+size_t filter_words_for(double snippets) {
+    bool small = snippets * SQUEEZED_BITS <= 32 * SMALL_FILTER_WORDS;
+    double bits = snippets * (small ? AMPLE_BITS : LARGE_BITS);
     size_t words = FEWEST_WORDS;
     while (32 * (double)words < bits && words < (small ? SMALL_FILTER_WORDS : MOST_WORDS))
         words *= 2;
@@ -34,7 +34,7 @@ struct filling {
 static void fill(void *context, size_t from, size_t to) {
     const struct filling *filling = context;
     const struct filter filter = *filling->filter;
-    uint32_t key_words = filter_key_words(&filter);
+    uint32_t snippet_words = filter_snippet_words(&filter);
     uint32_t last_mask = filter_last_mask(&filter);
     while (from < to) {
         uint32_t hashes[BUILD_BATCH];
@@ -42,7 +42,7 @@ static void fill(void *context, size_t from, size_t to) {
         for (; from < to && count < BUILD_BATCH; from++) {
             const uint8_t *bytes = entry_bytes(filling->entries, selected(filling->members, from));
             for (uint32_t offset = 0; offset < filter.stride; offset++, count++) {
-                hashes[count] = filter_hash(bytes + offset, key_words, last_mask);
+                hashes[count] = filter_hash(bytes + offset, snippet_words, last_mask);
                 __builtin_prefetch(&filling->words[hashes[count] >> filter.shift]);
             }
         }
@@ -55,8 +55,8 @@ static void fill(void *context, size_t from, size_t to) {
     }
 }
 
-/* The number of different keys, judged by the bits set in the first words. */
-static double estimate_keys(const uint32_t *words, size_t count) {
+/* The number of different snippets, judged by the bits set in the first words. */
+static double estimate_snippets(const uint32_t *words, size_t count) {
     size_t sampled = SMALLER(count, SMALL_FILTER_WORDS);
     size_t set = 0;
     for (size_t i = 0; i < sampled; i++)
@@ -68,7 +68,7 @@ manygrep_status build_filter(struct build *build, const struct selection *member
     struct filter *filter = &band->filter;
     struct filling filling = {&build->tables->entries, members, filter, NULL};
     size_t count = filter_words_for((double)members->count * filter->stride);
-    /* Entries that share their prefixes have few keys, which a second, smaller filter then holds. */
+    /* Entries that share their prefixes have few snippets, which a second, smaller filter then holds. */
     for (bool first = true;; first = false) {
         filter->shift = 32 - lowest_bit(count);
         filter->words = filling.words = block_allocate(count * sizeof(uint32_t));
@@ -77,7 +77,7 @@ manygrep_status build_filter(struct build *build, const struct selection *member
         /* Threads that share a small filter would only fight over its cache lines. */
         parallel_for(count > SMALL_FILTER_WORDS || !first ? build->threads : 1, members->count, BUILD_GRAIN,
                      fill, &filling);
-        size_t enough = filter_words_for(estimate_keys(filling.words, count));
+        size_t enough = filter_words_for(estimate_snippets(filling.words, count));
         if (!first || enough > count / 4)
             return list_keep(build->list, filling.words, count * sizeof(uint32_t));
         block_free(filling.words, count * sizeof(uint32_t));

@@ -113,8 +113,8 @@ static void insert(void *context, size_t from, size_t to) {
 }
 
 /* A miss looks at 2.5 slots in a half-full table. One that fits the caches anyway can be emptier. */
-static uint32_t slots_for(size_t keys) {
-    return (uint32_t)(LARGER(2 * keys, SMALLER(4 * keys, 256 * KIB)) + 16);
+static uint32_t slots_for(size_t count) {
+    return (uint32_t)(LARGER(2 * count, SMALLER(4 * count, 256 * KIB)) + 16);
 }
 
 static void settle(void *context, size_t from, size_t to) {
@@ -123,7 +123,7 @@ static void settle(void *context, size_t from, size_t to) {
         insertion->build->places[selected(insertion->members, i)] = PLACE_DONE;
 }
 
-/* Fills a table, and once more at a smaller size if the members turn out to have few different keys. */
+/* Fills a table, and once more at a smaller size if the members turn out to take few slots. */
 static manygrep_status build_table(const struct build *build, const struct selection *members,
                                    const struct rung *rung, struct slots *slots) {
     struct insertion insertion = {.build = build, .members = members, .rung = rung};

@@ -4,7 +4,7 @@
 
 #include "list/tables.h"
 
-/* A key's hash is the sum of its 4-byte words, each times its own odd number. */
+/* A snippet's hash is the sum of its 4-byte words, each times its own odd number. */
 #define FILTER_FACTOR(index)                                                                                 \
     ((index) == 0 ? 0x9e3779b1U : (index) == 1 ? 0x7b5d2c6fU : (index) == 2 ? 0xd3a5c98dU : 0x58f1e4b7U)
 
@@ -15,23 +15,23 @@ PORTABLE size_t filter_word_count(const struct filter *filter) {
     return (size_t)1 << (32 - filter->shift);
 }
 
-/* An empty key has one word, with no byte that counts. */
-PORTABLE uint32_t filter_key_words(const struct filter *filter) {
-    return LARGER(1, (filter->key_length + 3) / 4);
+/* An empty snippet has one word, with no byte that counts. */
+PORTABLE uint32_t filter_snippet_words(const struct filter *filter) {
+    return LARGER(1, (filter->snippet_length + 3) / 4);
 }
 
-/* The bytes that count in a key's last word. */
+/* The bytes that count in a snippet's last word. */
 PORTABLE uint32_t filter_last_mask(const struct filter *filter) {
-    return (uint32_t)low_bits(8 * (filter->key_length + 4 - 4 * filter_key_words(filter)));
+    return (uint32_t)low_bits(8 * (filter->snippet_length + 4 - 4 * filter_snippet_words(filter)));
 }
 
-/* For the host. Reads `key_words` whole words. */
-static inline uint32_t filter_hash(const uint8_t *key, uint32_t key_words, uint32_t last_mask) {
+/* For the host. Reads `snippet_words` whole words. */
+static inline uint32_t filter_hash(const uint8_t *snippet, uint32_t snippet_words, uint32_t last_mask) {
     uint32_t hash = 0;
-    for (uint32_t i = 0; i < key_words; i++) {
+    for (uint32_t i = 0; i < snippet_words; i++) {
         uint32_t word;
-        memcpy(&word, key + (size_t)4 * i, sizeof word);
-        hash += (i + 1 < key_words ? word : word & last_mask) * FILTER_FACTOR(i);
+        memcpy(&word, snippet + (size_t)4 * i, sizeof word);
+        hash += (i + 1 < snippet_words ? word : word & last_mask) * FILTER_FACTOR(i);
     }
     return hash;
 }

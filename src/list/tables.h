@@ -27,7 +27,7 @@ enum {
     MOST_FINDINGS = 1 << 20,
     MOST_BANDS = 6,
     MOST_RUNGS = 48, /* two for each doubling of the length, up to the longest entry */
-    LONGEST_KEY = 16,
+    LONGEST_SNIPPET = 16,
     WIDEST_STRIDE = 4
 };
 
@@ -86,12 +86,12 @@ struct entries {
     struct slots ends; /* whole entries: those that share a ladder's branch, or all under whole_lines */
 };
 
-/* A Bloom filter with three bits for each key, all in one word. It is probed once for `stride` starts in a
- * row, at the last of them, so it holds each entry's key at that many offsets. */
+/* A Bloom filter with three bits for each snippet, all in one word. It is probed once for `stride` starts in
+ * a row, at the last of them, so it holds each entry's snippet at that many offsets. */
 struct filter {
     const uint32_t *words;
     uint32_t shift; /* there are 2^(32 - shift) words */
-    uint32_t key_length;
+    uint32_t snippet_length;
     uint32_t stride; /* 1, 2 or 4 */
 };
 
