@@ -88,6 +88,11 @@ static void remember(struct printing *printing, struct lines gap) {
     hold(history, printing->writer, &last);
 }
 
+/* Only a piece at the start of its input is known to start with a whole line. */
+static struct runs interior_runs(const struct options *options, const struct piece *piece) {
+    return runs_start(piece, piece->offset == 0, options->invert, options->terminator);
+}
+
 static void print_runs(struct printing *printing, struct runs runs) {
     const struct options *options = printing->options;
     bool has_context = options->before > 0 || options->after > 0 || options->passthru;
@@ -142,7 +147,7 @@ static bool print_joined_line(struct printing *printing, const struct piece *pie
     struct writer *own = printing->writer;
     struct writer writer = writer_for_held(own, line);
     printing->writer = &writer;
-    print_runs(printing, runs_start(&joined, true, printing->options));
+    print_runs(printing, runs_start(&joined, true, printing->options->invert, printing->options->terminator));
     own->withheld |= writer.withheld;
     printing->writer = own;
     return true;
@@ -158,7 +163,7 @@ static void print_interior(struct printing *printing, const struct piece *piece)
     }
     if (preparation)
         writer->checks_utf8 = false;
-    print_runs(printing, runs_start(piece, piece->offset == 0, printing->options));
+    print_runs(printing, interior_runs(printing->options, piece));
 }
 
 static bool hold_open_line(struct printing *printing, const struct piece *piece) {
@@ -195,7 +200,7 @@ static void prepare_lines(struct writer *writer, const struct piece *piece) {
     uint32_t selected = selected_count(piece, options->invert);
     if (selected == 0 && !options->passthru)
         return;
-    struct runs runs = runs_start(piece, piece->offset == 0, options);
+    struct runs runs = interior_runs(options, piece);
     struct preparation preparation = {
         .verbatim = writes_verbatim(writer) &&
                     runs.rest.size / (piece->line_count - selected + 1) >= LONG_RUN &&

@@ -1,19 +1,22 @@
-/* What the output that was asked for needs of a search. */
+/* A search costs less the less it must tell. These are the least that the output asked for needs of one. */
 #ifndef CLI_NEEDS_H
 #define CLI_NEEDS_H
 
 #include "cli/printer.h"
+#include "input/shard.h"
 
-struct needs {
-    const struct printer *printer; /* NULL unless text is shown */
-    unsigned outputs;              /* enum output */
-    enum line_ends line_ends;
-    bool heeds_nul;   /* a NUL changes more than where lines end */
-    bool one_enough;  /* all that matters is whether an input has a selected line */
-    bool in_order;    /* whether a line is printed depends on other lines, so no piece can be prepared */
-    bool whole_files; /* the output for the parts of a file would not add up to that for the whole */
-};
+/* NULL unless text is shown. */
+const struct printer *printer_needed(const struct options *options);
 
-struct needs needs_of(const struct options *options, bool colored);
+/* With no callback to show text, which the caller adds where there is a printer. */
+struct selection_options selection_needed(const struct options *options);
+
+/* What the engines must tell: bits of enum output. */
+unsigned outputs_needed(const struct style *style, const struct selection_options *selecting);
+
+/* Whether the printing of a line depends on other lines, so that no piece can be prepared. */
+bool order_is_needed(const struct options *options);
+
+struct shard_options shard_needed(const struct options *options, const struct selection_options *selecting);
 
 #endif

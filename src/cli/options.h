@@ -5,7 +5,7 @@
 #include "cli/filters.h"
 #include "cli/values.h"
 #include "input/walk.h"
-#include "search/searcher.h"
+#include "search/selection.h"
 
 #define STANDARD_INPUT_NAME "(standard input)"
 
@@ -27,17 +27,11 @@ enum show {
     SHOW_NOTHING
 };
 
-/* These two are in the order of their flag's choices. */
+/* This and enum binary_files are in the order of their flag's choices. */
 enum when {
     WHEN_AUTO,
     WHEN_ALWAYS,
     WHEN_NEVER
-};
-
-enum binary_files {
-    BINARY_WITHHELD,
-    BINARY_AS_TEXT,
-    BINARY_SKIPPED
 };
 
 /* One -e or -f. */
@@ -97,6 +91,12 @@ struct options {
 
 static inline bool shows_tallies(const struct options *options) {
     return options->show == SHOW_ENTRY_COUNTS || options->show == SHOW_UNMATCHED;
+}
+
+/* A new walk over the operands. */
+static inline struct walk walk_of(const struct options *options) {
+    return (struct walk){
+        .options = options->walking, .operands = options->operands, .operand_count = options->operand_count};
 }
 
 /* `words` follows the program's name, and must outlive the options. Free them after a failure too. */

@@ -3,7 +3,7 @@
 
 #include "base/threads.h"
 #include "cli/bar.h"
-#include "cli/survey.h"
+#include "input/survey.h"
 
 #include <stdio.h>
 #include <time.h>

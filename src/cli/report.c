@@ -1,13 +1,10 @@
-/* The searcher's consumer. It counts selected lines, knows when an input is binary or done with, and keeps
- * output and messages in the order of the inputs. */
+/* The searcher's consumer. It keeps output and messages in the order of the inputs. */
 #include "cli/report.h"
 
 #include "cli/needs.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "cli/shard.h"
 #include "cli/streams.h"
-#include "cli/survey.h"
 #include "cli/tallies.h"
 
 #include <errno.h>
@@ -16,7 +13,8 @@
 struct report {
     const struct options *options;
     struct style style;
-    struct needs needs;
+    const struct printer *printer; /* NULL unless text is shown */
+    struct selection_options selecting;
     struct destination destination;
     struct walk walk;
     struct shard shard;
@@ -33,14 +31,11 @@ struct visit {
     struct found found;
     const char *name;
     const char *prefix; /* the name, or NULL if lines go without it */
-    uint64_t selected;
-    uint64_t selected_end; /* the offset after the line that reached the count of -m */
-    uint64_t file_bytes;   /* that the progress has been told of */
+    struct selection selection;
+    uint64_t file_bytes; /* that the progress has been told of */
     bool among_several;
     bool started;
-    bool done; /* no more of it is needed */
-    bool binary;
-    bool withheld;
+    bool withheld; /* by the printer, because it was not valid UTF-8 */
     bool line_too_long;
     bool in_front;
     struct buffer backlog;
@@ -48,25 +43,13 @@ struct visit {
     char path[];
 };
 
-/* The next input that has a share in this part, or in the whole. */
-static bool find_input(struct report *report, struct found *found, struct share *share) {
-    while (walk_next(&report->walk, found)) {
-        *share = report->options->shard_count > 0 ? shard_share(&report->shard, found)
-                                                  : (struct share){.kind = SHARE_WHOLE};
-        if (share->kind != SHARE_NONE)
-            return true;
-        if (found->descriptor >= 0)
-            close(found->descriptor);
-    }
-    return false;
-}
-
 static bool next_input(void *context, struct input *input) {
     struct report *report = context;
     const struct options *options = report->options;
     struct found found;
-    struct share share;
-    if (!find_input(report, &found, &share))
+    struct assignment assignment = {.kind = ASSIGNED_WHOLE};
+    if (options->shard_count > 0 ? !shard_next(&report->shard, &report->walk, &found, &assignment)
+                                 : !walk_next(&report->walk, &found))
         return false;
     size_t path_size = strlen(found.path) + 1;
     if (buffer_reserve(&input->room, sizeof(struct visit) + path_size) != MANYGREP_OK)
@@ -83,9 +66,9 @@ static bool next_input(void *context, struct input *input) {
     input->exclusive = found.kind == FOUND_STANDARD_INPUT || found.kind == FOUND_DEVICE;
     input->path = visit->path;
     input->descriptor = found.kind == FOUND_STANDARD_INPUT ? STDIN_FILENO : found.descriptor;
-    input->is_range = share.kind == SHARE_RANGE;
-    input->range_from = share.from;
-    input->range_to = share.to;
+    input->is_range = assignment.kind == ASSIGNED_RANGE;
+    input->range_from = assignment.from;
+    input->range_to = assignment.to;
     if (input->descriptor >= 0)
         input->kind = INPUT_DESCRIPTOR;
     else
@@ -107,17 +90,12 @@ static const struct printer *printer_of(const struct report *report, const struc
     const struct options *options = report->options;
     bool is_bare =
         !visit->prefix && !options->line_numbers && !options->byte_offsets && !report->style.colored;
-    return options->passthru && is_bare ? &stream_printer : report->needs.printer;
-}
-
-/* The head of a range is not that of its file. */
-static bool starts_binary(const struct input *input) {
-    return input->nul_in_head && !input->is_range;
+    return options->passthru && is_bare ? &stream_printer : report->printer;
 }
 
 static void prepare_piece(void *context, const struct input *input, const struct piece *piece) {
     const struct report *report = context;
-    if (report->needs.heeds_nul && (starts_binary(input) || piece->first_nul != NOWHERE))
+    if (selection_sees_binary(&report->selecting, input, piece))
         return;
     struct writer writer = writer_for_piece(report, input, piece, piece->prepared);
     printer_of(report, input->state)->prepare(&writer, piece);
@@ -136,7 +114,8 @@ static void come_to_front(struct report *report, struct input *input) {
     buffer_free(&visit->backlog);
 }
 
-static void print_text(struct report *report, struct input *input, const struct piece *text, uint64_t quota) {
+static enum showing print_text(void *context, struct input *input, const struct piece *text, uint64_t quota) {
+    struct report *report = context;
     struct visit *visit = input->state;
     if (text->in_front) {
         pthread_mutex_lock(&report->lock);
@@ -154,47 +133,9 @@ static void print_text(struct report *report, struct input *input, const struct 
             output_flush();
         pthread_mutex_unlock(&report->lock);
     }
-}
-
-/* Counts `count` selected lines of a piece, which follow `earlier` others in it, as far as -m allows. */
-static void count_lines(const struct report *report, struct visit *visit, const struct piece *piece,
-                        uint32_t earlier, uint32_t count) {
-    const struct options *options = report->options;
-    uint32_t taken = (uint32_t)SMALLER(count, options->max_count - visit->selected);
-    visit->selected += taken;
-    if (taken > 0 && visit->selected == options->max_count && !report->needs.one_enough)
-        visit->selected_end = selected_end(piece, earlier + taken, options->invert, report->needs.line_ends);
-}
-
-/* This and the next return whether the input is done with. */
-static bool take_text(struct report *report, struct input *input, const struct piece *text) {
-    const struct options *options = report->options;
-    struct visit *visit = input->state;
-    if (report->needs.printer)
-        print_text(report, input, text, options->max_count - visit->selected);
     if (visit->line_too_long)
-        return true;
-    count_lines(report, visit, text, 0, selected_count(text, options->invert));
-    /* A match settles it before its line ends, unless a NUL could still void that line. */
-    if (report->needs.one_enough && text->open_line_matched && !options->invert && !report->needs.heeds_nul)
-        count_lines(report, visit, text, 0, 1);
-    if (report->needs.one_enough && visit->selected > 0)
-        return true;
-    return visit->selected == options->max_count && visit->printer.context_due == 0;
-}
-
-/* `earlier` of the piece's selected lines came before the NUL. */
-static bool take_binary(struct report *report, struct visit *visit, const struct piece *piece,
-                        uint32_t earlier) {
-    const struct options *options = report->options;
-    visit->binary = true;
-    if (options->binary_files == BINARY_SKIPPED || visit->selected == options->max_count)
-        return true;
-    if (selected_count(piece, options->invert) == earlier)
-        return false;
-    count_lines(report, visit, piece, earlier, 1);
-    visit->withheld = true;
-    return true;
+        return NOT_SHOWN;
+    return visit->printer.context_due > 0 ? SHOWN_OWING_CONTEXT : SHOWN;
 }
 
 static void count_progress(struct report *report, struct visit *visit, uint64_t text_bytes,
@@ -211,16 +152,7 @@ static enum verdict consume_piece(void *context, struct input *input, const stru
     count_progress(report, visit, piece->size,
                    input->file_start >= 0 ? piece->offset + piece->size - piece->terminator_added
                                           : piece->encoded_size);
-    if (report->needs.heeds_nul && (visit->binary || starts_binary(input))) {
-        visit->done = take_binary(report, visit, piece, 0);
-    } else if (report->needs.heeds_nul && piece->first_nul != NOWHERE) {
-        struct piece text = piece_before_nul(piece);
-        visit->done = take_text(report, input, &text) ||
-                      take_binary(report, visit, piece, selected_count(&text, report->options->invert));
-    } else {
-        visit->done = take_text(report, input, piece);
-    }
-    return visit->done ? SKIP_INPUT : GO_ON;
+    return selection_take(&visit->selection, &report->selecting, input, piece);
 }
 
 static void tell(const struct visit *visit, const char *message) {
@@ -236,7 +168,7 @@ static const char *input_error(const struct input *input) {
     if (visit->found.kind == FOUND_DIRECTORY)
         return strerror(EISDIR);
     /* How far the searcher read ahead of the need depends on the size of its chunks. */
-    return input->failure && !visit->done ? input->failure->message : NULL;
+    return input->failure && !visit->selection.done ? input->failure->message : NULL;
 }
 
 static void tell_faults(struct report *report, const struct input *input) {
@@ -244,7 +176,8 @@ static void tell_faults(struct report *report, const struct input *input) {
     const struct visit *visit = input->state;
     const char *error = input_error(input);
     report->troubled |= error || visit->line_too_long;
-    if (visit->withheld && options->binary_files == BINARY_WITHHELD && !report->destination.discards)
+    const bool withheld = visit->withheld || visit->selection.withheld;
+    if (withheld && options->binary_files == BINARY_WITHHELD && !report->destination.discards)
         tell(visit, "binary file matches");
     if (visit->line_too_long)
         tell(visit, "a line is longer than 1 GiB, the most that is held for printing; -c, -l, -q and -o have "
@@ -255,7 +188,7 @@ static void tell_faults(struct report *report, const struct input *input) {
         tell(visit, error);
     if (visit->found.kind == FOUND_LOOP)
         tell(visit, "warning: recursive directory loop");
-    bool skipped = visit->binary && options->binary_files == BINARY_SKIPPED;
+    bool skipped = visit->selection.binary && options->binary_files == BINARY_SKIPPED;
     if (!options->strict && !skipped && format_is_unsupported(input->format)) {
         output_flush();
         warn_not_decoded(visit->name, input->format);
@@ -277,19 +210,19 @@ static void print_summary(const struct report *report, const struct input *input
     enum show show = report->options->show;
     struct writer writer = writer_make(&report->style, input, visit->prefix, standard_output());
     if (show == SHOW_COUNTS)
-        put_count(&writer, visit->selected);
-    else if (show == (visit->selected > 0 ? SHOW_FILES_WITH : SHOW_FILES_WITHOUT))
+        put_count(&writer, visit->selection.count);
+    else if (show == (visit->selection.count > 0 ? SHOW_FILES_WITH : SHOW_FILES_WITHOUT))
         put_name(&writer, visit->name);
 }
 
 /* Leaves standard input where the next command of a script expects it. */
 static void leave_standard_input(const struct report *report, const struct input *input) {
     const struct visit *visit = input->state;
-    bool counted_out = visit->selected == report->options->max_count && !report->needs.one_enough;
+    bool counted_out = visit->selection.count == report->options->max_count && !report->selecting.one_enough;
     if (counted_out && input->file_start >= 0) {
-        seek_standard_input((uint64_t)input->file_start + visit->selected_end);
-    } else if (!counted_out && !seek_standard_input(UNLIMITED) && visit->binary &&
-               !report->needs.one_enough) {
+        seek_standard_input((uint64_t)input->file_start + visit->selection.end);
+    } else if (!counted_out && !seek_standard_input(UNLIMITED) && visit->selection.binary &&
+               !report->selecting.one_enough) {
         output_flush();
         drain_standard_input();
     }
@@ -303,7 +236,7 @@ static enum verdict finish_input(void *context, struct input *input, bool abando
     if (!abandoned) {
         come_to_front(report, input);
         report->grouped |= visit->printer.groups.begun;
-        report->selected |= visit->selected > 0;
+        report->selected |= visit->selection.count > 0;
         tell_faults(report, input);
         if (was_opened(input))
             print_summary(report, input);
@@ -336,14 +269,14 @@ static void tell_notice(void *context, const char *message) {
 static struct search describe_search(struct report *report) {
     const struct options *options = report->options;
     struct search search = {
-        .outputs = report->needs.outputs,
-        .line_ends = report->needs.line_ends,
+        .outputs = outputs_needed(&report->style, &report->selecting),
+        .line_ends = selection_line_ends(&report->selecting),
         .decode = !options->strict,
         .consumer =
             {
                 .context = report,
                 .next = next_input,
-                .prepare = report->needs.printer && !report->needs.in_order ? prepare_piece : NULL,
+                .prepare = report->printer && !order_is_needed(options) ? prepare_piece : NULL,
                 .consume = consume_piece,
                 .finish = finish_input,
                 .idle = flush_while_idle,
@@ -351,7 +284,7 @@ static struct search describe_search(struct report *report) {
             },
     };
     /* Reading its own output is a danger only where each line printed can be found again. */
-    if (report->needs.printer && options->max_count > 1) {
+    if (report->printer && options->max_count > 1) {
         search.output_device = report->destination.device;
         search.output_inode = report->destination.inode;
     }
@@ -364,8 +297,10 @@ static manygrep_status run_search(struct report *report, struct searcher *search
     const manygrep_list *list = report->style.list;
     const bool sharded = options->shard_count > 0;
     struct search search = describe_search(report);
-    if (sharded)
-        TRY(shard_start(&report->shard, options, &report->needs));
+    if (sharded) {
+        const struct shard_options sharding = shard_needed(options, &report->selecting);
+        TRY(shard_start(&report->shard, &sharding, walk_of(options)));
+    }
     const size_t tallies_size = shows_tallies(options) ? list->count * sizeof *search.tallies : 0;
     if (shows_tallies(options) && !(search.tallies = block_allocate(tallies_size)))
         return FAIL_MEMORY();
@@ -384,12 +319,15 @@ enum exit_status search_and_report(const struct options *options, const struct l
                                    struct searcher *searcher) {
     struct report report = {
         .options = options,
+        .printer = printer_needed(options),
+        .selecting = selection_needed(options),
         .destination = examine_destination(options->line_buffered),
         .walk = walk_of(options),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     style_start(&report.style, options, loaded);
-    report.needs = needs_of(options, report.style.colored);
+    report.selecting.show = report.printer ? print_text : NULL;
+    report.selecting.context = &report;
     manygrep_status status = run_search(&report, searcher);
     shard_free(&report.shard);
     walk_free(&report.walk);

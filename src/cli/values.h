@@ -6,8 +6,6 @@
 #include "load/load.h"
 #include "search/searcher.h"
 
-#define UNLIMITED UINT64_MAX
-
 manygrep_status read_context(const char *text, uint64_t *lines);
 
 /* A negative count is UNLIMITED. */

@@ -5,7 +5,7 @@
 #include "cli/colors.h"
 #include "cli/decimal.h"
 #include "cli/lists.h"
-#include "cli/selection.h"
+#include "search/selection_runs.h"
 
 /* The same for all inputs. */
 struct style {

@@ -1,8 +1,10 @@
-/* The lines of a piece that are selected: those that hold a match, or under -v the others. */
-#ifndef CLI_SELECTION_H
-#define CLI_SELECTION_H
+/* The selected lines of a piece are those that hold a match, or else the others. They come in runs of lines
+ * that follow each other, and one who shows them can mostly treat a run as one block of bytes. These
+ * functions find the runs and the gaps between them, in a search that has asked for OUTPUT_LINES. */
+#ifndef SEARCH_SELECTION_RUNS_H
+#define SEARCH_SELECTION_RUNS_H
 
-#include "cli/options.h"
+#include "search/searcher.h"
 
 /* Whole lines that follow each other, with their terminators. */
 struct lines {
@@ -16,18 +18,6 @@ struct lines {
 /* Each moves up to `count` lines out of `lines`, and scans only those. */
 struct lines take_first_lines(struct lines *lines, uint64_t count, uint8_t terminator);
 struct lines take_last_lines(struct lines *lines, uint64_t count, uint8_t terminator);
-
-static inline uint32_t selected_count(const struct piece *piece, bool invert) {
-    return invert ? piece->line_count - piece->matched_count : piece->matched_count;
-}
-
-/* The functions from here on need OUTPUT_LINES. */
-
-/* The offset in the input just past the `count`-th selected line of a piece that has so many. */
-uint64_t selected_end(const struct piece *piece, uint32_t count, bool invert, enum line_ends line_ends);
-
-/* The part of a piece before its first NUL. */
-struct piece piece_before_nul(const struct piece *piece);
 
 /* The size of a piece's first line, or of as much as the piece has of it. The piece has one kind of
  * terminator. */
@@ -47,7 +37,7 @@ struct runs {
 
 /* Covers a piece's interior: the lines that it is known to hold whole. That leaves out the first line, unless
  * `starts_line` is true, and the unended one. */
-struct runs runs_start(const struct piece *piece, bool starts_line, const struct options *options);
+struct runs runs_start(const struct piece *piece, bool starts_line, bool invert, uint8_t terminator);
 
 /* Gives the next run, and the lines that it passed on the way. After false, `rest` holds no selected line. */
 bool runs_next(struct runs *runs, struct lines *passed, struct lines *run);

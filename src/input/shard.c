@@ -1,8 +1,11 @@
-/* Dividing the inputs. Only the two files at the edges of a part are opened here. */
-#include "cli/shard.h"
+/* A first walk notes the size of each input, and a hash of its path by which the second walk can tell that it
+ * meets the same ones. Most inputs then lie wholly inside or outside the part. Only the two files at its
+ * edges are opened here, to find the line ends at which they are cut. */
+#include "input/shard.h"
 
-#include "cli/survey.h"
-#include "input/source.h"
+#include "codec/format.h"
+#include "input/stream.h"
+#include "input/survey.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,12 +27,11 @@ static uint64_t hash_path(const char *path) {
 }
 
 static uint64_t part_start(const struct shard *shard, uint64_t index) {
-    return (uint64_t)((__uint128_t)shard->total * index / shard->options->shard_count);
+    return (uint64_t)((__uint128_t)shard->total * index / shard->options.count);
 }
 
-manygrep_status shard_start(struct shard *shard, const struct options *options, const struct needs *needs) {
-    *shard = (struct shard){.options = options, .needs = needs};
-    struct walk walk = walk_of(options);
+manygrep_status shard_start(struct shard *shard, const struct shard_options *options, struct walk walk) {
+    *shard = (struct shard){.options = *options};
     manygrep_status status = MANYGREP_OK;
     for (struct found found; status == MANYGREP_OK && walk_next(&walk, &found);) {
         struct surveyed input = {survey_size(&found), hash_path(found.path)};
@@ -38,13 +40,13 @@ manygrep_status shard_start(struct shard *shard, const struct options *options, 
             status =
                 FAIL(MANYGREP_ERROR_ARGUMENT,
                      "%.200s: --shard cannot divide standard input, a pipe or a device; name regular files",
-                     found.kind == FOUND_DEVICE ? found.path : options->label);
+                     found.kind == FOUND_DEVICE ? found.path : options->standard_input_name);
         else
             status = buffer_append(&shard->inputs, &input, sizeof input);
     }
     walk_free(&walk);
-    shard->from = part_start(shard, options->shard_index);
-    shard->to = part_start(shard, options->shard_index + 1);
+    shard->from = part_start(shard, options->index);
+    shard->to = part_start(shard, options->index + 1);
     return status;
 }
 
@@ -68,7 +70,7 @@ static manygrep_status find_line_start(const struct shard *shard, int descriptor
     *start = 0;
     if (from == 0)
         return MANYGREP_OK;
-    TRY(find_byte(descriptor, shard->options->terminator, from - 1, to - 1, start));
+    TRY(find_byte(descriptor, shard->options.terminator, from - 1, to - 1, start));
     *start += *start != UNLIMITED;
     return MANYGREP_OK;
 }
@@ -78,57 +80,67 @@ static manygrep_status can_split(const struct shard *shard, int descriptor, bool
     size_t size = 0;
     uint64_t nul = UNLIMITED;
     TRY(read_fully_at(descriptor, 0, head, sizeof head, &size));
-    if (shard->needs->heeds_nul)
-        TRY(find_byte(descriptor, '\0', 0, HEAD_SIZE, &nul));
-    *can = nul == UNLIMITED && (shard->options->strict || format_detect(head, size) == FORMAT_PLAIN);
+    TRY(find_byte(descriptor, '\0', 0, shard->options.binary_head, &nul));
+    *can = nul == UNLIMITED && (!shard->options.decode || format_detect(head, size) == FORMAT_PLAIN);
     return MANYGREP_OK;
 }
 
-/* Narrows a share to the lines that start in [from, to), unless the file cannot be split. */
+/* Narrows an assignment to the lines that start in [from, to), unless the file cannot be split. */
 static manygrep_status split(const struct shard *shard, int descriptor, uint64_t size, uint64_t from,
-                             uint64_t to, struct share *share) {
+                             uint64_t to, struct assignment *assignment) {
     bool can = false;
     TRY(can_split(shard, descriptor, &can));
     if (!can)
         return MANYGREP_OK;
-    *share = (struct share){.kind = SHARE_RANGE};
+    *assignment = (struct assignment){.kind = ASSIGNED_RANGE};
     TRY(find_line_start(shard, descriptor, from, to, &from));
     if (from == UNLIMITED)
         return MANYGREP_OK;
-    share->from = from;
-    return find_line_start(shard, descriptor, to, size, &share->to);
+    assignment->from = from;
+    return find_line_start(shard, descriptor, to, size, &assignment->to);
 }
 
-struct share shard_share(struct shard *shard, struct found *found) {
-    const struct options *options = shard->options;
+static struct assignment assign(struct shard *shard, struct found *found) {
+    const struct shard_options *options = &shard->options;
     const struct surveyed *inputs = (const struct surveyed *)shard->inputs.bytes;
     shard->changed |= shard->next == shard->inputs.size / sizeof *inputs ||
                       inputs[shard->next].path_hash != hash_path(found->path);
     if (shard->changed)
-        return (struct share){.kind = SHARE_NONE};
+        return (struct assignment){.kind = ASSIGNED_NOTHING};
     const uint64_t start = shard->position;
     const uint64_t end = shard->position += inputs[shard->next++].size;
-    const bool is_last_part = options->shard_index + 1 == options->shard_count;
+    const bool is_last_part = options->index + 1 == options->count;
     const bool starts_here = start >= shard->from && (start < shard->to || is_last_part);
-    struct share share = {.kind = starts_here ? SHARE_WHOLE : SHARE_NONE};
+    struct assignment assignment = {.kind = starts_here ? ASSIGNED_WHOLE : ASSIGNED_NOTHING};
     const uint64_t from = LARGER(start, shard->from);
     const uint64_t to = SMALLER(end, shard->to);
-    if (from >= to || to - from == end - start || shard->needs->whole_files)
-        return share;
+    if (from >= to || to - from == end - start || options->whole_files)
+        return assignment;
 
     int descriptor = found->descriptor;
     if (descriptor < 0)
         descriptor = open(found->path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     /* Each part that touches the file reports a failure, since the others may not meet it. */
     if (descriptor < 0 ||
-        split(shard, descriptor, end - start, from - start, to - start, &share) != MANYGREP_OK) {
+        split(shard, descriptor, end - start, from - start, to - start, &assignment) != MANYGREP_OK) {
         found->kind = FOUND_ERROR;
         found->error = errno;
-        share.kind = SHARE_WHOLE;
+        assignment.kind = ASSIGNED_WHOLE;
     }
     if (descriptor >= 0 && descriptor != found->descriptor)
         close(descriptor);
-    return share;
+    return assignment;
+}
+
+bool shard_next(struct shard *shard, struct walk *walk, struct found *found, struct assignment *assignment) {
+    while (walk_next(walk, found)) {
+        *assignment = assign(shard, found);
+        if (assignment->kind != ASSIGNED_NOTHING)
+            return true;
+        if (found->descriptor >= 0)
+            close(found->descriptor);
+    }
+    return false;
 }
 
 manygrep_status shard_check(const struct shard *shard) {

@@ -1,16 +1,12 @@
-/* Walking the operands, and sizing up what is found without reading it. */
-#ifndef CLI_SURVEY_H
-#define CLI_SURVEY_H
+/* Shards and the progress bar must know how much text there is before it is read. They walk the operands once
+ * more, and size up what they find. */
+#ifndef INPUT_SURVEY_H
+#define INPUT_SURVEY_H
 
-#include "cli/options.h"
+#include "input/walk.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
-
-static inline struct walk walk_of(const struct options *options) {
-    return (struct walk){
-        .options = options->walking, .operands = options->operands, .operand_count = options->operand_count};
-}
 
 /* The size of a FOUND_FILE, else 0. It closes any descriptor that the walk has opened. */
 static inline uint64_t survey_size(const struct found *found) {

@@ -1,5 +1,7 @@
-/* Finding lines from the ends and indexes of the matched ones, with as little scanning as may be. */
-#include "cli/selection.h"
+/* A piece tells only where its matched lines end, and which lines they are. Everything else follows from that
+ * with little scanning: a run of matched lines is found by one look backwards for its start, and the lines
+ * between two such runs are never looked at. */
+#include "search/selection_runs.h"
 
 /* Moves the first `count` lines, whose size is known, out of `lines`. */
 static inline struct lines split_lines(struct lines *lines, uint64_t count, size_t size) {
@@ -34,34 +36,6 @@ struct lines take_last_lines(struct lines *lines, uint64_t count, uint8_t termin
     return back;
 }
 
-uint64_t selected_end(const struct piece *piece, uint32_t count, bool invert, enum line_ends line_ends) {
-    if (!invert)
-        return piece->offset + piece->matched[count - 1].end + 1;
-    uint32_t passed = 0; /* matched lines before the wanted one */
-    while (passed < piece->matched_count && piece->matched[passed].index < count + passed)
-        passed++;
-    size_t at = passed > 0 ? piece->matched[passed - 1].end + 1 : 0;
-    for (uint32_t index = passed > 0 ? piece->matched[passed - 1].index + 1 : 0; index < count + passed; at++)
-        index += is_line_end(piece->bytes[at], line_ends);
-    return piece->offset + at;
-}
-
-struct piece piece_before_nul(const struct piece *piece) {
-    struct piece text = *piece;
-    text.size = piece->first_nul;
-    text.first_nul = NOWHERE;
-    text.open_line_matched = false;
-    text.prepared = NULL;
-    text.line_count = 0;
-    for (uint32_t at = 0; at < text.size; at++)
-        text.line_count += text.bytes[at] == '\n';
-    while (text.matched_count > 0 && text.matched[text.matched_count - 1].end >= text.size)
-        text.matched_count--;
-    while (text.match_count > 0 && text.matches[text.match_count - 1].offset >= text.offset + text.size)
-        text.match_count--;
-    return text;
-}
-
 size_t first_line_size(const struct piece *piece, uint8_t terminator) {
     if (piece->line_count == 0)
         return piece->size;
@@ -72,13 +46,13 @@ size_t open_line_start(const struct piece *piece, uint8_t terminator) {
     return piece->line_count > 0 ? line_start(piece->bytes, piece->size, terminator) : 0;
 }
 
-struct runs runs_start(const struct piece *piece, bool starts_line, const struct options *options) {
+struct runs runs_start(const struct piece *piece, bool starts_line, bool invert, uint8_t terminator) {
     struct runs runs = {
-        .rest = {piece->bytes, open_line_start(piece, options->terminator), piece->offset,
-                 piece->lines_before, piece->line_count},
+        .rest = {piece->bytes, open_line_start(piece, terminator), piece->offset, piece->lines_before,
+                 piece->line_count},
         .piece = piece,
-        .invert = options->invert,
-        .terminator = options->terminator,
+        .invert = invert,
+        .terminator = terminator,
     };
     if (!starts_line) {
         take_first_lines(&runs.rest, 1, runs.terminator);
