@@ -1,4 +1,4 @@
-/* Checking what callers pass in. A check that fails has recorded its message. */
+/* Checking what callers pass in. A check that fails has set its message. */
 #ifndef API_ARGUMENTS_H
 #define API_ARGUMENTS_H
 

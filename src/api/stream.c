@@ -1,12 +1,12 @@
-/* A text fed in pieces is searched as windows on it. A large piece is searched where it lies; only the bytes
- * around a cut are copied. */
+/* A text that is fed bit by bit is searched as windows on it. A large feed is searched where it lies; only
+ * the bytes around a cut between two feeds are copied. */
 #include "api/arguments.h"
 #include "api/scanner.h"
 
 #include <stdlib.h>
 
-/* Copying a piece up to this size costs less than searching its two ends apart. */
-#define SMALL_PIECE (4 * KIB)
+/* Copying a feed up to this size costs less than searching its two ends apart. */
+#define SMALL_FEED (4 * KIB)
 
 struct manygrep_stream {
     manygrep_scanner *scanner;
@@ -38,8 +38,8 @@ static manygrep_status search_window(manygrep_stream *stream, const uint8_t *byt
 
 /* Searches as much of a window as later bytes cannot change, and says how much of its front is done with.
  * Its last `fresh` bytes are new. */
-static manygrep_status search_settled(manygrep_stream *stream, const uint8_t *bytes, size_t size,
-                                      size_t fresh, size_t *done) {
+static manygrep_status search_certain_part(manygrep_stream *stream, const uint8_t *bytes, size_t size,
+                                           size_t fresh, size_t *done) {
     const manygrep_list *list = stream->scanner->list;
     const size_t ahead = look_ahead(list->longest);
     const size_t recent = SMALLER(fresh, 2 * ahead);
@@ -51,7 +51,7 @@ static manygrep_status search_settled(manygrep_stream *stream, const uint8_t *by
         /* No match reaches over it, so the text might as well end there. */
         size = to = (size_t)(line_end + 1 - bytes);
     } else if (size - behind(stream) >= 2 * ahead) {
-        /* Waiting for twice the look-ahead keeps the cost of tiny pieces linear. */
+        /* Waiting for twice the look-ahead keeps the cost of tiny feeds linear. */
         to = size - ahead;
     } else {
         return MANYGREP_OK;
@@ -65,17 +65,17 @@ static manygrep_status feed(manygrep_stream *stream, const uint8_t *bytes, size_
     struct buffer *held = &stream->held;
     const size_t ahead = look_ahead(stream->scanner->list->longest);
     size_t done;
-    if (size <= SMALL_PIECE + 4 * ahead) {
+    if (size <= SMALL_FEED + 4 * ahead) {
         TRY(buffer_append(held, bytes, size));
-        TRY(search_settled(stream, held->bytes, held->size, size, &done));
+        TRY(search_certain_part(stream, held->bytes, held->size, size, &done));
         if (done > 0)
             buffer_drop_front(held, done);
         return MANYGREP_OK;
     }
-    /* The held bytes take the search just far enough into the piece for it to look behind there. */
+    /* The held bytes take the search just far enough into the new ones for it to look behind there. */
     TRY(buffer_append(held, bytes, LOOK_BEHIND + ahead));
     TRY(search_window(stream, held->bytes, held->size - ahead, held->size));
-    TRY(search_settled(stream, bytes, size, size, &done));
+    TRY(search_certain_part(stream, bytes, size, size, &done));
     held->size = 0;
     return buffer_append(held, bytes + done, size - done);
 }

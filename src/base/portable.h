@@ -72,9 +72,9 @@ PORTABLE uint64_t multiply_and_fold(uint64_t a, uint64_t b) {
 #endif
 }
 
-/* Maps an even 32-bit hash onto [0, range) without a division. */
-PORTABLE uint32_t scale_to(uint32_t hash, uint32_t range) {
-    return (uint32_t)((uint64_t)hash * range >> 32);
+/* Maps an even 32-bit hash onto [0, count) without a division. */
+PORTABLE uint32_t scale_to(uint32_t hash, uint32_t count) {
+    return (uint32_t)((uint64_t)hash * count >> 32);
 }
 
 /* Eight bytes from any address. A GPU has only aligned loads, so there it touches the aligned

@@ -1,7 +1,7 @@
 /* Descriptions of the GPUs, and of the work that a search did. */
 #include "cli/engines.h"
 
-#include "cli/output.h"
+#include "cli/print/output.h"
 #include "gpu/devices.h"
 
 #include <inttypes.h>

@@ -3,8 +3,8 @@
 #ifndef CLI_LISTS_H
 #define CLI_LISTS_H
 
-#include "cli/json_fields.h"
 #include "cli/options.h"
+#include "cli/print/json_fields.h"
 
 /* The list, with all that may be printed about its entries. Starts as all zeros. */
 struct loaded_list {

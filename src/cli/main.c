@@ -1,11 +1,13 @@
-/* The manygrep command. */
+/* The manygrep command reads top to bottom here: the words of the command line become options (options.c,
+ * with flags/), the -e and -f among them become a list (lists.c), and the search of the operands is
+ * reported (report/, with print/). The work itself is done by the folders that the library uses too. */
 #include "base/threads.h"
 #include "cli/engines.h"
+#include "cli/flags/help.h"
 #include "cli/head_start.h"
-#include "cli/help.h"
 #include "cli/lists.h"
-#include "cli/output.h"
-#include "cli/report.h"
+#include "cli/print/output.h"
+#include "cli/report/report.h"
 #include "cli/streams.h"
 
 #include <locale.h>

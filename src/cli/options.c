@@ -1,13 +1,15 @@
-/* The meaning of each flag, and of flags together. */
+/* Flags are read from left to right. One with a value, or one that undoes another, acts at once, so that
+ * the last wins. All others are only noted, and what they mean together is worked out when the last word
+ * has been read. */
 #include "cli/options.h"
 
-#include "cli/arguments.h"
-#include "cli/conflicts.h"
+#include "cli/flags/arguments.h"
+#include "cli/flags/conflicts.h"
 
 #include <langinfo.h>
 #include <stdlib.h>
 
-/* What is settled only once all flags are known. */
+/* What is needed until all flags are known. */
 struct parser {
     struct options *options;
     bool given[NUMBER_OF_FLAGS];
@@ -131,7 +133,7 @@ static manygrep_status apply(struct parser *parser, enum flag_id id, const char 
     return MANYGREP_OK;
 }
 
-static void settle_input(struct options *options, const bool *given) {
+static void derive_input(struct options *options, const bool *given) {
     options->trim = given[FLAG_TRIM];
     options->strict = given[FLAG_STRICT];
     options->matching.utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
@@ -146,7 +148,7 @@ static void settle_input(struct options *options, const bool *given) {
     options->invert = given[FLAG_INVERT_MATCH];
 }
 
-static void settle_output(struct options *options, const bool *given, uint64_t context) {
+static void derive_output(struct options *options, const bool *given, uint64_t context) {
     if (given[FLAG_QUIET])
         options->show = SHOW_NOTHING;
     else if (given[FLAG_COUNT] && options->show == SHOW_TEXT)
@@ -168,7 +170,7 @@ static void settle_output(struct options *options, const bool *given, uint64_t c
 }
 
 /* The kinds of output that grep lacks. */
-static void settle_own_output(struct options *options, const bool *given) {
+static void derive_own_output(struct options *options, const bool *given) {
     if (given[FLAG_COUNT_ENTRIES] || given[FLAG_UNMATCHED])
         options->show = given[FLAG_UNMATCHED] ? SHOW_UNMATCHED : SHOW_ENTRY_COUNTS;
     options->json = given[FLAG_JSON];
@@ -249,9 +251,9 @@ manygrep_status options_parse(struct options *options, char **words) {
     if (options->task != TASK_SEARCH)
         return MANYGREP_OK;
     TRY(check_together(options, parser.given));
-    settle_input(options, parser.given);
-    settle_output(options, parser.given, parser.context);
-    settle_own_output(options, parser.given);
+    derive_input(options, parser.given);
+    derive_output(options, parser.given, parser.context);
+    derive_own_output(options, parser.given);
     TRY(read_size_variable("MANYGREP_CHUNK_SIZE", &options->searching.chunk_size));
     TRY(read_size_variable("MANYGREP_CAPACITY", &options->searching.capacity));
     return options->part_count > 0 ? MANYGREP_OK : take_entries_from_operand(options);

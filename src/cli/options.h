@@ -1,9 +1,9 @@
-/* What the command line and the environment ask for. */
+/* The options are what the command line and the environment ask for, with all defaults filled in. */
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "cli/filters.h"
-#include "cli/values.h"
+#include "cli/flags/filters.h"
+#include "cli/flags/values.h"
 #include "input/walk.h"
 #include "search/selection.h"
 

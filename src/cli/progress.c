@@ -49,11 +49,11 @@ static void draw(const struct progress *progress, double seconds) {
     int length =
         snprintf(text, sizeof text, "%s  %s/s", amount_of(bytes).text, amount_of(bytes / seconds).text);
     if (progress->total != UNLIMITED && done > 0 && done <= progress->total) {
-        double share = (double)done / (double)progress->total;
-        unsigned long left = (unsigned long)SMALLER(seconds / share - seconds + 0.5, 1e9);
+        double fraction = (double)done / (double)progress->total;
+        unsigned long left = (unsigned long)SMALLER(seconds / fraction - seconds + 0.5, 1e9);
         snprintf(text + length, sizeof text - (size_t)length, "  %lu:%02lu:%02lu left  %3d%% [%-*.*s]",
-                 left / 3600, left / 60 % 60, left % 60, (int)(100 * share), GAUGE_WIDTH,
-                 (int)(GAUGE_WIDTH * share), "####################");
+                 left / 3600, left / 60 % 60, left % 60, (int)(100 * fraction), GAUGE_WIDTH,
+                 (int)(GAUGE_WIDTH * fraction), "####################");
     }
     bar_draw(text);
 }

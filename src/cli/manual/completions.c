@@ -1,5 +1,5 @@
 /* Completion scripts for bash, zsh and fish. */
-#include "cli/flags.h"
+#include "cli/flags/flags.h"
 #include "cli/manual/manual.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* The man page: the flags, and the prose around them. */
-#include "cli/flags.h"
+#include "cli/flags/flags.h"
 #include "cli/manual/manual.h"
 #include "manygrep.h"
 

@@ -1,0 +1,88 @@
+/* The rules on flags together are kept as tables. None holds between two of grep's flags, since grep takes
+ * any mixture. */
+#include "cli/flags/conflicts.h"
+
+#include "cli/flags/arguments.h"
+
+#include <stdio.h>
+
+#define FLAGS(...) ((const enum flag_id[]){__VA_ARGS__, NUMBER_OF_FLAGS})
+#define SUMMARIES FLAG_COUNT, FLAG_FILES_WITH_MATCHES, FLAG_FILES_WITHOUT_MATCH
+#define CONTEXTS FLAG_AFTER_CONTEXT, FLAG_BEFORE_CONTEXT, FLAG_CONTEXT
+#define TALLIES FLAG_COUNT_ENTRIES, FLAG_UNMATCHED
+#define REPLACEMENTS FLAG_REPLACE, FLAG_REPLACE_COLUMN
+
+/* Both sets end with NUMBER_OF_FLAGS. */
+struct rule {
+    const enum flag_id *these, *those;
+    const char *reason;
+};
+
+/* None of these goes with any of those. */
+static const struct rule exclusions[] = {
+    {FLAGS(FLAG_JSON, TALLIES, REPLACEMENTS, FLAG_PASSTHRU, FLAG_OVERLAP), FLAGS(SUMMARIES),
+     "each asks for another kind of output"},
+    {FLAGS(TALLIES),
+     FLAGS(FLAG_UNMATCHED, FLAG_JSON, REPLACEMENTS, FLAG_PASSTHRU, FLAG_ONLY_MATCHING, FLAG_QUIET, CONTEXTS),
+     "each asks for another kind of output"},
+    {FLAGS(FLAG_JSON), FLAGS(REPLACEMENTS, FLAG_PASSTHRU, CONTEXTS), "each asks for another kind of output"},
+    {FLAGS(FLAG_PASSTHRU), FLAGS(FLAG_ONLY_MATCHING, FLAG_MAX_COUNT, FLAG_SKIP_BINARY, CONTEXTS),
+     "the first prints every line"},
+    {FLAGS(FLAG_JSON, TALLIES, REPLACEMENTS, FLAG_OVERLAP), FLAGS(FLAG_INVERT_MATCH),
+     "the lines that the second selects hold no match"},
+    {FLAGS(TALLIES), FLAGS(FLAG_MAX_COUNT, FLAG_SKIP_BINARY), "entries are counted over all of every input"},
+    {FLAGS(TALLIES), FLAGS(FLAG_LINE_NUMBER, FLAG_BYTE_OFFSET), "no position is printed; --json has them"},
+    {FLAGS(FLAG_OVERLAP), FLAGS(REPLACEMENTS), "matches that overlap cannot all be replaced"},
+    {FLAGS(FLAG_OVERLAP), FLAGS(TALLIES), "the second takes every occurrence anyway"},
+    {FLAGS(FLAG_REPLACE), FLAGS(FLAG_REPLACE_COLUMN), "a match has one replacement"},
+    {FLAGS(FLAG_REPLACE_COLUMN), FLAGS(FLAG_REGEXP), "an entry that is not from a table has no replacement"},
+    {FLAGS(FLAG_SHARD), FLAGS(FLAG_UNMATCHED),
+     "an entry that one part lacks may occur in another; add up --count-entries instead"},
+};
+
+/* Each of these needs one of those. */
+static const struct rule needs[] = {
+    {FLAGS(FLAG_OVERLAP), FLAGS(FLAG_ONLY_MATCHING, FLAG_JSON), "-o or --json"},
+    {FLAGS(FLAG_WORD_CHARS), FLAGS(FLAG_WORD_REGEXP), "-w"},
+    {FLAGS(FLAG_REPLACE_COLUMN), FLAGS(FLAG_LIST_COLUMN), "--list-column"},
+    {FLAGS(FLAG_LIST_COLUMN), FLAGS(FLAG_FILE), "a table, given with -f"},
+};
+
+/* The first flag of a set that is given and is not `except`, or NUMBER_OF_FLAGS. */
+static enum flag_id first_given(const enum flag_id *set, const bool *given, enum flag_id except) {
+    while (*set != NUMBER_OF_FLAGS && (!given[*set] || *set == except))
+        set++;
+    return *set;
+}
+
+struct spelling {
+    char text[48];
+};
+
+static struct spelling spelling_of(enum flag_id id) {
+    const struct flag *flag = &flags[id];
+    struct spelling spelling;
+    if (id == FLAG_SKIP_BINARY)
+        return (struct spelling){"-I (--binary-files=without-match)"};
+    if (flag->letters[0])
+        snprintf(spelling.text, sizeof spelling.text, "-%c (--%s)", flag->letters[0], flag->name);
+    else
+        snprintf(spelling.text, sizeof spelling.text, "--%s", flag->name);
+    return spelling;
+}
+
+manygrep_status check_conflicts(const bool *given) {
+    for (const struct rule *rule = exclusions; rule < exclusions + COUNT_OF(exclusions); rule++) {
+        enum flag_id one = first_given(rule->these, given, NUMBER_OF_FLAGS);
+        enum flag_id other = first_given(rule->those, given, one);
+        if (one != NUMBER_OF_FLAGS && other != NUMBER_OF_FLAGS)
+            return REFUSE("%s cannot be used with %s: %s", spelling_of(one).text, spelling_of(other).text,
+                          rule->reason);
+    }
+    for (const struct rule *rule = needs; rule < needs + COUNT_OF(needs); rule++) {
+        enum flag_id one = first_given(rule->these, given, NUMBER_OF_FLAGS);
+        if (one != NUMBER_OF_FLAGS && first_given(rule->those, given, one) == NUMBER_OF_FLAGS)
+            return REFUSE("%s needs %s", spelling_of(one).text, rule->reason);
+    }
+    return MANYGREP_OK;
+}

@@ -1,0 +1,11 @@
+/* Some flags make no sense together, or without another. They are refused with a message that names both. */
+#ifndef CLI_FLAGS_CONFLICTS_H
+#define CLI_FLAGS_CONFLICTS_H
+
+#include "base/status.h"
+#include "cli/flags/flags.h"
+
+/* `given` has a member for each flag. A failure names both flags. */
+manygrep_status check_conflicts(const bool *given);
+
+#endif

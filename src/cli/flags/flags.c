@@ -1,0 +1,171 @@
+/* This is the table of flags, with the words that describe each to the user. */
+#include "cli/flags/flags.h"
+
+/* A row gives the first five members by position, and the others by name where it needs them. */
+#define ROW(short_forms, long_form, value_name, words, ...)                                                  \
+    {                                                                                                        \
+        .letters = (short_forms), .name = (long_form), .value = (value_name), .summary = (words),            \
+        .traits = __VA_ARGS__                                                                                \
+    }
+
+const struct flag flags[NUMBER_OF_FLAGS] = {
+    [FLAG_FILE] =
+        ROW("f", "file", "LIST", "take entries from the file LIST, one a line", COMMON | FILE_VALUE,
+            .heading = "The list", .details = "A LIST of - is standard input. Repeated -f and -e add up."),
+    [FLAG_REGEXP] = ROW("e", "regexp", "ENTRY", "search for ENTRY", COMMON,
+                        .details = "A newline separates entries. An empty entry matches every line."),
+    [FLAG_LIST_COLUMN] = ROW(
+        "", "list-column", "NAME|N", "search for this column of a CSV or TSV LIST", OWN,
+        .details = "A name means that the table has a header; a number, from 1, that it has none. The other "
+                   "columns are the fields of --json."),
+    [FLAG_TRIM] = ROW("", "trim", NULL, "strip blanks from both edges of the lines of LIST", OWN),
+    [FLAG_FIXED_STRINGS] = ROW("F", "fixed-strings", NULL, "no effect: entries are always fixed strings", 0,
+                               .alias = "fixed-regexp"),
+
+    [FLAG_IGNORE_CASE] =
+        ROW("iy", "ignore-case", NULL, "match upper and lower case alike", COMMON, .heading = "Matching",
+            .details = "In a UTF-8 locale this holds for all letters, otherwise for ASCII."),
+    [FLAG_NO_IGNORE_CASE] = ROW("", "no-ignore-case", NULL, "undo an earlier -i", 0),
+    [FLAG_WORD_REGEXP] =
+        ROW("w", "word-regexp", NULL, "match whole words only", COMMON,
+            .details = "Neither neighbour of a match may be a letter, a digit or an underscore."),
+    [FLAG_WORD_CHARS] = ROW("", "word-chars", "CHARS", "with -w: CHARS are part of words too", OWN,
+                            .details = "Each character stands for itself, as in .- for host names."),
+    [FLAG_LINE_REGEXP] =
+        ROW("x", "line-regexp", NULL, "match whole lines only", COMMON,
+            .details = "Without --strict, a CR at the end of a line and a BOM at its start are disregarded."),
+    [FLAG_INVERT_MATCH] = ROW("v", "invert-match", NULL, "select the lines that hold no match", COMMON),
+    [FLAG_MAX_COUNT] =
+        ROW("m", "max-count", "N", "leave each file after N selected lines", 0,
+            .details = "Standard input, if it is a plain file, is left just after the last of them."),
+
+    [FLAG_ONLY_MATCHING] =
+        ROW("o", "only-matching", NULL, "print each match instead of its line", COMMON, .heading = "Output",
+            .details = "Of matches that overlap, the leftmost wins, and then the longest."),
+    [FLAG_COUNT] = ROW("c", "count", NULL, "print how many lines of each file are selected", COMMON),
+    [FLAG_FILES_WITH_MATCHES] =
+        ROW("l", "files-with-matches", NULL, "name the files that have a selected line", COMMON),
+    [FLAG_FILES_WITHOUT_MATCH] =
+        ROW("L", "files-without-match", NULL, "name the files that have no selected line", 0),
+    [FLAG_QUIET] =
+        ROW("q", "quiet", NULL, "print nothing; end at the first selected line", 0, .alias = "silent"),
+    [FLAG_NO_MESSAGES] = ROW("s", "no-messages", NULL, "say nothing about files that cannot be read", 0),
+    [FLAG_COLOR] =
+        ROW("", "color", "WHEN", "colour matches and prefixes", OPTIONAL_VALUE, .alias = "colour",
+            .choices = "auto always never",
+            .details = "Without a value it is auto: on a terminal, unless NO_COLOR is set or TERM is dumb."),
+    [FLAG_LINE_BUFFERED] = ROW("", "line-buffered", NULL, "write each line as soon as it is found", 0),
+
+    [FLAG_JSON] = ROW(
+        "", "json", NULL, "print each match as a line of JSON", OWN, .heading = "Which entry, and how often",
+        .details = "The keys are file, line, offset, length, entry, match, and for a table fields. A value "
+                   "that is not UTF-8 also comes as KEY_base64. Binary files are searched as text."),
+    [FLAG_OVERLAP] = ROW("", "overlap", NULL, "with -o or --json: print every occurrence", OWN),
+    [FLAG_COUNT_ENTRIES] = ROW(
+        "", "count-entries", NULL, "print each entry that occurs, with its count", OWN,
+        .details = "Each line is a count, a tab and the entry, in the order of the list. Every occurrence in "
+                   "every file counts."),
+    [FLAG_UNMATCHED] = ROW("", "unmatched", NULL, "print the entries that occur nowhere", OWN),
+
+    [FLAG_REPLACE] =
+        ROW("", "replace", "TEXT", "print TEXT in place of each match", OWN, .heading = "Rewriting",
+            .details = "TEXT is literal. The matches are those of -o. No file is changed."),
+    [FLAG_REPLACE_COLUMN] =
+        ROW("", "replace-column", "NAME|N", "take each replacement from this column of LIST", OWN),
+    [FLAG_PASSTHRU] = ROW("", "passthru", NULL, "print the lines that are not selected too", OWN,
+                          .details = "Binary files are passed on as text."),
+
+    [FLAG_LINE_NUMBER] =
+        ROW("n", "line-number", NULL, "start each line with its number", COMMON, .heading = "Prefixes"),
+    [FLAG_BYTE_OFFSET] =
+        ROW("b", "byte-offset", NULL, "start each line with its offset in bytes", 0,
+            .details = "Under -o it is the offset of the match. Offsets count from 0, in the decoded text."),
+    [FLAG_WITH_FILENAME] =
+        ROW("H", "with-filename", NULL, "start each line with the name of its file", 0,
+            .details = "This is the default with several files, and for files found in a directory."),
+    [FLAG_NO_FILENAME] = ROW("h", "no-filename", NULL, "never start a line with a file name", 0),
+    [FLAG_LABEL] = ROW("", "label", "NAME", "call standard input NAME", 0),
+    [FLAG_INITIAL_TAB] = ROW("T", "initial-tab", NULL, "pad numbers, and put a tab after the prefixes", 0),
+    [FLAG_NULL] = ROW("Z", "null", NULL, "end each file name with a NUL", 0),
+
+    [FLAG_AFTER_CONTEXT] =
+        ROW("A", "after-context", "N", "also print N lines after a selected one", 0, .heading = "Context"),
+    [FLAG_BEFORE_CONTEXT] = ROW("B", "before-context", "N", "also print N lines before a selected one", 0),
+    [FLAG_CONTEXT] = ROW("C", "context", "N", "set both -A and -B; -2 is short for -C 2", 0,
+                         .details = "It gives way to -A and -B, in any order."),
+    [FLAG_GROUP_SEPARATOR] =
+        ROW("", "group-separator", "TEXT", "print TEXT between groups of lines, not --", 0),
+    [FLAG_NO_GROUP_SEPARATOR] =
+        ROW("", "no-group-separator", NULL, "print nothing between groups of lines", 0),
+
+    [FLAG_RECURSIVE] = ROW("r", "recursive", NULL, "search directories, and all below them", COMMON,
+                           .heading = "Choosing files",
+                           .details = "Symbolic links are followed only where they are operands."),
+    [FLAG_DEREFERENCE_RECURSIVE] =
+        ROW("R", "dereference-recursive", NULL, "like -r, but follow every symbolic link", 0),
+    [FLAG_INCLUDE] =
+        ROW("", "include", "GLOB", "search the files whose name fits GLOB", 0,
+            .details = "The last --include or --exclude that fits a name decides. A name that none fits is "
+                       "searched unless the first of them is --include."),
+    [FLAG_EXCLUDE] = ROW("", "exclude", "GLOB", "skip the files whose name fits GLOB", 0),
+    [FLAG_EXCLUDE_FROM] =
+        ROW("", "exclude-from", "FILE", "take a GLOB to exclude from each line of FILE", FILE_VALUE),
+    [FLAG_EXCLUDE_DIR] = ROW("", "exclude-dir", "GLOB", "skip the directories whose name fits GLOB", 0),
+    [FLAG_DIRECTORIES] =
+        ROW("d", "directories", "ACTION", "what to do with a directory", 0, .choices = "read recurse skip",
+            .details = "The default is read, which is an error."),
+    [FLAG_DEVICES] =
+        ROW("D", "devices", "ACTION", "what to do with a device, FIFO or socket", 0, .choices = "read skip",
+            .details = "By default they are read, except for those that -r finds in a directory."),
+
+    [FLAG_STRICT] = ROW(
+        "", "strict", NULL, "take lists and texts byte for byte, as grep does", OWN,
+        .heading = "Reading files",
+        .details = "Nothing is decoded, CRs and BOMs are ordinary bytes, and an empty line of a list matches "
+                   "everywhere."),
+    [FLAG_TEXT] = ROW("a", "text", NULL, "print the lines of binary files too", 0),
+    [FLAG_SKIP_BINARY] = ROW("I", NULL, NULL, "select nothing in binary files", 0),
+    [FLAG_BINARY_FILES] =
+        ROW("", "binary-files", "TYPE", "how to take a file that holds a NUL", 0,
+            .choices = "binary text without-match",
+            .details = "The default is binary, which prints a message instead of lines; text is -a, and "
+                       "without-match is -I."),
+    [FLAG_NULL_DATA] = ROW("z", "null-data", NULL, "lines of text end with NUL, not with a newline", 0),
+    [FLAG_BINARY] = ROW("U", "binary", NULL, "no effect, as in grep on Linux", 0),
+
+    [FLAG_ENGINE] = ROW(
+        "", "engine", "ENGINE", "where to search", OWN, .heading = "Engines", .choices = "auto gpu cpu",
+        .details = "The default is auto, which starts on the CPU and brings the GPU in when the work left "
+                   "repays that. The output is the same with each."),
+    [FLAG_DEVICE] = ROW("", "device", "N,...", "use the GPUs with these numbers", OWN,
+                        .details = "The default is the first usable one."),
+    [FLAG_THREADS] = ROW("j", "threads", "N", "use N threads instead of one for each core", OWN),
+    [FLAG_SHARD] =
+        ROW("", "shard", "K/N", "search only part K of N, with K from 0", OWN,
+            .details = "The bytes of all files are divided evenly, and a part owns the lines that start "
+                       "in it. A file that is encoded, or searched with -n, --json, -m, -l, -L or "
+                       "context, goes whole to the part in which it starts."),
+    [FLAG_PROGRESS] =
+        ROW("", "progress", "WHEN", "show a bar for a search of over a second", OWN | OPTIONAL_VALUE,
+            .choices = "auto always never",
+            .details = "The default is auto: where standard error is a terminal, until results go "
+                       "down a pipe. Without a value it is always."),
+    [FLAG_STATS] = ROW("", "stats", NULL, "report engines, sizes and times on standard error", OWN),
+    [FLAG_LIST_DEVICES] = ROW("", "list-devices", NULL, "show the GPUs, or why none is usable", OWN),
+
+    [FLAG_HELP] = ROW("", "help", NULL, "show a summary of the flags", 0, .heading = "About the program"),
+    [FLAG_VERSION] = ROW("V", "version", NULL, "show the version", 0),
+
+    [FLAG_EXTENDED_REGEXP] = ROW("E", "extended-regexp", NULL, NULL, 0),
+    [FLAG_BASIC_REGEXP] = ROW("G", "basic-regexp", NULL, NULL, 0),
+    [FLAG_PERL_REGEXP] = ROW("P", "perl-regexp", NULL, NULL, 0),
+};
+
+const struct example examples[] = {
+    {"-f words.txt big.txt", "the lines that hold an entry"},
+    {"-iwo -f names.txt notes.txt", "each whole word found, in any case"},
+    {"-rn -f hosts.txt logs/", "a tree of logs, gzip and zstd too"},
+    {"-xv -f old.txt new.txt", "the lines of new.txt that old.txt lacks"},
+    {"--unmatched -f ids.txt a.gz", "the entries that never occur"},
+    {NULL, NULL},
+};

@@ -1,0 +1,121 @@
+/* One table describes every flag. The parser, --help, the man page and the shell completions are all made
+ * from it, so they cannot disagree. */
+#ifndef CLI_FLAGS_FLAGS_H
+#define CLI_FLAGS_FLAGS_H
+
+#include "base/portable.h"
+
+/* In the order of the manual. */
+enum flag_id {
+    FLAG_FILE,
+    FLAG_REGEXP,
+    FLAG_LIST_COLUMN,
+    FLAG_TRIM,
+    FLAG_FIXED_STRINGS,
+
+    FLAG_IGNORE_CASE,
+    FLAG_NO_IGNORE_CASE,
+    FLAG_WORD_REGEXP,
+    FLAG_WORD_CHARS,
+    FLAG_LINE_REGEXP,
+    FLAG_INVERT_MATCH,
+    FLAG_MAX_COUNT,
+
+    FLAG_ONLY_MATCHING,
+    FLAG_COUNT,
+    FLAG_FILES_WITH_MATCHES,
+    FLAG_FILES_WITHOUT_MATCH,
+    FLAG_QUIET,
+    FLAG_NO_MESSAGES,
+    FLAG_COLOR,
+    FLAG_LINE_BUFFERED,
+
+    FLAG_JSON,
+    FLAG_OVERLAP,
+    FLAG_COUNT_ENTRIES,
+    FLAG_UNMATCHED,
+
+    FLAG_REPLACE,
+    FLAG_REPLACE_COLUMN,
+    FLAG_PASSTHRU,
+
+    FLAG_LINE_NUMBER,
+    FLAG_BYTE_OFFSET,
+    FLAG_WITH_FILENAME,
+    FLAG_NO_FILENAME,
+    FLAG_LABEL,
+    FLAG_INITIAL_TAB,
+    FLAG_NULL,
+
+    FLAG_AFTER_CONTEXT,
+    FLAG_BEFORE_CONTEXT,
+    FLAG_CONTEXT,
+    FLAG_GROUP_SEPARATOR,
+    FLAG_NO_GROUP_SEPARATOR,
+
+    FLAG_RECURSIVE,
+    FLAG_DEREFERENCE_RECURSIVE,
+    FLAG_INCLUDE,
+    FLAG_EXCLUDE,
+    FLAG_EXCLUDE_FROM,
+    FLAG_EXCLUDE_DIR,
+    FLAG_DIRECTORIES,
+    FLAG_DEVICES,
+
+    FLAG_STRICT,
+    FLAG_TEXT,
+    FLAG_SKIP_BINARY,
+    FLAG_BINARY_FILES,
+    FLAG_NULL_DATA,
+    FLAG_BINARY,
+
+    FLAG_ENGINE,
+    FLAG_DEVICE,
+    FLAG_THREADS,
+    FLAG_SHARD,
+    FLAG_PROGRESS,
+    FLAG_STATS,
+    FLAG_LIST_DEVICES,
+
+    FLAG_HELP,
+    FLAG_VERSION,
+
+    /* Known only in order to be refused. */
+    FLAG_EXTENDED_REGEXP,
+    FLAG_BASIC_REGEXP,
+    FLAG_PERL_REGEXP,
+
+    NUMBER_OF_FLAGS,
+    DOCUMENTED_FLAGS = FLAG_EXTENDED_REGEXP
+};
+
+enum flag_trait {
+    COMMON = 1,         /* --help shows it first */
+    OWN = 2,            /* grep lacks it, so it gives way where an abbreviation fits one of grep's too */
+    OPTIONAL_VALUE = 4, /* which must then follow an equals sign */
+    FILE_VALUE = 8
+};
+
+struct flag {
+    const char *letters; /* the short form, then its undocumented synonyms; may be empty */
+    const char *name;    /* the long form, or NULL */
+    const char *value;   /* what the manual calls its value, or NULL if it takes none */
+    const char *summary; /* for --help and completions: no brackets, backslashes or single quotes */
+    unsigned traits;     /* enum flag_trait */
+    const char *alias;   /* another long form, or NULL */
+    const char *choices; /* the values, with spaces between them, or NULL if they are free */
+    const char *details; /* sentences for the man page, or NULL */
+    const char *heading; /* of the section that starts with this flag, or NULL */
+};
+
+struct example {
+    const char *arguments;
+    const char *purpose;
+};
+
+extern const struct flag flags[NUMBER_OF_FLAGS];
+
+/* Ends with an empty one. */
+extern const struct example examples[];
+
+#endif
