@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Writes src/list/unicode_data.h from the C library's C.UTF-8 locale, which is what grep goes by.
+"""Writes src/list/builders/unicode_data.h from the C library's C.UTF-8 locale, which is what grep goes by.
 
-python3 data/unicode.py > src/list/unicode_data.h
+python3 data/unicode.py > src/list/builders/unicode_data.h
 """
 
 import ctypes
@@ -14,15 +14,15 @@ CODES = range(0x110000)
 LIBC = ctypes.CDLL(None)
 
 
-def word_ranges() -> list[list[int]]:
+def word_intervals() -> list[list[int]]:
     """[first, last] for each run of alphanumeric characters."""
-    ranges: list[list[int]] = []
+    intervals: list[list[int]] = []
     for code in filter(LIBC.iswalnum, CODES):
-        if ranges and ranges[-1][1] == code - 1:
-            ranges[-1][1] = code
+        if intervals and intervals[-1][1] == code - 1:
+            intervals[-1][1] = code
         else:
-            ranges.append([code, code])
-    return ranges
+            intervals.append([code, code])
+    return intervals
 
 
 def folds() -> dict[int, int]:
@@ -39,17 +39,17 @@ def folds() -> dict[int, int]:
     return result
 
 
-def fold_ranges() -> list[list[int]]:
+def fold_intervals() -> list[list[int]]:
     """[first, last, step, distance] for each evenly spaced run of characters that move by one distance."""
-    ranges: list[list[int]] = []
+    intervals: list[list[int]] = []
     for code, target in sorted(folds().items()):
-        if ranges:
-            first, last, step, distance = ranges[-1]
+        if intervals:
+            first, last, step, distance = intervals[-1]
             if distance == target - code and code - last in ((1, 2) if first == last else (step,)):
-                ranges[-1] = [first, code, code - last, distance]
+                intervals[-1] = [first, code, code - last, distance]
                 continue
-        ranges.append([code, code, 1, target - code])
-    return ranges
+        intervals.append([code, code, 1, target - code])
+    return intervals
 
 
 def array(declaration: str, rows: list[list[int]]) -> str:
@@ -62,8 +62,8 @@ def main() -> None:
     library = " ".join(platform.libc_ver())
     print(f"/* Made by data/unicode.py from the Unicode character properties in {library}. Do not edit. */")
     print("/* clang-format off */\n#include <stdint.h>\n")
-    print(array("struct { int32_t first, last; } word_ranges[]", word_ranges()), end="\n\n")
-    print(array("struct { int32_t first, last, step, distance; } fold_ranges[]", fold_ranges()))
+    print(array("struct { int32_t first, last; } word_intervals[]", word_intervals()), end="\n\n")
+    print(array("struct { int32_t first, last, step, distance; } fold_intervals[]", fold_intervals()))
 
 
 if __name__ == "__main__":

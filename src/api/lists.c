@@ -148,8 +148,8 @@ size_t manygrep_list_memory(const manygrep_list *list) {
     size_t sum = sizeof *list + list->spelled.bytes.size + list->spelled.spans.size;
     if (list->folded.bytes.bytes)
         sum += list->spelled.bytes.size + list->spelled.spans.size;
-    const struct block *blocks = (const struct block *)list->blocks.bytes;
-    for (size_t i = 0; i < list->blocks.size / sizeof *blocks; i++)
-        sum += blocks[i].size;
+    const struct allocation *allocations = (const struct allocation *)list->allocations.bytes;
+    for (size_t i = 0; i < list->allocations.size / sizeof *allocations; i++)
+        sum += allocations[i].size;
     return sum;
 }

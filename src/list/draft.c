@@ -1,4 +1,7 @@
-/* Splitting list files into entries, in parallel: each piece counts its lines, then writes their spans. */
+/* A list file may have a billion lines, so it is split into entries on all threads, and an entry is only a
+ * span of the file's bytes. The file is cut into sections of equal size, each of which takes the lines
+ * that start in it. A first pass counts each section's entries, which tells where its spans go, and a
+ * second one writes them. */
 #include "list/draft.h"
 
 #include "base/threads.h"
@@ -8,10 +11,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define PIECE_SIZE (256 * KIB)
+#define SECTION_SIZE (256 * KIB)
 
-/* The lines that start in one stretch. Line numbers count from 1 within the piece. */
-struct piece {
+/* The lines that start in one stretch. Line numbers count from 1 within the section. */
+struct section {
     size_t lines;
     size_t entries;
     size_t first_entry;
@@ -22,7 +25,7 @@ struct split {
     const struct split_options *options;
     const uint8_t *bytes;
     size_t start, end;
-    struct piece *pieces;
+    struct section *sections;
     uint64_t *spans; /* NULL while counting */
 };
 
@@ -81,45 +84,46 @@ static bool clean_line(const struct split *split, size_t *from, size_t *to, bool
     return first < last || options->strict || options->keep_blank;
 }
 
-static void split_piece(const struct split *split, size_t index) {
+static void split_section(const struct split *split, size_t index) {
     const uint8_t *bytes = split->bytes;
-    size_t from = split->start + index * PIECE_SIZE;
-    size_t limit = SMALLER(from + PIECE_SIZE, split->end);
+    size_t from = split->start + index * SECTION_SIZE;
+    size_t limit = SMALLER(from + SECTION_SIZE, split->end);
     size_t at = first_line_start(split, from, limit);
     if (at >= limit)
         return;
     size_t end = first_line_start(split, limit, split->end);
     bool cr_ends = !split->options->strict && memchr(bytes + at, '\r', end - at);
     bool seek_invalid = !split->spans && !utf8_is_valid(bytes + at, end - at);
-    struct piece piece = {.first_entry = split->pieces[index].first_entry};
+    struct section section = {.first_entry = split->sections[index].first_entry};
     while (at < end) {
         size_t first = at;
         size_t last = find_line_end(bytes, at, end, cr_ends);
         at = after_line_end(split, last);
-        piece.lines++;
+        section.lines++;
         bool padded;
         if (!clean_line(split, &first, &last, &padded))
             continue;
         if (split->spans)
-            split->spans[piece.first_entry + piece.entries] = span_make(first, (uint32_t)(last - first), 0);
-        piece.entries++;
-        if (padded && !piece.padded_line)
-            piece.padded_line = piece.lines;
-        if (last - first > LONGEST_ENTRY && !piece.long_line)
-            piece.long_line = piece.lines;
-        if (seek_invalid && !piece.invalid_line && !utf8_is_valid(bytes + first, last - first))
-            piece.invalid_line = piece.lines;
+            split->spans[section.first_entry + section.entries] =
+                span_make(first, (uint32_t)(last - first), 0);
+        section.entries++;
+        if (padded && !section.padded_line)
+            section.padded_line = section.lines;
+        if (last - first > LONGEST_ENTRY && !section.long_line)
+            section.long_line = section.lines;
+        if (seek_invalid && !section.invalid_line && !utf8_is_valid(bytes + first, last - first))
+            section.invalid_line = section.lines;
     }
-    split->pieces[index] = piece;
+    split->sections[index] = section;
 }
 
-static size_t piece_count(const struct split *split) {
-    return divide_up(split->end - split->start, PIECE_SIZE);
+static size_t section_count(const struct split *split) {
+    return divide_up(split->end - split->start, SECTION_SIZE);
 }
 
-static void split_pieces(void *context, size_t from, size_t to) {
+static void split_sections(void *context, size_t from, size_t to) {
     for (size_t index = from; index < to; index++)
-        split_piece(context, index);
+        split_section(context, index);
 }
 
 manygrep_status draft_check_limits(size_t count, size_t size) {
@@ -130,38 +134,39 @@ manygrep_status draft_check_limits(size_t count, size_t size) {
     return MANYGREP_OK;
 }
 
-/* Gives each counted piece its place among the entries. */
-static manygrep_status place_pieces(const struct split *split, size_t *count, struct split_notes *notes) {
+/* Gives each counted section its place among the entries. */
+static manygrep_status place_sections(const struct split *split, size_t *count, struct split_notes *notes) {
     uint64_t lines = 0;
-    for (struct piece *piece = split->pieces; piece < split->pieces + piece_count(split); piece++) {
-        if (piece->long_line)
+    for (struct section *section = split->sections; section < split->sections + section_count(split);
+         section++) {
+        if (section->long_line)
             return FAIL(MANYGREP_ERROR_LIMIT,
                         "line %" PRIu64 " is longer than the %zu MiB that an entry may be",
-                        lines + piece->long_line, LONGEST_ENTRY / MIB);
-        if (piece->padded_line && !notes->first_padded_line)
-            notes->first_padded_line = lines + piece->padded_line;
-        if (piece->invalid_line && !notes->first_invalid_line)
-            notes->first_invalid_line = lines + piece->invalid_line;
-        piece->first_entry = *count;
-        *count += piece->entries;
-        lines += piece->lines;
+                        lines + section->long_line, LONGEST_ENTRY / MIB);
+        if (section->padded_line && !notes->first_padded_line)
+            notes->first_padded_line = lines + section->padded_line;
+        if (section->invalid_line && !notes->first_invalid_line)
+            notes->first_invalid_line = lines + section->invalid_line;
+        section->first_entry = *count;
+        *count += section->entries;
+        lines += section->lines;
     }
     return MANYGREP_OK;
 }
 
-/* The first pass. `*count` becomes that of the draft with these entries. The caller frees the pieces. */
+/* The first pass. `*count` becomes that of the draft with these entries. The caller frees the sections. */
 static manygrep_status count_entries(const struct draft *draft, struct split *split, size_t *count,
                                      struct split_notes *notes) {
     *notes = (struct split_notes){0};
     *count = draft_count(draft);
     TRY(draft_check_limits(*count, split->end));
-    if (piece_count(split) == 0)
+    if (section_count(split) == 0)
         return MANYGREP_OK;
-    split->pieces = calloc(piece_count(split), sizeof *split->pieces);
-    if (!split->pieces)
+    split->sections = calloc(section_count(split), sizeof *split->sections);
+    if (!split->sections)
         return FAIL_MEMORY();
-    parallel_for(split->options->threads, piece_count(split), 1, split_pieces, split);
-    TRY(place_pieces(split, count, notes));
+    parallel_for(split->options->threads, section_count(split), 1, split_sections, split);
+    TRY(place_sections(split, count, notes));
     return draft_check_limits(*count, split->end);
 }
 
@@ -170,14 +175,14 @@ manygrep_status draft_split(struct draft *draft, size_t start, const struct spli
     struct split split = {options, draft->bytes.bytes, start, draft->bytes.size, NULL, NULL};
     size_t count;
     manygrep_status status = count_entries(draft, &split, &count, notes);
-    if (status == MANYGREP_OK && split.pieces)
+    if (status == MANYGREP_OK && split.sections)
         status = buffer_reserve(&draft->spans, count * sizeof(uint64_t) - draft->spans.size);
-    if (status == MANYGREP_OK && split.pieces) {
+    if (status == MANYGREP_OK && split.sections) {
         split.spans = (uint64_t *)draft->spans.bytes;
-        parallel_for(options->threads, piece_count(&split), 1, split_pieces, &split);
+        parallel_for(options->threads, section_count(&split), 1, split_sections, &split);
         draft->spans.size = count * sizeof(uint64_t);
     }
-    free(split.pieces);
+    free(split.sections);
     return status;
 }
 
@@ -199,7 +204,7 @@ manygrep_status draft_check_arrival(void *arrival) {
     size_t count;
     struct split_notes notes;
     manygrep_status status = count_entries(draft, &split, &count, &notes);
-    free(split.pieces);
+    free(split.sections);
     return status;
 }
 

@@ -1,4 +1,7 @@
-/* The filter's hash and probe. Everything is 32-bit arithmetic, so that it vectorises on both engines. */
+/* Most positions of a text start no match, and a band's filter says so with one load. It hashes the
+ * snippet of text at a position, which chooses one word of the filter and three bits in it. Unless all
+ * three are set, no entry has that snippet. Everything is 32-bit arithmetic, so that it vectorises on both
+ * engines. */
 #ifndef LIST_FILTER_H
 #define LIST_FILTER_H
 

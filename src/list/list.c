@@ -1,17 +1,20 @@
-/* A list's life: the order of the build, and the memory that it owns. */
+/* A list's life, from the build to its end. The build runs the steps in builders/ in order: first the
+ * rules, then the automaton for the entries that need it, then bands for the rest, and last the table of
+ * whole entries. Each step hands its memory to the list, so one function frees a finished list and a
+ * half-built one alike. */
 #include "base/trace.h"
-#include "list/build.h"
+#include "list/builders/build.h"
 #include "list/filter.h"
 
 #include <stdlib.h>
 #include <sys/random.h>
 #include <time.h>
 
-manygrep_status list_keep(manygrep_list *list, void *block, size_t size) {
-    struct block kept = {block, size};
-    manygrep_status status = block ? buffer_append(&list->blocks, &kept, sizeof kept) : FAIL_MEMORY();
+manygrep_status list_keep(manygrep_list *list, void *memory, size_t size) {
+    struct allocation kept = {memory, size};
+    manygrep_status status = memory ? buffer_append(&list->allocations, &kept, sizeof kept) : FAIL_MEMORY();
     if (status != MANYGREP_OK)
-        block_free(block, size);
+        block_free(memory, size);
     return status;
 }
 
@@ -69,10 +72,10 @@ void list_free(manygrep_list *list) {
         list->attachments = attachment->next;
         attachment->release(attachment);
     }
-    const struct block *blocks = (const struct block *)list->blocks.bytes;
-    for (size_t i = 0; i < list->blocks.size / sizeof *blocks; i++)
-        block_free(blocks[i].memory, blocks[i].size);
-    buffer_free(&list->blocks);
+    const struct allocation *allocations = (const struct allocation *)list->allocations.bytes;
+    for (size_t i = 0; i < list->allocations.size / sizeof *allocations; i++)
+        block_free(allocations[i].memory, allocations[i].size);
+    buffer_free(&list->allocations);
     draft_free(&list->spelled);
     draft_free(&list->folded);
     pthread_mutex_destroy(&list->lock);

@@ -1,4 +1,6 @@
-/* A list: entries and the immutable tables that find them. */
+/* A list is a set of entries together with the tables that find them in a text. It is built once from a
+ * draft, and its tables never change after that, so any number of searches can read it without a lock.
+ * What an engine derives from the tables, such as a GPU's copy, is attached to the list and freed with it. */
 #ifndef LIST_LIST_H
 #define LIST_LIST_H
 
@@ -23,7 +25,8 @@ struct attachment {
     void (*release)(struct attachment *attachment);
 };
 
-struct block {
+/* Memory from block_allocate that the list owns. */
+struct allocation {
     void *memory;
     size_t size;
 };
@@ -36,7 +39,7 @@ struct manygrep_list {
     struct draft folded;  /* the entries with their case folded; empty if that changes none */
     uint8_t *repeated;    /* per entry: an earlier one is equal to it */
 
-    struct buffer blocks; /* a struct block for each other piece of memory that the tables point into */
+    struct buffer allocations; /* a struct allocation for all else that the tables point into */
 
     pthread_mutex_t lock; /* guards `attachments`, the only thing that changes */
     struct attachment *attachments;

@@ -1,4 +1,7 @@
-/* The layout of a list's tables, which both engines read. docs/matching.md explains the methods. */
+/* The layout of a list's tables. No one method is fast on every list, so the entries are divided among
+ * bands, each with a filter and a ladder, and an automaton. The tables are plain arrays that hold no
+ * pointers, which lets them be copied to a GPU, where the same inline functions read them as on the CPU.
+ * docs/matching.md explains the methods. */
 #ifndef LIST_TABLES_H
 #define LIST_TABLES_H
 
@@ -86,8 +89,13 @@ struct entries {
     struct slots ends; /* whole entries: those that share a ladder's branch, or all under whole_lines */
 };
 
-/* A Bloom filter with three bits for each snippet, all in one word. It is probed once for `stride` starts in
- * a row, at the last of them, so it holds each entry's snippet at that many offsets. */
+PORTABLE const uint8_t *entry_bytes(const struct entries *entries, size_t entry) {
+    return entries->bytes + span_start(entries->spans[entry]);
+}
+
+/* A Bloom filter of snippets, which are `snippet_length` bytes from the start of an entry. It has three bits
+ * for each, all in one word. It is probed once for `stride` starts in a row, at the last of them, so it holds
+ * each entry's snippet at that many offsets. */
 struct filter {
     const uint32_t *words;
     uint32_t shift; /* there are 2^(32 - shift) words */
@@ -102,7 +110,7 @@ struct rung {
     uint32_t next_length;
 };
 
-/* The entries of a range of lengths. */
+/* The entries whose lengths lie between two bounds. */
 struct band {
     struct filter filter;
     uint32_t count;

@@ -1,9 +1,12 @@
-/* The rules of a list, their Unicode tables, and the entries with their case folded. */
-#include "list/build.h"
+/* The first step of a build turns the options into rules, which say what counts as a match, and makes the
+ * tables of case and of word characters that they need. It then surveys the entries for facts that let the
+ * engines take short cuts, such as that none holds a line end. Where case is ignored, it folds the entries
+ * once, so that a search has to fold only the text. */
+#include "list/builders/build.h"
 
 #include "base/threads.h"
+#include "list/builders/unicode_data.h"
 #include "list/text.h"
-#include "list/unicode_data.h"
 
 #include <stdatomic.h>
 
@@ -11,9 +14,10 @@ static manygrep_status make_case_flips(manygrep_list *list) {
     size_t size = (CASED_CODES + PAIR_CODES) * sizeof(uint16_t);
     uint16_t *flips = block_allocate(size);
     TRY(list_keep(list, flips, size));
-    for (size_t i = 0; i < COUNT_OF(fold_ranges); i++)
-        for (int32_t code = fold_ranges[i].first; code <= fold_ranges[i].last; code += fold_ranges[i].step)
-            flips[code] = (uint16_t)(code ^ (code + fold_ranges[i].distance));
+    for (size_t i = 0; i < COUNT_OF(fold_intervals); i++)
+        for (int32_t code = fold_intervals[i].first; code <= fold_intervals[i].last;
+             code += fold_intervals[i].step)
+            flips[code] = (uint16_t)(code ^ (code + fold_intervals[i].distance));
     for (uint32_t code = 0x80; code < PAIR_CODES; code++) {
         uint32_t folded = code ^ flips[code];
         flips[CASED_CODES + code] =
@@ -33,8 +37,8 @@ static manygrep_status make_word_bits(manygrep_list *list, const char *more) {
     size_t size = (utf8 ? ALL_CODES : 256) / 8;
     uint32_t *bits = block_allocate(size);
     TRY(list_keep(list, bits, size));
-    for (size_t i = 0; i < COUNT_OF(word_ranges) && (utf8 || word_ranges[i].last < 0x80); i++)
-        set_bits(bits, (uint32_t)word_ranges[i].first, (uint32_t)word_ranges[i].last);
+    for (size_t i = 0; i < COUNT_OF(word_intervals) && (utf8 || word_intervals[i].last < 0x80); i++)
+        set_bits(bits, (uint32_t)word_intervals[i].first, (uint32_t)word_intervals[i].last);
     set_bits(bits, '_', '_');
     for (size_t left = more ? strlen(more) : 0, length; left > 0; left -= length, more += length) {
         uint32_t code = (uint8_t)*more;
@@ -112,9 +116,10 @@ static bool holds_terminator(const uint8_t *bytes, uint32_t length) {
 }
 
 static void mark_cased(uint32_t *cased) {
-    for (size_t i = 0; i < COUNT_OF(fold_ranges); i++) {
-        for (int32_t code = fold_ranges[i].first; code <= fold_ranges[i].last; code += fold_ranges[i].step) {
-            uint32_t folded = (uint32_t)(code + fold_ranges[i].distance);
+    for (size_t i = 0; i < COUNT_OF(fold_intervals); i++) {
+        for (int32_t code = fold_intervals[i].first; code <= fold_intervals[i].last;
+             code += fold_intervals[i].step) {
+            uint32_t folded = (uint32_t)(code + fold_intervals[i].distance);
             set_bits(cased, (uint32_t)code, (uint32_t)code);
             set_bits(cased, folded, folded);
         }

@@ -1,5 +1,11 @@
-/* Choosing the entries for the automaton, and building it one depth at a time. */
-#include "list/build.h"
+/* Bands are slow on two kinds of entry: very short ones, which no filter can rule out, and periodic ones,
+ * for which a ladder is climbed anew at each repeat. This file finds them, decides whether they are worth
+ * an automaton, and whether the other entries should join them in it.
+ *
+ * The automaton grows from the reversed entries one depth at a time. A new state starts with a copy of its
+ * fallback's moves, so every row is complete as soon as its depth is, and no second pass is needed. If the
+ * rows outgrow their limit, the entries are left to the bands. */
+#include "list/builders/build.h"
 
 #include "base/threads.h"
 
@@ -21,7 +27,7 @@ enum {
     FEW_PERIODIC = 4,
     MODERATE_LENGTH = 256,
     /* Where one entry in so many needs the automaton, the others probably match densely too. */
-    CONTAGIOUS_SHARE = 256,
+    CONTAGIOUS_ONE_IN = 256,
     /* A longer entry joins only for its own sake: every walk must start that far ahead. */
     LONGEST_JOINING = 1024,
     /* Entries between the prefetch of a move and its use. */
@@ -94,11 +100,11 @@ struct trie {
 };
 
 /* Takes the entries, and sizes the trie for them. Returns false if they cannot fit. */
-static bool size_trie(const struct build *build, const struct selection *members, struct trie *trie) {
+static bool size_trie(const struct build *build, const struct subset *members, struct trie *trie) {
     const struct entries *entries = &build->tables->entries;
     size_t total = 1;
     for (size_t i = 0; i < members->count; i++) {
-        uint32_t entry = selected(members, i);
+        uint32_t entry = subset_entry(members, i);
         if (!may_join(build, entry))
             continue;
         uint32_t length = span_length(entries->spans[entry]);
@@ -191,7 +197,7 @@ static bool grow_trie(const struct build *build, struct trie *trie) {
 }
 
 /* Builds the automaton of these entries, unless it would be too large. */
-static manygrep_status try_automaton(struct build *build, const struct selection *members) {
+static manygrep_status try_automaton(struct build *build, const struct subset *members) {
     if (members->count >= MOST_FINDINGS)
         return MANYGREP_OK;
     uint16_t classes[256] = {0};
@@ -228,16 +234,16 @@ static manygrep_status try_automaton(struct build *build, const struct selection
     }
     block_free(trie.descents, members->count * sizeof(struct descent));
     for (size_t i = 0; i < members->count && build->tables->automaton.state_count > 0; i++)
-        if (may_join(build, selected(members, i)))
-            build->places[selected(members, i)] = PLACE_DONE;
+        if (may_join(build, subset_entry(members, i)))
+            build->places[subset_entry(members, i)] = PLACE_DONE;
     return status;
 }
 
 static manygrep_status try_needy(struct build *build, uint32_t shortest, uint32_t limit) {
-    struct selection needy;
-    TRY(select_entries(build, NULL, PLACE_NEEDY, shortest, limit, &needy));
+    struct subset needy;
+    TRY(pick_entries(build, NULL, PLACE_NEEDY, shortest, limit, &needy));
     manygrep_status status = try_automaton(build, &needy);
-    selection_free(&needy);
+    subset_free(&needy);
     return status;
 }
 
@@ -249,8 +255,8 @@ manygrep_status build_automaton(struct build *build) {
     const uint32_t *built = &build->tables->automaton.state_count;
     if (census.short_count > FEW_SHORT || census.periodic_count > FEW_PERIODIC || census.long_periodic) {
         bool may_fit = build->tables->entries.size <= MOST_MOVE_BYTES / 8;
-        if (needy < count && needy >= count / CONTAGIOUS_SHARE && may_fit)
-            TRY(try_automaton(build, &(struct selection){NULL, count}));
+        if (needy < count && needy >= count / CONTAGIOUS_ONE_IN && may_fit)
+            TRY(try_automaton(build, &(struct subset){NULL, count}));
         if (!*built)
             TRY(try_needy(build, 0, UINT32_MAX));
         /* Of the two kinds, only the periodic one is more than a little slower without it. */

@@ -1,5 +1,7 @@
-/* Picking entries by place and length, in parallel and in order. */
-#include "list/build.h"
+/* Each step of a build works on the entries that are in some place and have certain lengths. This file
+ * lists them in rising order, on several threads. A first pass counts them in each stretch of the entries,
+ * which tells each stretch where to write in the second. A subset that has every entry needs no array. */
+#include "list/builders/build.h"
 
 #include "base/threads.h"
 
@@ -10,7 +12,7 @@
 
 struct picking {
     const struct build *build;
-    struct selection from;
+    struct subset from;
     enum place place;
     uint32_t shortest, limit;
     size_t *starts;  /* for each stretch: its count at first, then its place in `items` */
@@ -22,7 +24,7 @@ static void pick(void *context, size_t from, size_t to) {
     const uint64_t *spans = picking->build->tables->entries.spans;
     size_t at = picking->starts[from / GRAIN];
     for (size_t i = from; i < to; i++) {
-        uint32_t entry = selected(&picking->from, i);
+        uint32_t entry = subset_entry(&picking->from, i);
         if (picking->build->places[entry] != picking->place ||
             span_length(spans[entry]) < picking->shortest || span_length(spans[entry]) >= picking->limit)
             continue;
@@ -33,12 +35,12 @@ static void pick(void *context, size_t from, size_t to) {
     picking->starts[from / GRAIN] = at;
 }
 
-manygrep_status select_entries(const struct build *build, const struct selection *from, enum place place,
-                               uint32_t shortest, uint32_t limit, struct selection *selection) {
+manygrep_status pick_entries(const struct build *build, const struct subset *from, enum place place,
+                             uint32_t shortest, uint32_t limit, struct subset *subset) {
     struct picking picking = {build, {NULL, build->list->count}, place, shortest, limit, NULL, NULL};
     if (from)
         picking.from = *from;
-    *selection = (struct selection){0};
+    *subset = (struct subset){0};
     size_t stretches = divide_up(picking.from.count, GRAIN);
     picking.starts = calloc(stretches + 1, sizeof *picking.starts);
     if (!picking.starts)
@@ -56,11 +58,11 @@ manygrep_status select_entries(const struct build *build, const struct selection
     free(picking.starts);
     if (listed && !picking.items)
         return FAIL_MEMORY();
-    *selection = (struct selection){picking.items, count};
+    *subset = (struct subset){picking.items, count};
     return MANYGREP_OK;
 }
 
-void selection_free(struct selection *selection) {
-    block_free(selection->items, selection->count * sizeof *selection->items);
-    *selection = (struct selection){0};
+void subset_free(struct subset *subset) {
+    block_free(subset->items, subset->count * sizeof *subset->items);
+    *subset = (struct subset){0};
 }

@@ -1,6 +1,11 @@
-/* Building ladders and the table of whole entries, all by parallel inserts. An entry climbs only as long as
- * it shares its prefix, so equal entries meet in `ends`, where the first of them wins. */
-#include "list/build.h"
+/* A ladder is built one rung at a time, from the shortest prefixes up; list/ladder.h describes its slots.
+ * Threads insert the entries' prefixes by compare-and-swap. An entry that is alone with its prefix becomes
+ * a leaf and is done. The others turn their slot into a branch, and go on to the next rung or, if they are
+ * too short for it, to `ends`, the table of whole entries.
+ *
+ * That table is filled in the same way. Equal entries always meet in it, where the first of them wins and
+ * the others are marked as repeated. */
+#include "list/builders/build.h"
 
 #include "base/threads.h"
 #include "list/ladder.h"
@@ -12,7 +17,7 @@
 
 struct insertion {
     const struct build *build;
-    const struct selection *members;
+    const struct subset *members;
     const struct rung *rung; /* NULL for `ends` */
     struct slots slots;
     uint64_t *items;
@@ -96,15 +101,15 @@ static uint64_t hash_of(const struct insertion *insertion, uint32_t entry) {
 static void insert(void *context, size_t from, size_t to) {
     struct insertion *insertion = context;
     size_t used = 0;
-    for (; from < to; from += BUILD_BATCH) {
-        uint64_t hashes[BUILD_BATCH];
-        size_t count = SMALLER(to - from, BUILD_BATCH);
+    for (; from < to; from += INSERTS_AT_ONCE) {
+        uint64_t hashes[INSERTS_AT_ONCE];
+        size_t count = SMALLER(to - from, INSERTS_AT_ONCE);
         for (size_t i = 0; i < count; i++) {
-            hashes[i] = hash_of(insertion, selected(insertion->members, from + i));
+            hashes[i] = hash_of(insertion, subset_entry(insertion->members, from + i));
             __builtin_prefetch(&insertion->items[slot_home(&insertion->slots, hashes[i])]);
         }
         for (size_t i = 0; i < count; i++) {
-            uint32_t entry = selected(insertion->members, from + i);
+            uint32_t entry = subset_entry(insertion->members, from + i);
             used += insertion->rung ? insert_prefix(insertion, entry, hashes[i])
                                     : insert_whole(insertion, entry, hashes[i]);
         }
@@ -117,14 +122,14 @@ static uint32_t slots_for(size_t count) {
     return (uint32_t)(LARGER(2 * count, SMALLER(4 * count, 256 * KIB)) + 16);
 }
 
-static void settle(void *context, size_t from, size_t to) {
+static void mark_done(void *context, size_t from, size_t to) {
     const struct insertion *insertion = context;
     for (size_t i = from; i < to; i++)
-        insertion->build->places[selected(insertion->members, i)] = PLACE_DONE;
+        insertion->build->places[subset_entry(insertion->members, i)] = PLACE_DONE;
 }
 
 /* Fills a table, and once more at a smaller size if the members turn out to take few slots. */
-static manygrep_status build_table(const struct build *build, const struct selection *members,
+static manygrep_status build_table(const struct build *build, const struct subset *members,
                                    const struct rung *rung, struct slots *slots) {
     struct insertion insertion = {.build = build, .members = members, .rung = rung};
     insertion.slots.count = slots_for(members->count);
@@ -134,7 +139,7 @@ static manygrep_status build_table(const struct build *build, const struct selec
         if (!insertion.items)
             return FAIL_MEMORY();
         if (rung)
-            parallel_for(build->threads, members->count, (size_t)64 * BUILD_GRAIN, settle, &insertion);
+            parallel_for(build->threads, members->count, (size_t)64 * BUILD_GRAIN, mark_done, &insertion);
         parallel_for(build->threads, members->count, BUILD_GRAIN, insert, &insertion);
         if (!first || slots_for(insertion.used) > insertion.slots.count / 4) {
             *slots = insertion.slots;
@@ -153,31 +158,31 @@ static uint32_t rung_above(uint32_t length) {
     return length < power ? power : length < power + power / 2 ? power + power / 2 : 2 * power;
 }
 
-manygrep_status build_ladder(struct build *build, const struct selection *members, uint32_t shortest,
+manygrep_status build_ladder(struct build *build, const struct subset *members, uint32_t shortest,
                              struct band *band) {
-    struct selection climbing = {0};
+    struct subset climbing = {0};
     manygrep_status status = MANYGREP_OK;
     for (uint32_t length = SMALLER(shortest, HIGHEST_FIRST_RUNG);
          status == MANYGREP_OK && members->count > 0;) {
         struct rung *rung = &band->rungs[band->rung_count++];
         rung->length = length;
         rung->next_length = length = rung_above(length);
-        struct selection next = {0};
+        struct subset next = {0};
         status = build_table(build, members, rung, &rung->slots);
         if (status == MANYGREP_OK)
-            status = select_entries(build, members, PLACE_BRANCHING, 0, UINT32_MAX, &next);
-        selection_free(&climbing);
+            status = pick_entries(build, members, PLACE_BRANCHING, 0, UINT32_MAX, &next);
+        subset_free(&climbing);
         climbing = next;
         members = &climbing;
     }
-    selection_free(&climbing);
+    subset_free(&climbing);
     return status;
 }
 
 manygrep_status build_ends(struct build *build, enum place place) {
-    struct selection members;
-    TRY(select_entries(build, NULL, place, 0, UINT32_MAX, &members));
+    struct subset members;
+    TRY(pick_entries(build, NULL, place, 0, UINT32_MAX, &members));
     manygrep_status status = build_table(build, &members, NULL, &build->tables->entries.ends);
-    selection_free(&members);
+    subset_free(&members);
     return status;
 }

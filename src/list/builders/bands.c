@@ -1,7 +1,8 @@
-/* Splitting the entries into bands by length. Each band costs a pass over the text, but a short entry
- * shortens the snippets of its whole band, so that more positions pass the filter. A model of both finds the
- * cheapest split, on the guess that the text is written in the alphabet of the list. */
-#include "list/build.h"
+/* The entries that the automaton has not taken are split into bands by length. Each band costs a pass over
+ * the text, but a short entry shortens the snippets of its whole band, so that more positions pass the
+ * filter. A model of both costs finds the cheapest split, on the guess that the text is written in the
+ * alphabet of the list. Each band then gets its filter and its ladder. */
+#include "list/builders/build.h"
 
 #include "base/threads.h"
 
@@ -18,7 +19,7 @@
 #define LARGE_FILTER_WORDS (4 * MIB)
 
 /* Bytes of real text depend on their neighbours, and tell about this much of what their counts suggest. */
-#define ENTROPY_SHARE 0.85
+#define ENTROPY_FRACTION 0.85
 
 enum {
     SAMPLED_ENTRIES = 1024,
@@ -69,7 +70,7 @@ static double bits_per_byte(const struct sample *sample) {
     for (size_t byte = 0; byte < COUNT_OF(sample->counts); byte++)
         if (sample->counts[byte])
             bits += (double)sample->counts[byte] / sample->total * log2(telling / sample->counts[byte]);
-    return ENTROPY_SHARE * LARGER(bits, 1.0);
+    return ENTROPY_FRACTION * LARGER(bits, 1.0);
 }
 
 /* How much a byte tells in the entries of about each length. Addresses among host names tell less. */
@@ -96,13 +97,14 @@ static void estimate_entropies(const struct entries *entries, double entropies[L
     }
 }
 
-struct plan {
+/* A way to make a band's filter, and what a byte of text then costs. */
+struct filter_shape {
     double cost;
     uint32_t snippet_length, stride;
 };
 
-static struct plan plan_filter(double count, uint32_t shortest, double entropy) {
-    struct plan best = {INFINITY, 0, 1};
+static struct filter_shape cheapest_shape(double count, uint32_t shortest, double entropy) {
+    struct filter_shape best = {INFINITY, 0, 1};
     for (uint32_t stride = 1; stride <= SMALLER(LARGER(shortest, 1), WIDEST_STRIDE); stride *= 2) {
         uint32_t snippet_length = SMALLER(shortest + 1 - stride, LONGEST_SNIPPET);
         double snippets = count * stride;
@@ -115,7 +117,7 @@ static struct plan plan_filter(double count, uint32_t shortest, double entropy) 
         double passing = fill * fill * fill + snippets * exp2(-entropy * snippet_length);
         double cost = PASS_COST + probe / stride + CLIMB_COST * SMALLER(passing, 1.0);
         if (cost < best.cost)
-            best = (struct plan){cost, snippet_length, stride};
+            best = (struct filter_shape){cost, snippet_length, stride};
     }
     return best;
 }
@@ -123,7 +125,7 @@ static struct plan plan_filter(double count, uint32_t shortest, double entropy) 
 /* The best way to cover all lengths from some length on, with at most some number of bands. */
 struct choice {
     double cost;
-    struct plan first;
+    struct filter_shape first;
     uint32_t next; /* where the second band starts; past LONG_ENOUGH if there is none */
 };
 
@@ -138,27 +140,28 @@ static void choose(const struct lengths *lengths, const double entropies[LONG_EN
             bool last = next > LONG_ENOUGH;
             if (!last && lengths->counts[next] == 0)
                 continue;
-            struct plan plan = plan_filter(count, shortest, entropies[shortest]);
+            struct filter_shape shape = cheapest_shape(count, shortest, entropies[shortest]);
             for (size_t more = !last; more < MOST_BANDS; more++) {
-                double cost = plan.cost + (last ? 0 : choices[next][more - 1].cost);
+                double cost = shape.cost + (last ? 0 : choices[next][more - 1].cost);
                 if (cost < choices[shortest][more].cost)
-                    choices[shortest][more] = (struct choice){cost, plan, next};
+                    choices[shortest][more] = (struct choice){cost, shape, next};
             }
         }
     }
 }
 
-static manygrep_status build_band(struct build *build, uint32_t shortest, uint32_t limit, struct plan plan) {
-    struct selection members;
-    TRY(select_entries(build, NULL, PLACE_OPEN, shortest, limit, &members));
+static manygrep_status build_band(struct build *build, uint32_t shortest, uint32_t limit,
+                                  struct filter_shape shape) {
+    struct subset members;
+    TRY(pick_entries(build, NULL, PLACE_OPEN, shortest, limit, &members));
     struct band *band = &build->tables->bands[build->tables->band_count++];
     band->count = (uint32_t)members.count;
-    band->filter.snippet_length = plan.snippet_length;
-    band->filter.stride = plan.stride;
+    band->filter.snippet_length = shape.snippet_length;
+    band->filter.stride = shape.stride;
     manygrep_status status = build_filter(build, &members, band);
     if (status == MANYGREP_OK)
         status = build_ladder(build, &members, shortest, band);
-    selection_free(&members);
+    subset_free(&members);
     return status;
 }
 

@@ -1,5 +1,8 @@
-/* Sizing and filling a band's filter. */
-#include "list/build.h"
+/* A band's filter should be large enough to let little pass by chance, and small enough to stay in fast
+ * memory. This file chooses its size and sets its bits, with atomic operations where several threads do
+ * it. How many different snippets the entries have shows only afterwards, so a filter that turns out
+ * mostly empty is made once more, smaller. */
+#include "list/builders/build.h"
 
 #include "base/threads.h"
 #include "list/filter.h"
@@ -26,7 +29,7 @@ size_t filter_words_for(double snippets) {
 
 struct filling {
     const struct entries *entries;
-    const struct selection *members;
+    const struct subset *members;
     const struct filter *filter;
     uint32_t *words;
 };
@@ -37,10 +40,10 @@ static void fill(void *context, size_t from, size_t to) {
     uint32_t snippet_words = filter_snippet_words(&filter);
     uint32_t last_mask = filter_last_mask(&filter);
     while (from < to) {
-        uint32_t hashes[BUILD_BATCH];
+        uint32_t hashes[INSERTS_AT_ONCE];
         size_t count = 0;
-        for (; from < to && count < BUILD_BATCH; from++) {
-            const uint8_t *bytes = entry_bytes(filling->entries, selected(filling->members, from));
+        for (; from < to && count < INSERTS_AT_ONCE; from++) {
+            const uint8_t *bytes = entry_bytes(filling->entries, subset_entry(filling->members, from));
             for (uint32_t offset = 0; offset < filter.stride; offset++, count++) {
                 hashes[count] = filter_hash(bytes + offset, snippet_words, last_mask);
                 __builtin_prefetch(&filling->words[hashes[count] >> filter.shift]);
@@ -64,7 +67,7 @@ static double estimate_snippets(const uint32_t *words, size_t count) {
     return -32.0 / 3 * (double)count * log(1 - (double)set / (32 * (double)sampled + 1));
 }
 
-manygrep_status build_filter(struct build *build, const struct selection *members, struct band *band) {
+manygrep_status build_filter(struct build *build, const struct subset *members, struct band *band) {
     struct filter *filter = &band->filter;
     struct filling filling = {&build->tables->entries, members, filter, NULL};
     size_t count = filter_words_for((double)members->count * filter->stride);
