@@ -12,7 +12,7 @@ PORTABLE bool has_bit(const uint64_t *bits, uint32_t position) {
     return bits[position / 64] >> position % 64 & 1;
 }
 
-PORTABLE void set_range(uint64_t *bits, uint32_t from, uint32_t to) {
+PORTABLE void set_bits_between(uint64_t *bits, uint32_t from, uint32_t to) {
     for (; from < to; from = (from | 63) + 1)
         bits[from / 64] |= low_bits(to - from) << from % 64;
 }

@@ -1,4 +1,7 @@
-/* The CPU engine: its lanes, the choice of instruction set, and cutting a chunk into blocks. */
+/* The CPU engine searches a chunk on the thread that submits it. It cuts the chunk into blocks that stay
+ * in the cache, and searches one after another until the chunk is done or the answer is full. The search
+ * of a block exists once for each instruction set, in simd/, and the best one that the processor has is
+ * chosen at first use. */
 #include "cpu/engine.h"
 
 #include "cpu/scan.h"
@@ -9,7 +12,7 @@
 struct cpu_engine {
     struct engine base;
     const struct tables *tables;
-    struct plan *plan;
+    struct derived_tables *derived;
     const struct instruction_set *set;
     size_t counter_count;
     struct cpu_lane *lanes[];
@@ -40,30 +43,30 @@ static const struct instruction_set *instruction_set(void) {
     return best_set;
 }
 
-static void collect_records(struct cpu_lane *lane, size_t counter_count) {
+static void collect_results(struct cpu_lane *lane, size_t counter_count) {
     struct answer *answer = &lane->answer;
     answer->matches = (manygrep_match *)lane->matches.bytes;
     answer->tallies = (struct tally *)lane->tallies.bytes;
     answer->result_count = (uint32_t)result_count(lane);
     for (size_t i = 0; i < lane->tallies.size / sizeof(struct tally); i++) {
-        uint32_t key = answer->tallies[i].subject;
-        if (key < counter_count) {
-            answer->tallies[i].count = lane->counters[key];
-            lane->counters[key] = 0;
+        uint32_t subject = answer->tallies[i].subject;
+        if (subject < counter_count) {
+            answer->tallies[i].count = lane->counters[subject];
+            lane->counters[subject] = 0;
         }
     }
 }
 
-/* The positions for the next block, or 0 if the answer is full. What lies past a block's last record that
- * fits is sifted in vain, so the block ends about where that is due. */
+/* The positions for the next block, or 0 if the answer is full. What lies past a block's last result that
+ * fits is filtered in vain, so the block ends about where that is due. */
 static uint32_t next_block_size(const struct scan *scan) {
     const struct answer *answer = &scan->lane->answer;
-    size_t records =
+    size_t results =
         LARGER(result_count(scan->lane), scan->outputs & OUTPUT_LINES ? answer->matched_count : 0);
-    if (records >= scan->capacity)
+    if (results >= scan->capacity)
         return 0;
-    size_t room = SMALLER(scan->capacity - records, UINT32_MAX);
-    size_t due = records ? room * (answer->to - scan->chunk->from) / records + 1 : room * 64;
+    size_t room = SMALLER(scan->capacity - results, UINT32_MAX);
+    size_t due = results ? room * (answer->to - scan->chunk->from) / results + 1 : room * 64;
     return (uint32_t)SMALLER(round_up(SMALLER(due, BLOCK_SIZE), 64), scan->chunk->to - answer->to);
 }
 
@@ -75,7 +78,7 @@ static manygrep_status submit(struct lane *base, const struct chunk *chunk, unsi
         return FAIL_MEMORY();
     struct scan scan = {.lane = lane,
                         .tables = engine->tables,
-                        .plan = engine->plan,
+                        .derived = engine->derived,
                         .chunk = chunk,
                         .text = chunk_text(chunk),
                         .outputs = outputs,
@@ -86,7 +89,7 @@ static manygrep_status submit(struct lane *base, const struct chunk *chunk, unsi
     manygrep_status status = MANYGREP_OK;
     for (uint32_t size; status == MANYGREP_OK && (size = next_block_size(&scan)) > 0;)
         status = engine->set->search_block(&scan, lane->answer.to + size);
-    collect_records(lane, engine->counter_count);
+    collect_results(lane, engine->counter_count);
     return status;
 }
 
@@ -110,7 +113,7 @@ static manygrep_status find_lane(struct engine *base, unsigned index, struct lan
         }
         memset(lane, 0, offsetof(struct cpu_lane, scratch));
         lane->base = (struct lane){base, text};
-        lane->habits.teddy_depth = SMALLER(FIRST_TEDDY_DEPTH, engine->plan->teddy.test_count);
+        lane->choices.teddy_depth = SMALLER(FIRST_TEDDY_DEPTH, engine->derived->teddy.test_count);
         engine->lanes[index] = lane;
     }
     *found = &engine->lanes[index]->base;
@@ -137,14 +140,14 @@ static void release(struct engine *base) {
 
 manygrep_status cpu_engine_create(const manygrep_list *list, const struct engine_sizes *sizes,
                                   struct engine **engine) {
-    struct plan *plan = plan_for(list);
+    struct derived_tables *derived = derived_tables_for(list);
     struct cpu_engine *made =
-        plan ? calloc(1, sizeof *made + sizes->lanes * sizeof(struct cpu_lane *)) : NULL;
+        derived ? calloc(1, sizeof *made + sizes->lanes * sizeof(struct cpu_lane *)) : NULL;
     if (!made)
         return FAIL_MEMORY();
     made->base = (struct engine){*sizes, false, find_lane, submit, wait_for_answer, cancel, release};
     made->tables = &list->tables;
-    made->plan = plan;
+    made->derived = derived;
     made->set = instruction_set();
     made->counter_count = tallies_counter_count(list);
     *engine = &made->base;

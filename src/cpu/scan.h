@@ -1,8 +1,10 @@
-/* What the engine shares with the search of a block, which is compiled once for each instruction set. */
+/* The engine is compiled once, and the search of a block once for each instruction set. This header has
+ * the state that passes between them, by how long it lives: a lane as long as the engine, a scan for one
+ * request, and a block for a few thousand positions of it. */
 #ifndef CPU_SCAN_H
 #define CPU_SCAN_H
 
-#include "cpu/plan.h"
+#include "cpu/derived.h"
 #include "cpu/tuning.h"
 #include "engine/engine.h"
 
@@ -13,14 +15,14 @@ enum {
     BLOCK_WORDS = BLOCK_SIZE / 64
 };
 
-/* Bitmaps have a bit for each position of a block. */
+/* What the stages of a block hand each other. Bitmaps have a bit for each of its positions. */
 struct scratch {
     _Alignas(CACHE_LINE) uint8_t copy[BLOCK_SIZE + BLOCK_OVERRUN + CACHE_LINE];
     uint64_t terminators[BLOCK_WORDS];
     uint64_t starts[BLOCK_WORDS]; /* a match may start here, for all that is quick to see */
     uint64_t forced[BLOCK_WORDS]; /* folding changes a length ahead, so no filter can judge this one */
     uint64_t teddy[BLOCK_WORDS];
-    uint64_t runs[BLOCK_WORDS + 2 * CACHE_LINE / sizeof(uint64_t)]; /* see cpu/sparse.h */
+    uint64_t runs[BLOCK_WORDS + 2 * CACHE_LINE / sizeof(uint64_t)]; /* see cpu/simd/sparse.h */
     uint64_t bands[MOST_BANDS][BLOCK_WORDS];
     uint64_t candidates[BLOCK_WORDS]; /* of all bands and the automaton */
     uint64_t hits[BLOCK_WORDS];
@@ -29,13 +31,13 @@ struct scratch {
 };
 
 /* What a lane has learnt about its text. It chooses between methods, and never changes an answer. */
-struct habits {
+struct method_choices {
     uint32_t teddy_depth; /* tests in use; past the last, the Bloom filters are */
     uint32_t teddy_bytes, teddy_false, teddy_rounds;
-    uint64_t sifted_bytes;
-    uint32_t dense_blocks[MOST_BANDS];    /* to go before sparse probing is tried again */
-    uint32_t unweeded_blocks[MOST_BANDS]; /* to go before weeding is tried again */
-    uint32_t fully_walked_blocks;         /* to go before lines are left early again */
+    uint64_t filtered_bytes;
+    uint32_t dense_blocks[MOST_BANDS];        /* to go before sparse probing is tried again */
+    uint32_t unprechecked_blocks[MOST_BANDS]; /* to go before prechecking is tried again */
+    uint32_t fully_walked_blocks;             /* to go before lines are left early again */
 };
 
 struct cpu_lane {
@@ -43,8 +45,8 @@ struct cpu_lane {
     struct answer answer;
     struct buffer lines, matches, tallies;
     struct buffer moves, folded; /* of the automaton's walk */
-    uint32_t *counters;          /* of the lowest tally keys; all 0 between requests */
-    struct habits habits;
+    uint32_t *counters;          /* of the lowest tally subjects; all 0 between requests */
+    struct method_choices choices;
     struct scratch scratch; /* last, because it starts uninitialised */
 };
 
@@ -52,7 +54,7 @@ struct cpu_lane {
 struct scan {
     struct cpu_lane *lane;
     const struct tables *tables;
-    struct plan *plan;
+    struct derived_tables *derived;
     const struct chunk *chunk;
     struct text text;
     unsigned outputs;
@@ -68,10 +70,12 @@ struct scan {
     bool hit;
 };
 
-struct block_view {
+/* The positions of a chunk that are searched together. */
+struct block {
     uint32_t from, count;
-    uint32_t words;       /* in its bitmaps */
-    const uint8_t *bytes; /* from `from` on: 64 for each word, and BLOCK_OVERRUN. Folded, once it is sifted */
+    uint32_t words; /* in its bitmaps */
+    const uint8_t
+        *bytes; /* from `from` on: 64 for each word, and BLOCK_OVERRUN. Folded, once it is filtered */
     bool has_forced;
     uint32_t run_length; /* that the bitmap of runs stands for; 0 before there is one */
 };
@@ -89,7 +93,7 @@ struct instruction_set {
     const char *name;
 
     /* Adds the results of at most BLOCK_SIZE positions, from the answer's `to` on, to the lane's answer. It
-     * moves that `to` on, but not as far as this one if the records reach the capacity. */
+     * moves that `to` on, but not as far as this one if the results reach the capacity. */
     manygrep_status (*search_block)(struct scan *scan, uint32_t to);
 };
 

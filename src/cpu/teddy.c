@@ -1,4 +1,6 @@
-/* Dealing entries into the byte-shuffle filter's buckets, and choosing its offsets. */
+/* The byte-shuffle filter is the sharper, the fewer different bytes a bucket has at an offset. So this
+ * file sorts the entries, and deals like ones into the same bucket. It then estimates how much text would
+ * pass at each offset, and picks the offsets one by one, each the one that leaves the fewest positions. */
 #include "cpu/teddy.h"
 
 #include <stdlib.h>
@@ -68,8 +70,8 @@ static void deal_members(struct deal *deal) {
     }
 }
 
-/* The share of positions that each bucket passes at each offset, if the text has the entries' bytes. */
-static void estimate_shares(const struct deal *deal, float shares[TEDDY_REACH][BUCKETS]) {
+/* The fraction of positions that each bucket passes at each offset, if the text has the entries' bytes. */
+static void estimate_fractions(const struct deal *deal, float fractions[TEDDY_REACH][BUCKETS]) {
     uint32_t counts[256] = {0};
     uint32_t total = 1;
     for (const struct member *member = deal->members; member < deal->members + deal->count; member++)
@@ -88,7 +90,7 @@ static void estimate_shares(const struct deal *deal, float shares[TEDDY_REACH][B
                 passing += seen[byte] >> bucket & 1 ? 0 : counts[byte];
                 seen[byte] |= 1 << bucket;
             }
-            shares[offset][bucket] = (float)passing / (float)total;
+            fractions[offset][bucket] = (float)passing / (float)total;
         }
     }
 }
@@ -115,27 +117,27 @@ static void fill_test(const struct deal *deal, uint32_t offset, struct teddy_tes
 
 /* Each next offset is the one that leaves the fewest positions. */
 static void choose_tests(const struct deal *deal, struct teddy *teddy) {
-    float shares[TEDDY_REACH][BUCKETS];
-    estimate_shares(deal, shares);
+    float fractions[TEDDY_REACH][BUCKETS];
+    estimate_fractions(deal, fractions);
     float left[BUCKETS] = {1, 1, 1, 1, 1, 1, 1, 1};
     uint32_t useful = 0;
     for (uint32_t offset = 0; offset < TEDDY_REACH; offset++)
         for (uint32_t bucket = 0; bucket < BUCKETS; bucket++)
-            useful |= (uint32_t)(shares[offset][bucket] > 0 && shares[offset][bucket] < 1) << offset;
+            useful |= (uint32_t)(fractions[offset][bucket] > 0 && fractions[offset][bucket] < 1) << offset;
     while (useful && teddy->test_count < TEDDY_DEEPEST) {
         uint32_t best = lowest_bit(useful);
         float least = BUCKETS;
         for (uint32_t bits = useful; bits; bits &= bits - 1) {
             float sum = 0;
             for (uint32_t bucket = 0; bucket < BUCKETS; bucket++)
-                sum += left[bucket] * shares[lowest_bit(bits)][bucket];
+                sum += left[bucket] * fractions[lowest_bit(bits)][bucket];
             if (sum < least) {
                 least = sum;
                 best = lowest_bit(bits);
             }
         }
         for (uint32_t bucket = 0; bucket < BUCKETS; bucket++)
-            left[bucket] *= shares[best][bucket];
+            left[bucket] *= fractions[best][bucket];
         useful &= ~(1U << best);
         fill_test(deal, best, &teddy->tests[teddy->test_count++]);
     }

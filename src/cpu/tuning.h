@@ -1,4 +1,5 @@
-/* The CPU engine's tuned constants, each with what it trades. */
+/* The CPU engine's tuned constants, each with what it trades. They change its speed, and never its
+ * matches. */
 #ifndef CPU_TUNING_H
 #define CPU_TUNING_H
 
@@ -11,7 +12,7 @@ enum {
     /* Positions in a block. More spread the cost of each stage; fewer stay in the first-level cache. */
     BLOCK_SIZE = 8192,
 
-    /* Bytes that can be read past a block. Entries up to about this length are weeded in batches; the bytes
+    /* Bytes that can be read past a block. Entries up to about this length are prechecked; the bytes
      * are folded twice, and cleared after a short text. */
     BLOCK_OVERRUN = 128,
 
@@ -19,7 +20,7 @@ enum {
     PROBES_AHEAD = 64,
 
     /* Candidates whose memory is fetched together, with the same trade. */
-    WEED_BATCH = 128,
+    CANDIDATES_AT_ONCE = 128,
 
     /* The byte-shuffle filter takes another test while more than one in this many vectors gives a false
      * candidate, which is about where they cost as much as the test. */
@@ -31,8 +32,8 @@ enum {
     /* A lone probe of a near filter costs about as much as VECTOR_SIZE / this many in a vector. */
     LONE_PROBE_DIVISOR = 16,
 
-    /* The list's alphabet is worth finding once a lane has sifted so many bytes for each entry. Fewer make a
-     * short search wait for it. */
+    /* The list's alphabet is worth finding once a lane has filtered so many bytes for each entry. Fewer make
+     * a short search wait for it. */
     BYTES_PER_ENTRY_FOR_ALPHABET = 16,
 
     /* Walks of the automaton at once. More overlap more cache misses, but run out of registers. */

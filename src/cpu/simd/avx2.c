@@ -1,4 +1,6 @@
-/* The search of a block for AVX2. */
+/* This file compiles the search of a block for AVX2, with vectors of 32 bytes, and supplies the operations
+ * that vector.h asks for. The instructions are enabled here alone, so the program still runs on a
+ * processor without them. */
 #include "cpu/scan.h"
 
 #ifdef __x86_64__
@@ -12,15 +14,11 @@
 
 #define VECTOR_SIZE 32
 #define HAS_SHUFFLE true
-#include "cpu/block.h"
+#include "cpu/simd/block.h"
 
 PORTABLE byte_vector shuffle(const uint8_t table[16], byte_vector indices) {
     __m256i twice = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)table));
     return (byte_vector)_mm256_shuffle_epi8(twice, (__m256i)indices);
-}
-
-PORTABLE byte_vector teddy_buckets(const struct teddy_test *test, byte_vector bytes, bool low_halves) {
-    return low_halves ? shuffle(test->by_halves.low, bytes & 15) : look_up(&test->by_halves, bytes);
 }
 
 PORTABLE uint64_t equal_bytes(byte_vector bytes, uint8_t value) {
@@ -46,14 +44,6 @@ PORTABLE word_vector gather(const uint32_t *table, word_vector indices) {
     }
     return (word_vector)_mm256_blend_epi32(_mm256_blend_epi32(pairs[0], pairs[1], 0xcc),
                                            _mm256_blend_epi32(pairs[2], pairs[3], 0xcc), 0xf0);
-}
-
-PORTABLE word_vector select_bits(word_vector words, word_vector places) {
-    return words >> (places & 31);
-}
-
-PORTABLE void write_positions(uint64_t bits, uint16_t base, uint16_t *positions) {
-    write_positions_by_fours(bits, base, positions);
 }
 
 #ifdef __clang__

@@ -1,8 +1,13 @@
-/* Walking the automaton: several stretches of the text at once, or each line up to its first match. */
-#ifndef CPU_WALK_H
-#define CPU_WALK_H
+/* Each step of the automaton is a load that depends on the one before, so a single walk mostly waits. This
+ * file walks several stretches of the text at once, backwards, and keeps the move at each position. Those
+ * with a finding become candidates.
+ *
+ * Where only lines are wanted and most of them match, it is quicker to walk each line alone and leave it
+ * at its first match. A lane tries that, and gives it up for a while when it takes too many steps. */
+#ifndef CPU_SIMD_WALK_H
+#define CPU_SIMD_WALK_H
 
-#include "cpu/fold.h"
+#include "cpu/simd/fold.h"
 #include "list/automaton.h"
 
 enum {
@@ -27,8 +32,9 @@ PORTABLE uint32_t trail_step(const struct trail *trail, uint32_t move, size_t at
 /* The classes fold ASCII; the rest takes a copy. That is of no use if it sets scan->uneven. */
 static manygrep_status lay_trail(struct scan *scan, uint32_t from, uint32_t count, struct trail *trail) {
     const struct automaton *automaton = &scan->tables->automaton;
-    *trail = (struct trail){*automaton, scan->plan->classes[scan->chunk->line_ends], scan->text.bytes + from,
-                            SMALLER(count + automaton->reach, scan->text.size - from)};
+    *trail =
+        (struct trail){*automaton, scan->derived->classes[scan->chunk->line_ends], scan->text.bytes + from,
+                       SMALLER(count + automaton->reach, scan->text.size - from)};
     if (scan->tables->rules.fold == FOLD_UTF8) {
         struct buffer *folded = &scan->lane->folded;
         size_t words = divide_up(trail->size, 64);
@@ -43,7 +49,7 @@ static bool may_leave_start_state(const struct scan *scan, const struct trail *t
     if (trail->size < 64)
         return true;
     for (uint32_t at = 0; at < trail->size; at += 64)
-        if (find_bytes(trail->bytes + SMALLER(at, trail->size - 64), &scan->plan->last_bytes))
+        if (find_bytes(trail->bytes + SMALLER(at, trail->size - 64), &scan->derived->last_bytes))
             return true;
     return false;
 }
@@ -87,7 +93,7 @@ static void walk_by_characters(const struct scan *scan, const struct trail *trai
 }
 
 /* Gives the lane the moves for the block. A far-reaching automaton goes on past it, to stay linear. */
-static manygrep_status walk_ahead(struct scan *scan, const struct block_view *block) {
+static manygrep_status walk_ahead(struct scan *scan, const struct block *block) {
     size_t reach = scan->tables->automaton.reach;
     size_t wanted =
         LARGER(REACHES_PER_WALK * reach, SMALLER(reach * REACHES_PER_WALK * WALKS, MOST_INTERLEAVED));
@@ -113,14 +119,13 @@ static manygrep_status walk_ahead(struct scan *scan, const struct block_view *bl
     return MANYGREP_OK;
 }
 
-PORTABLE const uint32_t *moves_of_block(const struct scan *scan, const struct block_view *block) {
+PORTABLE const uint32_t *moves_of_block(const struct scan *scan, const struct block *block) {
     return (const uint32_t *)scan->lane->moves.bytes + (block->from - scan->walked_from);
 }
 
 /* Adds the positions that have a finding to the candidates. Returns through `moves` the block's moves, or
  * NULL if there is no finding. */
-static manygrep_status add_findings(struct scan *scan, const struct block_view *block,
-                                    const uint32_t **moves) {
+static manygrep_status add_findings(struct scan *scan, const struct block *block, const uint32_t **moves) {
     if (block->from + block->count > scan->walked_to)
         TRY(walk_ahead(scan, block));
     if (scan->walk_is_empty)
@@ -153,9 +158,9 @@ static bool finding_stands(const struct scan *scan, uint32_t start, uint32_t mov
 }
 
 /* Walks each line from its end to its first match, which becomes a hit. Returns the steps that it took. */
-static uint32_t walk_each_line(const struct scan *scan, const struct block_view *block, struct trail trail) {
+static uint32_t walk_each_line(const struct scan *scan, const struct block *block, struct trail trail) {
     struct scratch *scratch = &scan->lane->scratch;
-    bool any_finding_stands = scan->plan->findings_stand;
+    bool any_finding_stands = scan->derived->findings_stand;
     uint32_t mask = automaton_finding_mask(&trail.automaton);
     uint32_t count =
         list_positions(scratch->terminators, scratch->terminators, block->words, scratch->positions);
@@ -178,15 +183,14 @@ static uint32_t walk_each_line(const struct scan *scan, const struct block_view 
     return steps;
 }
 
-/* Where only lines are wanted and most of them match early, this settles the automaton's part of a block. */
-static manygrep_status try_leaving_lines_early(struct scan *scan, const struct block_view *block,
-                                               bool *done) {
-    struct habits *habits = &scan->lane->habits;
+/* Where only lines are wanted and most of them match early, this does the automaton's part of a block. */
+static manygrep_status try_leaving_lines_early(struct scan *scan, const struct block *block, bool *done) {
+    struct method_choices *choices = &scan->lane->choices;
     if (!wants_only_lines(scan) || !scan->text.by_lines || block->from < scan->walked_to ||
         scan->tables->automaton.reach > BLOCK_SIZE / LONE_STEP_COST)
         return MANYGREP_OK;
-    if (habits->fully_walked_blocks > 0) {
-        habits->fully_walked_blocks--;
+    if (choices->fully_walked_blocks > 0) {
+        choices->fully_walked_blocks--;
         return MANYGREP_OK;
     }
     struct trail trail;
@@ -194,7 +198,7 @@ static manygrep_status try_leaving_lines_early(struct scan *scan, const struct b
     *done = !scan->uneven;
     if (*done && may_leave_start_state(scan, &trail) &&
         walk_each_line(scan, block, trail) > block->count / LONE_STEP_COST)
-        habits->fully_walked_blocks = RETRY_BLOCKS;
+        choices->fully_walked_blocks = RETRY_BLOCKS;
     return MANYGREP_OK;
 }
 

@@ -1,12 +1,15 @@
-/* A block's lines: where they end, and which of them hold a hit. */
-#ifndef CPU_LINES_H
-#define CPU_LINES_H
+/* The stages that match know nothing of lines but a bitmap of their terminators, and only mark a hit where
+ * a match starts. This file makes that bitmap at the start of a block. At its end, it adds the two bitmaps
+ * up to the lines that hold a hit (see engine/lines.h), and carries an unfinished line on to the next
+ * block. */
+#ifndef CPU_SIMD_LINES_H
+#define CPU_SIMD_LINES_H
 
-#include "cpu/positions.h"
+#include "cpu/simd/positions.h"
 #include "engine/lines.h"
 
 /* Returns whether there may be a NUL too. */
-static bool find_terminators(const struct scan *scan, const struct block_view *block) {
+static bool find_terminators(const struct scan *scan, const struct block *block) {
     uint64_t *restrict terminators = scan->lane->scratch.terminators;
     const uint8_t *bytes = block->bytes;
     uint64_t lf_ends = is_terminator(&scan->text, '\n') ? UINT64_MAX : 0;
@@ -37,7 +40,7 @@ PORTABLE void count_lines_among(struct answer *answer, bool listed, uint32_t at,
 }
 
 /* Adds the lines that end among the block's first `count` positions to the answer. */
-static manygrep_status count_lines(const struct scan *scan, const struct block_view *block, uint32_t count) {
+static manygrep_status count_lines(const struct scan *scan, const struct block *block, uint32_t count) {
     struct cpu_lane *lane = scan->lane;
     struct scratch *scratch = &lane->scratch;
     struct answer answer = lane->answer;
@@ -64,7 +67,7 @@ static manygrep_status count_lines(const struct scan *scan, const struct block_v
     return MANYGREP_OK;
 }
 
-static void note_first_nul(const struct scan *scan, const struct block_view *block, uint32_t count) {
+static void note_first_nul(const struct scan *scan, const struct block *block, uint32_t count) {
     struct answer *answer = &scan->lane->answer;
     const uint8_t *nul =
         answer->first_nul == NOWHERE ? memchr(scan->text.bytes + block->from, 0, count) : NULL;

@@ -1,21 +1,24 @@
-/* The filters, run over every position of a block. */
-#ifndef CPU_SIFT_H
-#define CPU_SIFT_H
+/* A filter looks at every position of a block, and leaves a bitmap of those where an entry may start.
+ * Bands with few entries get the byte-shuffle filter of cpu/teddy.h, and the others their Bloom filter,
+ * probed for a vector of positions at a time. A Bloom filter that fits the cache is called near, and is
+ * probed at once. The words of a far one are prefetched, and tested some positions later. */
+#ifndef CPU_SIMD_FILTERS_H
+#define CPU_SIMD_FILTERS_H
 
 #include "cpu/scan.h"
-#include "cpu/vector.h"
+#include "cpu/simd/vector.h"
 #include "list/filter.h"
 
 /* The stages take turns, which would leave the memory idle during most of them. So the one that computes
  * the most fetches the next block's text. */
-PORTABLE const uint8_t *text_to_prefetch(const struct scan *scan, const struct block_view *block) {
+PORTABLE const uint8_t *text_to_prefetch(const struct scan *scan, const struct block *block) {
     bool more = scan->text.size - block->from >= 2 * block->words * 64;
     return scan->text.bytes + block->from + (more ? block->words * 64 : 0);
 }
 
-PORTABLE void sift_by_tests(const struct scan *scan, const struct block_view *block, uint32_t depth,
-                            bool low_halves, uint64_t *restrict bits) {
-    const struct teddy_test *tests = scan->plan->teddy.tests;
+PORTABLE void run_teddy_tests(const struct scan *scan, const struct block *block, uint32_t depth,
+                              bool low_halves, uint64_t *restrict bits) {
+    const struct teddy_test *tests = scan->derived->teddy.tests;
     const uint8_t *bytes = block->bytes;
     const uint8_t *ahead = text_to_prefetch(scan, block);
     for (size_t i = 0, words = block->words; i < words; i++, bytes += 64) {
@@ -34,13 +37,12 @@ PORTABLE void sift_by_tests(const struct scan *scan, const struct block_view *bl
 }
 
 /* A constant depth keeps the tables in registers. */
-static void sift_by_teddy(const struct scan *scan, const struct block_view *block, uint32_t depth,
-                          uint64_t *bits) {
+static void run_teddy(const struct scan *scan, const struct block *block, uint32_t depth, uint64_t *bits) {
     UNROLLED for (uint32_t constant = 1; constant <= TEDDY_DEEPEST; constant++) {
-        if (depth == constant && scan->plan->teddy.low_halves_suffice)
-            sift_by_tests(scan, block, constant, true, bits);
+        if (depth == constant && scan->derived->teddy.low_halves_suffice)
+            run_teddy_tests(scan, block, constant, true, bits);
         else if (depth == constant)
-            sift_by_tests(scan, block, constant, false, bits);
+            run_teddy_tests(scan, block, constant, false, bits);
     }
 }
 
@@ -74,8 +76,8 @@ PORTABLE word_vector test_snippets(struct probing probing, word_vector hashes, u
     return (passed & 1) << 8 * phase;
 }
 
-PORTABLE void sift_near(struct probing probing, const struct block_view *block, const uint8_t *ahead,
-                        uint64_t *restrict bits) {
+PORTABLE void probe_near(struct probing probing, const struct block *block, const uint8_t *ahead,
+                         uint64_t *restrict bits) {
     const uint8_t *bytes = block->bytes;
     for (size_t i = 0, words = block->words; i < words; i++, bytes += 64) {
         __builtin_prefetch(ahead + i * 64);
@@ -115,8 +117,8 @@ PORTABLE uint64_t finish_probes(struct probing probing, const word_vector *hashe
     return found * low_bits(probing.stride);
 }
 
-PORTABLE void sift_far(struct probing probing, const struct block_view *block, const uint8_t *ahead,
-                       uint64_t *restrict bits) {
+PORTABLE void probe_far(struct probing probing, const struct block *block, const uint8_t *ahead,
+                        uint64_t *restrict bits) {
     word_vector ring[PROBES_AHEAD / VECTOR_WORDS] = {0};
     size_t vectors = 64 / probing.stride / VECTOR_WORDS; /* for each word of the bitmap */
     size_t lag = COUNT_OF(ring) / vectors;
@@ -135,31 +137,31 @@ PORTABLE bool is_near(const struct filter *filter) {
     return filter_word_count(filter) * sizeof(uint32_t) <= NEAR_FILTER_BYTES;
 }
 
-PORTABLE void sift_with_stride(const struct filter *filter, uint32_t stride, const struct block_view *block,
-                               const uint8_t *ahead, uint64_t *bits) {
+PORTABLE void probe_with_stride(const struct filter *filter, uint32_t stride, const struct block *block,
+                                const uint8_t *ahead, uint64_t *bits) {
     struct probing probing = {filter->words, filter->shift, filter_last_mask(filter), 0, stride};
     UNROLLED for (probing.snippet_words = 1; probing.snippet_words <= LONGEST_SNIPPET / 4;
                   probing.snippet_words++) {
         if (probing.snippet_words != filter_snippet_words(filter))
             continue;
         if (is_near(filter))
-            sift_near(probing, block, ahead, bits);
+            probe_near(probing, block, ahead, bits);
         else
-            sift_far(probing, block, ahead, bits);
+            probe_far(probing, block, ahead, bits);
     }
 }
 
 _Static_assert(WIDEST_STRIDE == 4, "a stride must divide a word of a vector");
 
-static void sift_by_filter(const struct scan *scan, const struct block_view *block,
-                           const struct filter *filter, uint64_t *bits) {
+static void run_bloom_filter(const struct scan *scan, const struct block *block, const struct filter *filter,
+                             uint64_t *bits) {
     const uint8_t *ahead = text_to_prefetch(scan, block);
     if (filter->stride == 1)
-        sift_with_stride(filter, 1, block, ahead, bits);
+        probe_with_stride(filter, 1, block, ahead, bits);
     else if (filter->stride == 2)
-        sift_with_stride(filter, 2, block, ahead, bits);
+        probe_with_stride(filter, 2, block, ahead, bits);
     else
-        sift_with_stride(filter, 4, block, ahead, bits);
+        probe_with_stride(filter, 4, block, ahead, bits);
 }
 
 #endif

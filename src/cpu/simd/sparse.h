@@ -1,14 +1,16 @@
-/* Probing a filter only where a match can start: at a run of bytes from the list's alphabet that is as long
- * as the band's shortest entry, and under whole_words at the start of a word. In prose that is few places. */
-#ifndef CPU_SPARSE_H
-#define CPU_SPARSE_H
+/* A match can start only at a run of bytes from the list's alphabet that is as long as the band's shortest
+ * entry, and under whole_words only at the start of a word. In prose, a list of hashes or long words has
+ * few such places. Finding them is cheaper than probing the filter everywhere, so this file lists them and
+ * probes only there. Where they turn out to be many, it leaves the next blocks to filters.h. */
+#ifndef CPU_SIMD_SPARSE_H
+#define CPU_SIMD_SPARSE_H
 
-#include "cpu/positions.h"
-#include "cpu/sift.h"
+#include "cpu/simd/filters.h"
+#include "cpu/simd/positions.h"
 
 /* The bitmap of runs has a word more than the block. A bit says that `block->run_length` bytes from there on
  * are in the alphabet. Bands come by rising length, so each goes on from the last one's. */
-static void find_runs(const struct scan *scan, struct block_view *block, const struct byte_table *alphabet,
+static void find_runs(const struct scan *scan, struct block *block, const struct byte_table *alphabet,
                       uint32_t length) {
     typedef uint64_t bits_vector __attribute__((vector_size(VECTOR_SIZE)));
     uint64_t *restrict runs = scan->lane->scratch.runs;
@@ -39,16 +41,16 @@ PORTABLE uint32_t probe_positions(const struct filter filter, uint32_t snippet_w
                                   uint16_t *positions, uint32_t count) {
     uint32_t last_mask = filter_last_mask(&filter);
     uint32_t left = 0;
-    for (uint32_t done = 0; done < count; done += WEED_BATCH) {
-        uint32_t hashes[WEED_BATCH];
-        const uint16_t *batch = positions + done;
-        size_t size = SMALLER(count - done, WEED_BATCH);
+    for (uint32_t done = 0; done < count; done += CANDIDATES_AT_ONCE) {
+        uint32_t hashes[CANDIDATES_AT_ONCE];
+        const uint16_t *waiting = positions + done;
+        size_t size = SMALLER(count - done, CANDIDATES_AT_ONCE);
         for (size_t i = 0; i < size; i++) {
-            hashes[i] = filter_hash(bytes + batch[i], snippet_words, last_mask);
+            hashes[i] = filter_hash(bytes + waiting[i], snippet_words, last_mask);
             __builtin_prefetch(filter.words + (hashes[i] >> filter.shift));
         }
         for (size_t i = 0; i < size; i++) {
-            positions[left] = batch[i];
+            positions[left] = waiting[i];
             left += filter_test(filter.words[hashes[i] >> filter.shift], hashes[i]) & 1;
         }
     }
@@ -81,19 +83,18 @@ static uint32_t list_starts(struct scratch *scratch, uint32_t words, uint32_t st
 }
 
 /* Unless probing in vectors is cheaper, lists the positions that pass the band's filter. */
-static bool try_sparse_probes(const struct scan *scan, struct block_view *block, uint32_t index,
-                              uint32_t *count) {
+static bool try_sparse_probes(const struct scan *scan, struct block *block, uint32_t index, uint32_t *count) {
     struct scratch *scratch = &scan->lane->scratch;
-    struct habits *habits = &scan->lane->habits;
+    struct method_choices *choices = &scan->lane->choices;
     const struct entries *entries = &scan->tables->entries;
     const struct band *band = &scan->tables->bands[index];
-    if (habits->dense_blocks[index] > 0) {
-        habits->dense_blocks[index]--;
+    if (choices->dense_blocks[index] > 0) {
+        choices->dense_blocks[index]--;
         return false;
     }
-    if (band->rungs[0].length == 0 || habits->sifted_bytes / BYTES_PER_ENTRY_FOR_ALPHABET < entries->count)
+    if (band->rungs[0].length == 0 || choices->filtered_bytes / BYTES_PER_ENTRY_FOR_ALPHABET < entries->count)
         return false;
-    const struct byte_table *alphabet = plan_alphabet(scan->plan, entries);
+    const struct byte_table *alphabet = derived_alphabet(scan->derived, entries);
     if (!alphabet)
         return false;
     find_runs(scan, block, alphabet, SMALLER(band->rungs[0].length, ALPHABET_REACH));
@@ -104,7 +105,7 @@ static bool try_sparse_probes(const struct scan *scan, struct block_view *block,
         *count * band->filter.stride * (is_near(&band->filter) ? VECTOR_SIZE / LONE_PROBE_DIVISOR : 1);
     if (cost > block->count) {
         /* A near miss may be chance. */
-        habits->dense_blocks[index] =
+        choices->dense_blocks[index] =
             SMALLER(RETRY_BLOCKS, RETRY_BLOCKS * (cost - block->count) / block->count);
         return false;
     }

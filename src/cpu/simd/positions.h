@@ -1,10 +1,12 @@
-/* Whole bitmaps in vectors: merging them, and listing their positions. */
-#ifndef CPU_POSITIONS_H
-#define CPU_POSITIONS_H
+/* Stages that look at every position work on bitmaps, and those that look at a few want a list of them.
+ * This file merges bitmaps and turns them into such lists. Most bitmaps are empty or nearly so, so it
+ * skips their empty words without a branch for each. */
+#ifndef CPU_SIMD_POSITIONS_H
+#define CPU_SIMD_POSITIONS_H
 
 #include "cpu/bitmap.h"
 #include "cpu/scan.h"
-#include "cpu/vector.h"
+#include "cpu/simd/vector.h"
 
 /* Works on whole vectors, so it may go past `words`. */
 PORTABLE void merge_bitmap(uint64_t *bits, const uint64_t *more, uint32_t words) {

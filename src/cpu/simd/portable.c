@@ -1,4 +1,6 @@
-/* The search of a block for any processor, in the compiler's own 16-byte vectors. */
+/* This file compiles the search of a block for any processor, in the compiler's own vectors of 16 bytes,
+ * and supplies the operations that vector.h asks for. Only on 64-bit ARM can it count on a byte shuffle,
+ * so elsewhere it does without the byte-shuffle filter. */
 #include "cpu/scan.h"
 
 #ifdef __aarch64__
@@ -9,7 +11,7 @@
 #endif
 
 #define VECTOR_SIZE 16
-#include "cpu/block.h"
+#include "cpu/simd/block.h"
 
 PORTABLE byte_vector shuffle(const uint8_t table[16], byte_vector indices) {
 #ifdef __aarch64__
@@ -20,10 +22,6 @@ PORTABLE byte_vector shuffle(const uint8_t table[16], byte_vector indices) {
         bytes[i] = table[indices[i]];
     return load_vector(bytes);
 #endif
-}
-
-PORTABLE byte_vector teddy_buckets(const struct teddy_test *test, byte_vector bytes, bool low_halves) {
-    return low_halves ? shuffle(test->by_halves.low, bytes & 15) : look_up(&test->by_halves, bytes);
 }
 
 /* Each byte keeps a bit of its own, and a multiplication adds eight of them up. */
@@ -44,14 +42,6 @@ PORTABLE uint64_t nonzero_words(word_vector words) {
 
 PORTABLE word_vector gather(const uint32_t *table, word_vector indices) {
     return (word_vector){table[indices[0]], table[indices[1]], table[indices[2]], table[indices[3]]};
-}
-
-PORTABLE word_vector select_bits(word_vector words, word_vector places) {
-    return words >> (places & 31);
-}
-
-PORTABLE void write_positions(uint64_t bits, uint16_t base, uint16_t *positions) {
-    write_positions_by_fours(bits, base, positions);
 }
 
 const struct instruction_set portable_set = {"portable", search_block};

@@ -1,7 +1,9 @@
-/* The vector types, and what each instruction set must supply. Its file defines VECTOR_SIZE and HAS_SHUFFLE,
- * includes cpu/block.h, and then defines the functions declared here. Everything else is written once. */
-#ifndef CPU_VECTOR_H
-#define CPU_VECTOR_H
+/* The search of a block is written once, in the compiler's vector types, and compiled for each instruction
+ * set. This header has those types, declares the few operations that an instruction set must supply, and
+ * builds the others on them. An instruction set's file defines VECTOR_SIZE and HAS_SHUFFLE, includes
+ * block.h, and then defines those operations. */
+#ifndef CPU_SIMD_VECTOR_H
+#define CPU_SIMD_VECTOR_H
 
 #include "cpu/scan.h"
 
@@ -49,14 +51,25 @@ PORTABLE byte_vector look_up(const struct byte_table *table, byte_vector bytes) 
     return shuffle(table->low, bytes & 15) & shuffle(table->high, bytes >> 4);
 }
 
+/* AVX-512 has instructions for the next three, and the narrower sets do them alike. */
+#if VECTOR_SIZE < 64
+PORTABLE byte_vector teddy_buckets(const struct teddy_test *test, byte_vector bytes, bool low_halves) {
+    return low_halves ? shuffle(test->by_halves.low, bytes & 15) : look_up(&test->by_halves, bytes);
+}
+
+PORTABLE word_vector select_bits(word_vector words, word_vector places) {
+    return words >> (places & 31);
+}
+
 /* Four at a time, so that few branches depend on the bits. */
-PORTABLE void write_positions_by_fours(uint64_t bits, uint16_t base, uint16_t *positions) {
+PORTABLE void write_positions(uint64_t bits, uint16_t base, uint16_t *positions) {
     do {
         UNROLLED for (int i = 0; i < 4; i++, bits &= bits - 1) {
             *positions++ = (uint16_t)(base + lowest_bit(bits | (uint64_t)1 << 63));
         }
     } while (bits);
 }
+#endif
 
 /* The vectors of 64 bytes, by their offsets. */
 #define EACH_VECTOR(at) UNROLLED for (size_t at = 0; (at) < 64; (at) += VECTOR_SIZE)

@@ -1,17 +1,19 @@
-/* Deriving the CPU's own tables from a list's. */
-#include "cpu/plan.h"
+/* The CPU's own tables are derived under the list's lock and attached to it, so that later engines find
+ * them ready. Only those that the list's rules and parts call for are filled. The alphabet takes a pass
+ * over all entries, so it is left until a search has run long enough to ask for it. */
+#include "cpu/derived.h"
 
 #include "list/automaton.h"
 
 #include <stdlib.h>
 
-static void plan_words(const struct rules *rules, struct plan *plan) {
+static void derive_words(const struct rules *rules, struct derived_tables *derived) {
     for (uint32_t byte = 0; byte < 0x80; byte++)
         if (is_word_character(rules, byte))
-            byte_table_include(&plan->word_bytes, byte);
+            byte_table_include(&derived->word_bytes, byte);
     for (uint32_t code = FIRST_PAIR_CODE; code < PAIR_CODES && rules->utf8; code += PAIR_GROUP)
         if ((uint16_t)(rules->word_bits[code / 32] >> code % 32) == UINT16_MAX)
-            pair_table_add_group(&plan->word_pairs, code);
+            pair_table_add_group(&derived->word_pairs, code);
 }
 
 static bool any_has_case(const struct rules *rules, uint32_t first, uint32_t count) {
@@ -21,13 +23,13 @@ static bool any_has_case(const struct rules *rules, uint32_t first, uint32_t cou
     return false;
 }
 
-static void plan_folding(const struct rules *rules, struct plan *plan) {
+static void derive_folding(const struct rules *rules, struct derived_tables *derived) {
     for (uint32_t code = FIRST_PAIR_CODE; code < PAIR_CODES; code += PAIR_GROUP)
         if (any_has_case(rules, code, PAIR_GROUP))
-            pair_table_add_group(&plan->cased_pairs, code);
+            pair_table_add_group(&derived->cased_pairs, code);
     for (uint32_t code = PAIR_CODES; code < CASED_CODES; code += PAIR_CODES)
         if (code > UINT16_MAX || any_has_case(rules, code, PAIR_CODES))
-            byte_table_include(&plan->cased_leads, (uint8_t)utf8_encode(code));
+            byte_table_include(&derived->cased_leads, (uint8_t)utf8_encode(code));
 }
 
 static bool some_finding_may_start_inside_a_character(const struct tables *tables) {
@@ -40,65 +42,66 @@ static bool some_finding_may_start_inside_a_character(const struct tables *table
     return false;
 }
 
-static void plan_automaton(const struct tables *tables, struct plan *plan) {
+static void derive_automaton(const struct tables *tables, struct derived_tables *derived) {
     const struct automaton *automaton = &tables->automaton;
-    plan->findings_stand = !tables->rules.whole_words && !some_finding_may_start_inside_a_character(tables);
+    derived->findings_stand =
+        !tables->rules.whole_words && !some_finding_may_start_inside_a_character(tables);
     for (uint32_t byte = 0; byte < 256; byte++)
         if (automaton_step(automaton, 0, automaton->classes[byte]))
-            byte_table_include(&plan->last_bytes, byte);
+            byte_table_include(&derived->last_bytes, byte);
     for (enum line_ends line_ends = LINES_NONE; line_ends <= LINES_LF_OR_NUL; line_ends++) {
         struct text text = chunk_text(&(struct chunk){.line_ends = line_ends});
         for (uint32_t byte = 0; byte < 256; byte++)
-            plan->classes[line_ends][byte] = automaton_class(automaton, &text, byte);
+            derived->classes[line_ends][byte] = automaton_class(automaton, &text, byte);
     }
 }
 
-static void release_plan(struct attachment *attachment) {
+static void release_derived(struct attachment *attachment) {
     free(attachment);
 }
 
-static struct attachment *attach_plan(manygrep_list *list) {
+static struct attachment *attach_derived(manygrep_list *list) {
     const struct tables *tables = &list->tables;
-    struct plan *plan = calloc(1, sizeof *plan);
-    if (!plan)
+    struct derived_tables *derived = calloc(1, sizeof *derived);
+    if (!derived)
         return NULL;
-    teddy_build(tables, &plan->teddy);
+    teddy_build(tables, &derived->teddy);
     if (tables->rules.whole_words)
-        plan_words(&tables->rules, plan);
+        derive_words(&tables->rules, derived);
     if (tables->rules.fold == FOLD_UTF8)
-        plan_folding(&tables->rules, plan);
+        derive_folding(&tables->rules, derived);
     if (tables->automaton.state_count > 0)
-        plan_automaton(tables, plan);
-    plan->attachment = (struct attachment){list->attachments, release_plan};
-    return list->attachments = &plan->attachment;
+        derive_automaton(tables, derived);
+    derived->attachment = (struct attachment){list->attachments, release_derived};
+    return list->attachments = &derived->attachment;
 }
 
-struct plan *plan_for(const manygrep_list *list) {
+struct derived_tables *derived_tables_for(const manygrep_list *list) {
     manygrep_list *holder = (manygrep_list *)list;
     pthread_mutex_lock(&holder->lock);
     struct attachment *attachment = holder->attachments;
-    while (attachment && attachment->release != release_plan)
+    while (attachment && attachment->release != release_derived)
         attachment = attachment->next;
     if (!attachment)
-        attachment = attach_plan(holder);
+        attachment = attach_derived(holder);
     pthread_mutex_unlock(&holder->lock);
-    return (struct plan *)attachment;
+    return (struct derived_tables *)attachment;
 }
 
-const struct byte_table *plan_alphabet(struct plan *plan, const struct entries *entries) {
-    if (plan->alphabet_ready)
-        return &plan->alphabet;
-    if (plan->alphabet_claimed || atomic_exchange(&plan->alphabet_claimed, true))
+const struct byte_table *derived_alphabet(struct derived_tables *derived, const struct entries *entries) {
+    if (derived->alphabet_ready)
+        return &derived->alphabet;
+    if (derived->alphabet_claimed || atomic_exchange(&derived->alphabet_claimed, true))
         return NULL;
     bool seen[256] = {0};
     for (uint32_t entry = 0; entry < entries->count; entry++) {
-        const uint8_t *bytes = entries->bytes + span_start(entries->spans[entry]);
+        const uint8_t *bytes = entry_bytes(entries, entry);
         for (uint32_t at = SMALLER(span_length(entries->spans[entry]), ALPHABET_REACH); at > 0; at--)
             seen[bytes[at - 1]] = true;
     }
     for (uint32_t byte = 0; byte < 256; byte++)
         if (seen[byte])
-            byte_table_include(&plan->alphabet, byte);
-    plan->alphabet_ready = true;
-    return &plan->alphabet;
+            byte_table_include(&derived->alphabet, byte);
+    derived->alphabet_ready = true;
+    return &derived->alphabet;
 }

@@ -1,6 +1,8 @@
-/* The small tables that only the CPU needs. They are derived once for a list, and live as long as it. */
-#ifndef CPU_PLAN_H
-#define CPU_PLAN_H
+/* The CPU's vector code wants some facts about a list in a form that a byte shuffle can look up, which is
+ * of no use to a GPU. So these small tables are not among the list's own. The first CPU engine for a list
+ * derives them, and they live as long as the list. */
+#ifndef CPU_DERIVED_H
+#define CPU_DERIVED_H
 
 #include "cpu/teddy.h"
 #include "engine/request.h"
@@ -12,11 +14,11 @@ enum {
     ALPHABET_REACH = 32
 };
 
-struct plan {
+struct derived_tables {
     struct attachment attachment;
     struct teddy teddy;
 
-    /* See plan_alphabet. */
+    /* See derived_alphabet. */
     struct byte_table alphabet;
     atomic_bool alphabet_claimed, alphabet_ready;
 
@@ -36,10 +38,10 @@ struct plan {
 };
 
 /* NULL if memory is short. */
-struct plan *plan_for(const manygrep_list *list);
+struct derived_tables *derived_tables_for(const manygrep_list *list);
 
 /* At least the bytes among the first ALPHABET_REACH of every entry. Finding them takes a pass over the list,
  * which is left to the first caller; until it is through, others get NULL. */
-const struct byte_table *plan_alphabet(struct plan *plan, const struct entries *entries);
+const struct byte_table *derived_alphabet(struct derived_tables *derived, const struct entries *entries);
 
 #endif

@@ -1,4 +1,6 @@
-/* The search of a block for AVX-512 with VBMI2. The processors that lack it also slow down for 512 bits. */
+/* This file compiles the search of a block for AVX-512, with vectors of 64 bytes, and supplies the
+ * operations that vector.h asks for. It requires VBMI2 as well: the processors that have AVX-512 without
+ * it also slow down for 512 bits, and are better off with AVX2. */
 #include "cpu/scan.h"
 
 #ifdef __x86_64__
@@ -14,7 +16,7 @@
 
 #define VECTOR_SIZE 64
 #define HAS_SHUFFLE true
-#include "cpu/block.h"
+#include "cpu/simd/block.h"
 
 PORTABLE byte_vector shuffle(const uint8_t table[16], byte_vector indices) {
     __m512i repeated = _mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)table));

@@ -1,19 +1,28 @@
-/* The search of one block, in stages that each leave a bitmap: sift all positions through the filters, weed
- * those that pass, walk the automaton, test what is left by the full rules, and count the lines. Each
- * instruction set compiles its own: see cpu/vector.h. */
-#ifndef CPU_BLOCK_H
-#define CPU_BLOCK_H
+/* The search of one block, which reads from search_block at the end of the file. Taking one position
+ * through all its tests would branch on the text at every step. So each stage runs over the whole block,
+ * and leaves a bitmap for the next:
+ *
+ *   1. find the terminators (lines.h), and the positions where a match may start;
+ *   2. fold the case (fold.h), and run each band's filter (filters.h, sparse.h);
+ *   3. precheck the positions that pass (precheck.h);
+ *   4. walk the automaton (walk.h);
+ *   5. test the candidates that are left by the full rules (cpu/results.h);
+ *   6. count the lines that hold a hit (lines.h).
+ *
+ * Each instruction set compiles its own copy: see vector.h. */
+#ifndef CPU_SIMD_BLOCK_H
+#define CPU_SIMD_BLOCK_H
 
-#include "cpu/fold.h"
-#include "cpu/lines.h"
-#include "cpu/records.h"
-#include "cpu/sift.h"
-#include "cpu/sparse.h"
-#include "cpu/walk.h"
-#include "cpu/weed.h"
+#include "cpu/results.h"
+#include "cpu/simd/filters.h"
+#include "cpu/simd/fold.h"
+#include "cpu/simd/lines.h"
+#include "cpu/simd/precheck.h"
+#include "cpu/simd/sparse.h"
+#include "cpu/simd/walk.h"
 
-PORTABLE struct block_view view_block(const struct scan *scan, uint32_t from, uint32_t to) {
-    struct block_view block = {from, to - from, divide_up(to - from, 64), scan->text.bytes + from, false, 0};
+PORTABLE struct block open_block(const struct scan *scan, uint32_t from, uint32_t to) {
+    struct block block = {from, to - from, divide_up(to - from, 64), scan->text.bytes + from, false, 0};
     uint32_t readable = block.words * 64 + BLOCK_OVERRUN;
     uint32_t present = scan->text.size - from;
     if (present < readable) {
@@ -25,7 +34,7 @@ PORTABLE struct block_view view_block(const struct scan *scan, uint32_t from, ui
 }
 
 /* Returns whether some character could not be folded. */
-static bool fold_block(const struct scan *scan, struct block_view *block) {
+static bool fold_block(const struct scan *scan, struct block *block) {
     if (scan->tables->rules.fold == FOLD_NONE)
         return false;
     uint8_t *copy = scan->lane->scratch.copy;
@@ -34,22 +43,21 @@ static bool fold_block(const struct scan *scan, struct block_view *block) {
 }
 
 /* Leaves out the positions inside and just after a word character. */
-static void find_word_starts(const struct scan *scan, const struct block_view *block,
-                             uint64_t *restrict starts) {
-    const struct plan *plan = scan->plan;
+static void find_word_starts(const struct scan *scan, const struct block *block, uint64_t *restrict starts) {
+    const struct derived_tables *derived = scan->derived;
     bool utf8 = scan->tables->rules.utf8;
     const uint8_t *bytes = block->bytes;
     uint64_t carried = 0;
     for (size_t i = 0, words = block->words; i < words; i++, bytes += 64) {
-        uint64_t pairs = utf8 && !is_ascii(bytes) ? find_pairs(bytes, &plan->word_pairs) : 0;
-        uint64_t characters = find_bytes(bytes, &plan->word_bytes) | pairs;
+        uint64_t pairs = utf8 && !is_ascii(bytes) ? find_pairs(bytes, &derived->word_pairs) : 0;
+        uint64_t characters = find_bytes(bytes, &derived->word_bytes) | pairs;
         starts[i] = ~(characters << 1 | pairs << 2 | carried);
         carried = characters >> 63 | pairs >> 62;
     }
 }
 
 /* Returns false if the block cannot change the answer, because it lies in a line that has its hit. */
-static bool find_starts(const struct scan *scan, const struct block_view *block) {
+static bool find_starts(const struct scan *scan, const struct block *block) {
     struct scratch *scratch = &scan->lane->scratch;
     uint32_t first = 0;
     if (wants_only_lines(scan) && scan->lane->answer.open_line_matched)
@@ -68,66 +76,66 @@ static bool find_starts(const struct scan *scan, const struct block_view *block)
 
 /* Once for each block's worth of text, gives the byte-shuffle filter a test more or a test less. */
 static void adapt_teddy(const struct scan *scan, uint32_t bytes, uint32_t false_count) {
-    struct habits *habits = &scan->lane->habits;
-    uint32_t deepest = scan->plan->teddy.test_count;
-    habits->teddy_bytes += bytes;
-    habits->teddy_false += false_count;
-    if (habits->teddy_bytes < BLOCK_SIZE)
+    struct method_choices *choices = &scan->lane->choices;
+    uint32_t deepest = scan->derived->teddy.test_count;
+    choices->teddy_bytes += bytes;
+    choices->teddy_false += false_count;
+    if (choices->teddy_bytes < BLOCK_SIZE)
         return;
-    uint32_t spacing =
-        habits->teddy_depth < deepest ? VECTORS_PER_FALSE_CANDIDATE * VECTOR_SIZE : BYTES_PER_FALSE_CANDIDATE;
-    if (habits->teddy_false > habits->teddy_bytes / spacing) {
-        habits->teddy_depth++;
-        habits->teddy_rounds = 0;
-    } else if (++habits->teddy_rounds >= RETRY_BLOCKS && habits->teddy_depth > 1) {
-        habits->teddy_depth--;
-        habits->teddy_rounds = 0;
+    uint32_t spacing = choices->teddy_depth < deepest ? VECTORS_PER_FALSE_CANDIDATE * VECTOR_SIZE
+                                                      : BYTES_PER_FALSE_CANDIDATE;
+    if (choices->teddy_false > choices->teddy_bytes / spacing) {
+        choices->teddy_depth++;
+        choices->teddy_rounds = 0;
+    } else if (++choices->teddy_rounds >= RETRY_BLOCKS && choices->teddy_depth > 1) {
+        choices->teddy_depth--;
+        choices->teddy_rounds = 0;
     }
-    habits->teddy_bytes = habits->teddy_false = 0;
+    choices->teddy_bytes = choices->teddy_false = 0;
 }
 
 /* Lists the positions that pass a band's Bloom filter, and returns how many they are. */
-static uint32_t sift_band(const struct scan *scan, struct block_view *block, uint32_t band) {
+static uint32_t filter_band(const struct scan *scan, struct block *block, uint32_t band) {
     struct scratch *scratch = &scan->lane->scratch;
     uint32_t count;
     if (try_sparse_probes(scan, block, band, &count))
         return count;
-    sift_by_filter(scan, block, &scan->tables->bands[band].filter, scratch->bands[band]);
+    run_bloom_filter(scan, block, &scan->tables->bands[band].filter, scratch->bands[band]);
     return list_positions(scratch->bands[band], scratch->starts, block->words, scratch->positions);
 }
 
 /* Makes the band's bitmap from `count` listed positions. Returns how many of them proved false. */
-static uint32_t narrow_band(const struct scan *scan, const struct block_view *block, uint32_t band,
+static uint32_t narrow_band(const struct scan *scan, const struct block *block, uint32_t band,
                             uint32_t count) {
     struct scratch *scratch = &scan->lane->scratch;
-    uint32_t *unweeded_blocks = &scan->lane->habits.unweeded_blocks[band];
+    uint32_t *unprechecked_blocks = &scan->lane->choices.unprechecked_blocks[band];
     clear_bitmap(scratch->bands[band], block->words);
     if (count == 0)
         return 0;
-    if (*unweeded_blocks > 0 && wants_only_lines(scan)) {
-        --*unweeded_blocks;
+    if (*unprechecked_blocks > 0 && wants_only_lines(scan)) {
+        --*unprechecked_blocks;
         for (uint32_t i = 0; i < count; i++)
             set_bit(scratch->bands[band], scratch->positions[i]);
         return 0;
     }
-    uint32_t kept =
-        weed_band(scan, block, &scan->tables->bands[band], scratch->positions, count, scratch->bands[band]);
+    uint32_t kept = precheck_band(scan, block, &scan->tables->bands[band], scratch->positions, count,
+                                  scratch->bands[band]);
     /* Where matches are this dense, most candidates lie behind a line's first hit and need no look at all. */
     if (kept > count / 2 && kept > 2 * block->words)
-        *unweeded_blocks = RETRY_BLOCKS;
+        *unprechecked_blocks = RETRY_BLOCKS;
     return count - kept;
 }
 
-static void add_band_candidates(const struct scan *scan, struct block_view *block) {
+static void add_band_candidates(const struct scan *scan, struct block *block) {
     struct scratch *scratch = &scan->lane->scratch;
-    const struct teddy *teddy = &scan->plan->teddy;
-    uint32_t depth = scan->lane->habits.teddy_depth;
+    const struct teddy *teddy = &scan->derived->teddy;
+    uint32_t depth = scan->lane->choices.teddy_depth;
     uint32_t teddy_bands = HAS_SHUFFLE && depth <= teddy->test_count ? teddy->bands : 0;
     uint32_t teddy_false = 0;
-    scan->lane->habits.sifted_bytes += block->count;
+    scan->lane->choices.filtered_bytes += block->count;
     fold_block(scan, block);
     if (teddy_bands)
-        sift_by_teddy(scan, block, depth, scratch->teddy);
+        run_teddy(scan, block, depth, scratch->teddy);
     for (uint32_t band = 0; band < scan->tables->band_count; band++) {
         uint64_t *bits = scratch->bands[band];
         if (teddy_bands >> band & 1)
@@ -135,7 +143,7 @@ static void add_band_candidates(const struct scan *scan, struct block_view *bloc
                 scan, block, band,
                 list_positions(scratch->teddy, scratch->starts, block->words, scratch->positions));
         else
-            narrow_band(scan, block, band, sift_band(scan, block, band));
+            narrow_band(scan, block, band, filter_band(scan, block, band));
         for (uint32_t i = 0; i < block->words && block->has_forced; i++)
             bits[i] |= scratch->forced[i];
         merge_bitmap(scratch->candidates, bits, block->words);
@@ -144,18 +152,18 @@ static void add_band_candidates(const struct scan *scan, struct block_view *bloc
         adapt_teddy(scan, block->count, teddy_false / count_bits(teddy->bands));
 }
 
-static void add_line_candidates(const struct scan *scan, struct block_view *block) {
+static void add_line_candidates(const struct scan *scan, struct block *block) {
     struct scratch *scratch = &scan->lane->scratch;
     bool uneven = fold_block(scan, block);
     uint32_t count =
         list_positions(scratch->terminators, scratch->terminators, block->words, scratch->positions);
-    weed_lines(scan, block, scratch->positions, count, uneven, scratch->candidates);
+    precheck_lines(scan, block, scratch->positions, count, uneven, scratch->candidates);
 }
 
 /* Returns how many positions are done. */
-static uint32_t settle_candidates(struct scan *scan, const struct block_view *block, const uint32_t *moves) {
+static uint32_t decide_candidates(struct scan *scan, const struct block *block, const uint32_t *moves) {
     struct scratch *scratch = &scan->lane->scratch;
-    bool all_stand = moves && scan->tables->band_count == 0 && scan->plan->findings_stand && !scan->uneven;
+    bool all_stand = moves && scan->tables->band_count == 0 && scan->derived->findings_stand && !scan->uneven;
     for (uint32_t i = 0; i < block->words && all_stand; i++)
         scratch->hits[i] = scratch->candidates[i] & scratch->starts[i];
     if (all_stand && wants_only_lines(scan))
@@ -163,11 +171,11 @@ static uint32_t settle_candidates(struct scan *scan, const struct block_view *bl
     uint32_t count = list_positions(scratch->candidates, scratch->starts, block->words, scratch->positions);
     if (count == 0)
         return block->count;
-    return (all_stand ? record_findings : test_candidates)(scan, block, count, moves);
+    return (all_stand ? accept_findings : test_candidates)(scan, block, count, moves);
 }
 
 /* Stores in `*done` how many positions it got through. */
-static manygrep_status match_block(struct scan *scan, struct block_view *block, uint32_t *done) {
+static manygrep_status match_block(struct scan *scan, struct block *block, uint32_t *done) {
     const struct tables *tables = scan->tables;
     const uint32_t *moves = NULL;
     clear_bitmap(scan->lane->scratch.candidates, block->words);
@@ -176,17 +184,17 @@ static manygrep_status match_block(struct scan *scan, struct block_view *block, 
     else if (tables->band_count > 0)
         add_band_candidates(scan, block);
     if (tables->automaton.state_count > 0) {
-        bool settled = false;
-        TRY(try_leaving_lines_early(scan, block, &settled));
-        if (!settled)
+        bool left_early = false;
+        TRY(try_leaving_lines_early(scan, block, &left_early));
+        if (!left_early)
             TRY(add_findings(scan, block, &moves));
     }
-    *done = settle_candidates(scan, block, moves);
+    *done = decide_candidates(scan, block, moves);
     return scan->status;
 }
 
 static manygrep_status search_block(struct scan *scan, uint32_t to) {
-    struct block_view block = view_block(scan, scan->lane->answer.to, to);
+    struct block block = open_block(scan, scan->lane->answer.to, to);
     bool wants_lines = scan->outputs & OUTPUT_ANY_LINES;
     bool may_hold_nul = (wants_lines || scan->tables->rules.whole_lines) && find_terminators(scan, &block);
     uint32_t done = block.count;

@@ -1,8 +1,11 @@
-/* Folding the case of a text into a copy, in which every byte keeps its position. */
-#ifndef CPU_FOLD_H
-#define CPU_FOLD_H
+/* The tables hold the entries with their case folded, so a block's text is folded into a copy before the
+ * filters see it: ASCII in vectors, and other characters that may have a case one by one. Every byte must
+ * keep its position. A character whose length would change is therefore left as it is, and the starts
+ * before it become candidates whatever the filters say. */
+#ifndef CPU_SIMD_FOLD_H
+#define CPU_SIMD_FOLD_H
 
-#include "cpu/positions.h"
+#include "cpu/simd/positions.h"
 
 PORTABLE void fold_ascii_vectors(const uint8_t *bytes, uint8_t *copy) {
     EACH_VECTOR(at) {
@@ -23,21 +26,21 @@ PORTABLE bool fold_one(const uint16_t *case_flips, const uint8_t *bytes, size_t 
     return true;
 }
 
-/* The starts from which a filter or a weeding would see the character at `at`. */
-static void force_starts_before(const struct scan *scan, uint32_t at, struct block_view *block) {
+/* The starts from which a filter or a precheck would see the character at `at`. */
+static void force_starts_before(const struct scan *scan, uint32_t at, struct block *block) {
     uint64_t *forced = scan->lane->scratch.forced;
     uint32_t seen = SMALLER(scan->tables->entries.longest / 2, BLOCK_OVERRUN);
     if (!block->has_forced)
         clear_bitmap(forced, block->words);
     block->has_forced = true;
-    set_range(forced, at - SMALLER(at, seen), SMALLER(at + 1, block->count));
+    set_bits_between(forced, at - SMALLER(at, seen), SMALLER(at + 1, block->count));
 }
 
 /* Fills `words` times 64 bytes of `copy` from the text at `from`, with zeros past its end, and may write
  * UTF8_LONGEST more. Returns whether some character was left out because its length would change; if there
  * is a `block`, the starts that this concerns are forced. */
 static bool fold_text(const struct scan *scan, uint32_t from, size_t words, uint8_t *copy,
-                      struct block_view *block) {
+                      struct block *block) {
     const struct rules *rules = &scan->tables->rules;
     const uint8_t *bytes = scan->text.bytes + from;
     size_t size = scan->text.size - from;
@@ -56,7 +59,7 @@ static bool fold_text(const struct scan *scan, uint32_t from, size_t words, uint
             continue;
         const uint8_t *seen = at + 64 < size ? bytes + at : copy + at;
         uint64_t cased =
-            find_pairs(seen, &scan->plan->cased_pairs) | find_bytes(seen, &scan->plan->cased_leads);
+            find_pairs(seen, &scan->derived->cased_pairs) | find_bytes(seen, &scan->derived->cased_leads);
         for (cased &= low_bits(size - at); cased; cased &= cased - 1) {
             size_t lead = at + lowest_bit(cased);
             if (fold_one(rules->case_flips, bytes + lead, size - lead, copy + lead))

@@ -1,5 +1,11 @@
-/* Testing candidates by the full rules, and writing matches and tallies. */
-#include "cpu/records.h"
+/* A candidate is a position that the quick stages could not rule out. The first half of this file tests
+ * each by the full rules, with the functions of src/list that the GPU runs too, and writes its matches in
+ * order of length.
+ *
+ * A list of short entries may match at nearly every position, where that would be slow. So if the
+ * automaton is the list's only part and its findings need no test, the second half writes or counts them
+ * directly. */
+#include "cpu/results.h"
 
 #include "cpu/bitmap.h"
 #include "list/automaton.h"
@@ -11,17 +17,17 @@ enum {
     SHORT_CHAIN = 4
 };
 
-static void count_key(struct scan *scan, uint32_t key) {
+static void count_subject(struct scan *scan, uint32_t subject) {
     struct cpu_lane *lane = scan->lane;
-    if (key < scan->counter_count && lane->counters[key] > 0) {
-        lane->counters[key]++;
+    if (subject < scan->counter_count && lane->counters[subject] > 0) {
+        lane->counters[subject]++;
         return;
     }
-    struct tally tally = {key, 1};
+    struct tally tally = {subject, 1};
     if (buffer_append(&lane->tallies, &tally, sizeof tally) != MANYGREP_OK)
         scan->status = MANYGREP_ERROR_MEMORY;
-    else if (key < scan->counter_count)
-        lane->counters[key] = 1;
+    else if (subject < scan->counter_count)
+        lane->counters[subject] = 1;
 }
 
 /* Appends a match of the position under test, or keeps only its longest. */
@@ -50,7 +56,7 @@ static inline bool take(void *context, uint32_t length, uint32_t entry) {
     if (length > 0 && (scan->outputs & OUTPUT_ANY_MATCHES))
         add_match(scan, length, entry);
     else if (length > 0 && (scan->outputs & OUTPUT_TALLIES))
-        count_key(scan, scan->tables->automaton.finding_count + entry);
+        count_subject(scan, scan->tables->automaton.finding_count + entry);
     return scan->outputs & OUTPUT_ANY_RESULTS;
 }
 
@@ -63,7 +69,7 @@ static void test_finding(struct scan *scan, uint32_t finding) {
     const struct tables *tables = scan->tables;
     if ((scan->outputs & OUTPUT_TALLIES) && !tables->rules.whole_words) {
         scan->hit = true;
-        count_key(scan, finding);
+        count_subject(scan, finding);
         return;
     }
     automaton_offer(&tables->rules, &tables->automaton, &scan->text, scan->start, finding, scan->uneven,
@@ -111,8 +117,8 @@ PORTABLE void test_position(struct scan *scan, enum fold fold, uint32_t index, c
     order_matches(scan);
 }
 
-PORTABLE uint32_t test_with_fold(struct scan *scan, enum fold fold, const struct block_view *block,
-                                 uint32_t count, const uint32_t *moves) {
+PORTABLE uint32_t test_with_fold(struct scan *scan, enum fold fold, const struct block *block, uint32_t count,
+                                 const uint32_t *moves) {
     struct scratch *scratch = &scan->lane->scratch;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = scratch->positions[i];
@@ -132,7 +138,7 @@ PORTABLE uint32_t test_with_fold(struct scan *scan, enum fold fold, const struct
     return block->count;
 }
 
-uint32_t test_candidates(struct scan *scan, const struct block_view *block, uint32_t count,
+uint32_t test_candidates(struct scan *scan, const struct block *block, uint32_t count,
                          const uint32_t *moves) {
     enum fold fold = scan->tables->rules.fold;
     return fold == FOLD_NONE    ? test_with_fold(scan, FOLD_NONE, block, count, moves)
@@ -154,17 +160,17 @@ static void list_findings(const struct scan *scan, uint32_t count, const uint32_
     }
 }
 
-static uint32_t tally_findings(struct scan *scan, const struct block_view *block, uint32_t count) {
+static uint32_t tally_findings(struct scan *scan, const struct block *block, uint32_t count) {
     const uint16_t *positions = scan->lane->scratch.positions;
     const uint32_t *numbers = scan->lane->scratch.findings;
     uint32_t *counters = scan->lane->counters;
     for (uint32_t i = 0; i < count; i++) {
-        /* Every finding has a counter, and only its first occurrence makes a record. */
+        /* Every finding has a counter, and only its first occurrence makes a result. */
         if (counters[numbers[i]] > 0) {
             counters[numbers[i]]++;
             continue;
         }
-        count_key(scan, numbers[i]);
+        count_subject(scan, numbers[i]);
         if (scan->lane->tallies.size / sizeof(struct tally) >= scan->capacity)
             return positions[i] + 1U;
     }
@@ -199,7 +205,7 @@ PORTABLE size_t write_chain(const struct finding *findings, uint32_t first, uint
     return count;
 }
 
-static uint32_t write_findings(struct scan *scan, const struct block_view *block, uint32_t count) {
+static uint32_t write_findings(struct scan *scan, const struct block *block, uint32_t count) {
     const struct finding *findings = scan->tables->automaton.findings;
     const uint32_t *numbers = scan->lane->scratch.findings;
     const uint16_t *positions = scan->lane->scratch.positions;
@@ -242,7 +248,7 @@ static uint32_t write_findings(struct scan *scan, const struct block_view *block
     return block->count;
 }
 
-uint32_t record_findings(struct scan *scan, const struct block_view *block, uint32_t count,
+uint32_t accept_findings(struct scan *scan, const struct block *block, uint32_t count,
                          const uint32_t *moves) {
     list_findings(scan, count, moves);
     return scan->outputs & OUTPUT_TALLIES ? tally_findings(scan, block, count)

@@ -1,0 +1,18 @@
+/* The last stage of a block turns its candidates into hits, matches and tallies. It needs no vectors, so
+ * it is compiled only once.
+ *
+ * Both functions take the `count` candidates that are listed in the lane's scratch, and the block's moves,
+ * which may be NULL where there is no finding. They return how many of its positions are done: all, unless
+ * the results have reached the capacity. */
+#ifndef CPU_RESULTS_H
+#define CPU_RESULTS_H
+
+#include "cpu/scan.h"
+
+/* Tests them by the full rules, and marks the hits. */
+uint32_t test_candidates(struct scan *scan, const struct block *block, uint32_t count, const uint32_t *moves);
+
+/* For candidates that are all findings, and stand as they are. */
+uint32_t accept_findings(struct scan *scan, const struct block *block, uint32_t count, const uint32_t *moves);
+
+#endif
