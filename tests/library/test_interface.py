@@ -147,8 +147,8 @@ def test_nothing_of_cuda_or_cpp_is_needed_to_run(build, name):
 
 
 def test_own_code_has_no_way_to_print_exit_or_read_the_locale(build):
-    folders = ["api", "base", "cpu", "engine", "gpu", "input", "list", "search"]
-    objects = [path for folder in folders for path in (build / "objects/src" / folder).glob("*.o")]
+    folders = ["api", "base", "codec", "cpu", "engine", "gpu", "input", "list", "load", "search"]
+    objects = [path for folder in folders for path in (build / "objects/src" / folder).rglob("*.o")]
     called = symbols("--undefined-only", *objects)
     assert "malloc" in called
     forbidden = (
