@@ -2,9 +2,10 @@
  * characters an LF looks like the edge of a text, so only an entry that holds one can tell the difference. */
 #include "api/arguments.h"
 #include "api/scanner.h"
+#include "engine/longest.h"
 
 enum {
-    BATCH = 512 /* matches to a callback: more call it less often, and take the caller's stack */
+    MATCHES_AT_ONCE = 512 /* matches to a callback: more call it less often, and take the caller's stack */
 };
 
 struct joined {
@@ -62,10 +63,12 @@ static int flush(struct joined *joined) {
     return count > 0 && joined->callback(joined->context, joined->rows, joined->matches, count) != 0;
 }
 
-/* Whether a longer match inside the row follows at the same start. A batch never ends within one start. */
-static bool is_outdone(const manygrep_match *match, const manygrep_match *end, uint64_t row_end) {
+/* The match after this one, if that stays in the row too. A piece never ends among the matches of one start.
+ */
+static const manygrep_match *next_in_row(const manygrep_match *match, const manygrep_match *end,
+                                         uint64_t row_end) {
     const manygrep_match *next = match + 1;
-    return next < end && next->offset == match->offset && next->offset + next->length <= row_end;
+    return next < end && next->offset + next->length <= row_end ? next : NULL;
 }
 
 static int place_matches(void *context, const manygrep_match *matches, size_t count) {
@@ -75,13 +78,13 @@ static int place_matches(void *context, const manygrep_match *matches, size_t co
         const uint64_t row_end = row_start(joined, row + 1) - 1;
         if (match->offset + match->length > row_end)
             continue;
-        if (joined->choose_longest && (match->offset < joined->resume || is_outdone(match, end, row_end)))
+        if (joined->choose_longest &&
+            !is_leftmost_longest(match, next_in_row(match, end, row_end), &joined->resume))
             continue;
-        joined->resume = match->offset + match->length;
         joined->rows[joined->count] = row;
         joined->matches[joined->count++] =
             (manygrep_match){match->offset - row_start(joined, row), match->length, match->entry};
-        if (joined->count == BATCH && flush(joined))
+        if (joined->count == MATCHES_AT_ONCE && flush(joined))
             return 1;
     }
     return flush(joined);
@@ -93,8 +96,8 @@ manygrep_status manygrep_scan_column(manygrep_scanner *scanner, const manygrep_c
     REQUIRE(callback);
     TRY(check_kind(kind));
     TRY(check_column(column));
-    uint64_t rows[BATCH];
-    manygrep_match matches[BATCH];
+    uint64_t rows[MATCHES_AT_ONCE];
+    manygrep_match matches[MATCHES_AT_ONCE];
     /* A match across rows must not hide the shorter and later ones that it overlaps. */
     const bool may_cross = scanner->list->tables.rules.holds_terminator;
     struct joined joined = {.column = column,
@@ -108,7 +111,7 @@ manygrep_status manygrep_scan_column(manygrep_scanner *scanner, const manygrep_c
                               .callback = place_matches,
                               .context = &joined,
                               .callers_offset = bytes_of_rows_before};
-    struct input input = {.kind = INPUT_RANGES,
+    struct input input = {.kind = INPUT_GENERATED,
                           .state = &joined,
                           .size = column->rows ? row_start(&joined, column->rows) : 0,
                           .fill = fill};

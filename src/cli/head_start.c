@@ -1,17 +1,8 @@
-/* The pipeline weighs the GPU by the CPU's measured speed, but can do so only once the list is built. For a
- * list that takes a while to build, the sizes of the files tell enough. */
+/* The searcher says from which size of text the GPU is sure to pay. This sizes up the files that the command
+ * line names, to see whether they reach it. */
 #include "cli/head_start.h"
 
-#include "base/threads.h"
-#include "gpu/devices.h"
-
 #include <sys/stat.h>
-
-/* A list of this size takes a noticeable time to build, and holds a core to well under a GB/s. */
-#define LARGE_LIST (512 * KIB)
-
-/* With such a list, a core needs longer for this much text than CUDA does to start and to end. */
-#define TEXT_FOR_A_CORE (400 * MIB)
 
 static uint64_t size_of(const char *path) {
     struct stat status;
@@ -24,22 +15,13 @@ static bool is_surely_long(const struct options *options) {
     uint64_t list = 0;
     for (size_t i = 0; i < options->part_count; i++)
         list += options->parts[i].is_file ? size_of(options->parts[i].text) : 0;
-    if (may_stop_early || list < LARGE_LIST)
+    const uint64_t enough = searcher_gpu_pays_from(&options->searching, list);
+    if (may_stop_early || enough == UNLIMITED)
         return false;
     uint64_t text = 0;
     for (size_t i = 0; i < options->operand_count; i++)
         text += size_of(options->operands[i]);
-    return text / TEXT_FOR_A_CORE >=
-           (options->searching.threads ? options->searching.threads : usable_cores());
-}
-
-static void *warm_up_devices(void *argument) {
-    const struct searcher_options *searching = argument;
-    if (searching->device_count == 0)
-        device_warm_up(-1);
-    for (unsigned i = 0; i < searching->device_count; i++)
-        device_warm_up(searching->devices[i]);
-    return NULL;
+    return text >= enough;
 }
 
 bool head_start(struct options *options, pthread_t *thread) {
@@ -47,5 +29,5 @@ bool head_start(struct options *options, pthread_t *thread) {
     if (searching->engine == MANYGREP_ENGINE_AUTO && is_surely_long(options))
         searching->eager_gpu = true;
     return (searching->engine == MANYGREP_ENGINE_GPU || searching->eager_gpu) &&
-           thread_start(thread, warm_up_devices, searching);
+           searcher_warm_up(searching, thread);
 }

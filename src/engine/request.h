@@ -2,19 +2,11 @@
 #ifndef ENGINE_REQUEST_H
 #define ENGINE_REQUEST_H
 
+#include "base/chunk.h"
 #include "list/text.h"
 #include "manygrep.h"
 
 #define NOWHERE UINT32_MAX
-
-enum {
-    LOOK_BEHIND = 4 /* one character, or a BOM and the terminator before it */
-};
-
-/* Bytes that a chunk must see after the ones it owns: a match, and the character that follows it. */
-PORTABLE size_t look_ahead(uint32_t longest_match) {
-    return (size_t)longest_match + UTF8_LONGEST;
-}
 
 enum output {
     OUTPUT_COUNT = 1,   /* how many lines there are and how many hold a match; the first NUL */
@@ -28,39 +20,6 @@ enum {
     OUTPUT_ANY_LINES = OUTPUT_COUNT | OUTPUT_LINES,
     OUTPUT_ANY_MATCHES = OUTPUT_ALL | OUTPUT_LONGEST,
     OUTPUT_ANY_RESULTS = OUTPUT_ANY_MATCHES | OUTPUT_TALLIES
-};
-
-/* The terminators of lines. No match holds one. */
-enum line_ends {
-    LINES_NONE, /* a match may hold any byte; whole-line matching goes by LF */
-    LINES_LF,
-    LINES_NUL,
-    LINES_LF_OR_NUL
-};
-
-/* The byte that ends a line which lacks a terminator. */
-PORTABLE uint8_t usual_terminator(enum line_ends ends) {
-    return ends == LINES_NUL ? '\0' : '\n';
-}
-
-/* The same again where there is only one. */
-PORTABLE uint8_t other_terminator(enum line_ends ends) {
-    return ends == LINES_LF_OR_NUL ? '\0' : usual_terminator(ends);
-}
-
-PORTABLE bool is_line_end(uint8_t byte, enum line_ends ends) {
-    return byte == usual_terminator(ends) || byte == other_terminator(ends);
-}
-
-/* A chunk owns the matches that start in [from, to), which is not empty. It holds LOOK_BEHIND bytes before
- * them and the look-ahead after them, except where the text, or a line that `line_ends` ends, starts or
- * ends sooner. An engine reads nothing outside it. */
-struct chunk {
-    const uint8_t *bytes;
-    uint32_t size; /* at most 1 GiB */
-    uint32_t from, to;
-    enum line_ends line_ends;
-    uint64_t offset; /* of bytes[0] in the text */
 };
 
 /* A line that holds a match. */

@@ -3,6 +3,7 @@
  * windows, each with the bytes before and after it that a match may need. */
 #include "gpu/resident.h"
 
+#include "engine/longest.h"
 #include "gpu/cuda.h"
 #include "gpu/devices.h"
 
@@ -95,19 +96,13 @@ static manygrep_status sort(const manygrep_list *list, struct ordering ordering,
 
 /* Each choice depends on the one before, so the host makes them. The matches are the longest at each start
  * for each part of the list, sorted. */
-static manygrep_status keep_leftmost_longest(manygrep_match *matches, uint64_t *count, cudaStream_t stream) {
+static manygrep_status choose_on_host(manygrep_match *matches, uint64_t *count, cudaStream_t stream) {
     size_t size = *count * sizeof *matches;
     manygrep_match *copy = block_allocate(size);
     if (!copy)
         return FAIL_MEMORY();
     manygrep_status status = copy_and_wait(copy, matches, size, stream);
-    uint64_t kept = 0;
-    for (uint64_t i = 0, resume = 0; i < *count && status == MANYGREP_OK; i++) {
-        if (copy[i].offset < resume || (i + 1 < *count && copy[i + 1].offset == copy[i].offset))
-            continue;
-        resume = copy[i].offset + copy[i].length;
-        copy[kept++] = copy[i];
-    }
+    const uint64_t kept = status == MANYGREP_OK ? keep_leftmost_longest(copy, *count, 0) : 0;
     if (status == MANYGREP_OK)
         status = copy_and_wait(matches, copy, kept * sizeof *matches, stream);
     *count = kept;
@@ -133,8 +128,7 @@ static manygrep_status find_and_sort(const manygrep_list *list, const void *text
                                 .offset_span = size,
                                 .longest = list->longest};
     TRY(sort(list, ordering, stream));
-    return leftmost_longest && *count <= capacity ? keep_leftmost_longest(matches, count, stream)
-                                                  : MANYGREP_OK;
+    return leftmost_longest && *count <= capacity ? choose_on_host(matches, count, stream) : MANYGREP_OK;
 }
 
 manygrep_status resident_find_sorted(const manygrep_list *list, const void *text, uint64_t size,

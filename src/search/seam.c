@@ -1,38 +1,27 @@
-/* Line numbers, lines that matched in an earlier piece, and leftmost-longest across pieces. */
+/* Three things cross the edge between two chunks: the count of lines, a match in a line that has not ended,
+ * and a leftmost-longest match that hides those which start inside it. The seam carries them over. */
 #include "search/seam.h"
 
-#include "search/lines.h"
+#include "engine/longest.h"
 
 static uint64_t end_of(const manygrep_match *match) {
     return match->offset + match->length;
 }
 
-/* Moves the leftmost-longest matches from `resume` on to the front, and counts them. */
-static uint32_t thin(manygrep_match *matches, uint32_t count, uint64_t resume) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const manygrep_match match = matches[i];
-        const bool chosen = match.offset >= resume;
-        matches[kept] = match;
-        kept += chosen;
-        resume = chosen ? end_of(&match) : resume;
-    }
-    return kept;
-}
-
-uint32_t seam_thin_ahead(struct answer *answer, uint64_t safe_offset) {
+uint32_t seam_choose_ahead(struct answer *answer, uint64_t safe_offset) {
     manygrep_match *matches = answer->matches;
     uint32_t doubtful = 0;
     for (; doubtful < answer->result_count && matches[doubtful].offset < safe_offset; doubtful++)
         safe_offset = LARGER(safe_offset, end_of(&matches[doubtful]));
     if (doubtful < answer->result_count)
-        answer->result_count = doubtful + thin(matches + doubtful, answer->result_count - doubtful, 0);
+        answer->result_count = doubtful + (uint32_t)keep_leftmost_longest(matches + doubtful,
+                                                                          answer->result_count - doubtful, 0);
     return doubtful;
 }
 
 static void join_longest(struct seam *seam, const struct answer *answer, uint32_t doubtful,
                          struct piece *piece) {
-    uint32_t kept = thin(answer->matches, doubtful, seam->resume);
+    uint32_t kept = (uint32_t)keep_leftmost_longest(answer->matches, doubtful, seam->resume);
     manygrep_match *first = answer->matches;
     if (kept < doubtful && doubtful < answer->result_count)
         first = memmove(first + doubtful - kept, first, kept * sizeof *first);

@@ -1,7 +1,9 @@
-/* Each array beside the caller's costs a pass at the end, so it is made only once records are many. */
+/* Tallies need no order, so each thread adds an answer's to whichever of several arrays is free. Each array
+ * beside the caller's costs a pass at the end, so it is made only once results are many. */
 #include "search/sums.h"
 
-#include "search/tuning.h"
+/* For extra copies of the tallies, which let workers add at the same time. */
+#define TALLY_BUDGET (32 * MIB)
 
 void sums_begin(struct sums *sums, const manygrep_list *list, uint64_t *tallies) {
     size_t sheet_size = (list->count + tallies_pending_count(list) + 1) * sizeof *tallies;
@@ -28,16 +30,16 @@ static struct sheet *take_sheet(struct sums *sums, unsigned usable) {
     return &sums->sheets[0];
 }
 
-void sums_add(struct sums *sums, const struct tally *records, size_t count) {
+void sums_add(struct sums *sums, const struct tally *results, size_t count) {
     if (count == 0)
         return;
-    size_t so_far = atomic_fetch_add_explicit(&sums->records, count, memory_order_relaxed) + count;
+    size_t so_far = atomic_fetch_add_explicit(&sums->results, count, memory_order_relaxed) + count;
     size_t pending_count = tallies_pending_count(sums->list);
     struct sheet *sheet = take_sheet(sums, so_far > sums->list->count ? sums->sheet_count : 0);
-    /* Without `pending` a record may cost a count for each of many nested entries, so that comes sooner. */
+    /* Without `pending` a result may cost a count for each of many nested entries, so that comes sooner. */
     if (!sheet->pending && pending_count > 0 && so_far > pending_count / 64)
         sheet->pending = block_allocate(pending_count * sizeof *sheet->pending);
-    tallies_add(sums->list, records, count, sheet->tallies, sheet->pending);
+    tallies_add(sums->list, results, count, sheet->tallies, sheet->pending);
     pthread_mutex_unlock(&sheet->lock);
 }
 

@@ -18,7 +18,7 @@ struct sheet {
 
 struct sums {
     const manygrep_list *list;
-    atomic_size_t records; /* added so far */
+    atomic_size_t results; /* added so far */
     unsigned sheet_count;
     struct sheet sheets[MOST_SHEETS];
 };
@@ -26,7 +26,7 @@ struct sums {
 void sums_begin(struct sums *sums, const manygrep_list *list, uint64_t *tallies);
 
 /* From any thread. It cannot fail: without memory it is only slower. */
-void sums_add(struct sums *sums, const struct tally *records, size_t count);
+void sums_add(struct sums *sums, const struct tally *results, size_t count);
 
 /* Completes the caller's array. */
 void sums_end(struct sums *sums);

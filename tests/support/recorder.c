@@ -185,8 +185,8 @@ static void fill(void *state, uint64_t offset, uint8_t *bytes, size_t size) {
     memcpy(bytes, record->text.bytes + offset, size);
 }
 
-void give_ranges(struct record *record) {
-    record->given = (struct input){.kind = INPUT_RANGES, .fill = fill, .size = record->text.size};
+void give_generated(struct record *record) {
+    record->given = (struct input){.kind = INPUT_GENERATED, .fill = fill, .size = record->text.size};
 }
 
 static int create_file(struct record *record) {

@@ -50,7 +50,7 @@ void write_lines(struct record *record, size_t size);
 
 /* These make an input of the record's text. Files are removed by recorder_close. */
 void give_memory(struct record *record);
-void give_ranges(struct record *record);
+void give_generated(struct record *record);
 void give_file(struct record *record);
 void give_gzip_file(struct record *record);
 void give_new_path(struct record *record); /* where there is nothing yet */

@@ -215,7 +215,7 @@ static void search_fenced_copy(struct searcher *searcher, const struct search *s
 
 /* The text goes through the lanes' own memory, next to what earlier chunks left there. */
 static void search_ranges(struct searcher *searcher, const struct search *search, struct string text) {
-    struct input input = {.kind = INPUT_RANGES, .state = &text, .size = text.size, .fill = fill_from_text};
+    struct input input = {.kind = INPUT_GENERATED, .state = &text, .size = text.size, .fill = fill_from_text};
     CHECK_OK(searcher_run_one(searcher, search, &input));
 }
 

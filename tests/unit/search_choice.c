@@ -98,7 +98,7 @@ static int search_vast_text(void) {
     recorder_open(&recorder, 0, (struct searcher_options){.threads = 1, .chunk_size = 4 * KIB});
     const struct search search = {.outputs = OUTPUT_ALL,
                                   .consumer = {.context = &recorder, .consume = stop_on_gpu}};
-    struct input input = {.kind = INPUT_RANGES, .size = 1000 * GIB, .fill = fill_with_blanks};
+    struct input input = {.kind = INPUT_GENERATED, .size = 1000 * GIB, .fill = fill_with_blanks};
     CHECK_STATUS(searcher_run_one(recorder.contest.searcher, &search, &input), MANYGREP_STOPPED);
     CHECK(recorder_statistics(&recorder).cpu_bytes > 0);
     recorder_close(&recorder);

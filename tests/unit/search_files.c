@@ -1,5 +1,5 @@
 /* The pipeline on files that are odd, change while they are read, or cannot be read. */
-#include "search/tuning.h"
+#include "search/schedule/tuning.h"
 #include "support/check.h"
 #include "support/recorder.h"
 
@@ -198,7 +198,7 @@ static enum verdict check_head(struct recorder *recorder, struct input *input, c
 }
 
 TEST(a_nul_in_the_head_is_known_at_the_first_piece) {
-    static void (*const ways[])(struct record *) = {give_memory, give_ranges, give_file, give_gzip_file};
+    static void (*const ways[])(struct record *) = {give_memory, give_generated, give_file, give_gzip_file};
     static const size_t chunk_sizes[] = {0, 10, HEAD_SIZE, 2 * HEAD_SIZE};
     for (size_t round = 0; round < COUNT_OF(chunk_sizes); round++) {
         struct recorder recorder;

@@ -1,13 +1,13 @@
 /* The pipeline over many inputs: order, packing, early stops, and what holds the reader back. */
-#include "search/tuning.h"
+#include "search/schedule/tuning.h"
 #include "support/check.h"
 #include "support/recorder.h"
 
 #include <unistd.h>
 
 static void give_at_random(struct record *record) {
-    static void (*const ways[])(struct record *) = {give_memory, give_ranges, give_file,
-                                                    give_file,   give_file,   give_gzip_file};
+    static void (*const ways[])(struct record *) = {give_memory, give_generated, give_file,
+                                                    give_file,   give_file,      give_gzip_file};
     ways[random_below(COUNT_OF(ways))](record);
 }
 
@@ -201,7 +201,7 @@ TEST(a_slow_consumer_holds_the_reader_back) {
     struct recorder recorder;
     recorder_open(&recorder, 1, (struct searcher_options){.engine = MANYGREP_ENGINE_CPU, .threads = 3});
     recorder.records[0].given =
-        (struct input){.kind = INPUT_RANGES, .size = 1000 * GIB, .fill = fill_with_blanks};
+        (struct input){.kind = INPUT_GENERATED, .size = 1000 * GIB, .fill = fill_with_blanks};
     recorder.on_piece = stall_then_stop;
     bytes_filled = 0;
     CHECK_STATUS(recorder_run(&recorder), MANYGREP_STOPPED);

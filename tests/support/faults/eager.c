@@ -1,6 +1,6 @@
 /* A searcher whose `auto` has tried the GPU before the first chunk, so that a short text can meet its faults.
  */
-#include "search/pipeline.h"
+#include "search/schedule/choice.h"
 
 #include <unistd.h>
 
@@ -15,7 +15,7 @@ manygrep_status eager_searcher_create(const manygrep_list *list, const struct se
     pthread_mutex_t *lock = &(*searcher)->lock;
     pthread_mutex_lock(lock);
     weigh_gpu(*searcher);
-    while ((*searcher)->gpus.state == GPU_STARTING) {
+    while ((*searcher)->engines.gpus.state == GPU_STARTING) {
         pthread_mutex_unlock(lock);
         usleep(200);
         pthread_mutex_lock(lock);

@@ -1,20 +1,24 @@
-/* The choice between the engines: whether starting the GPU will pay, and which gets a chunk. */
-#include "search/pipeline.h"
+/* The estimates behind the choice of engine. Both the CPU and the GPU are bound by the slowest of their
+ * stages, so each estimate is the largest of a few times: reading, the work of all threads, and for a GPU its
+ * link. */
+#include "search/schedule/choice.h"
 
 #include "cpu/engine.h"
 #include "gpu/engine.h"
+#include "search/schedule/tuning.h"
 
 #include <stdio.h>
 
 struct slot *choose_slot(const struct searcher *searcher, const struct track *track, unsigned worker_index) {
-    const struct gpus *gpus = &searcher->gpus;
-    const bool is_small = track && track->size > 0 && track->size < LEAST_GPU_INPUT;
+    const struct gpus *gpus = &searcher->engines.gpus;
+    const bool is_small = track && track->reader.size > 0 && track->reader.size < LEAST_GPU_INPUT;
     /* The CPU does not help a GPU that is busy: its slow chunks would hold up the order. */
-    if (gpus->state == GPU_READY && (!is_small || !searcher->cpu || searcher->options.eager_gpu))
-        return pool_find_free(&gpus->pool, gpus->turn);
+    if (gpus->state == GPU_READY &&
+        (!is_small || !searcher->engines.cpu || searcher->setup.options.eager_gpu))
+        return pool_find_free(&gpus->pool, gpus->pool.turn);
     /* Each worker tries slots of its own first, whose memory its cache may still hold. */
-    const struct pool *pool = &searcher->cpu_pool;
-    return pool_find_free(pool, worker_index * pool->count / searcher->threads);
+    const struct pool *pool = &searcher->engines.cpu_pool;
+    return pool_find_free(pool, worker_index * pool->count / searcher->setup.options.threads);
 }
 
 struct outlook {
@@ -25,19 +29,19 @@ struct outlook {
 /* What is not known is taken to go on for as long again as it has lasted. */
 static struct outlook look_out(const struct searcher *searcher) {
     const struct run *run = searcher->run;
-    double bytes =
-        (double)run->unopened_count * (double)run->opened_bytes / (double)LARGER(run->opened_count, 1);
-    size_t readers = run->unopened_count;
-    bool open_ended = !run->listed_all;
-    for (const struct track *track = run->open; track; track = track->next_listed) {
-        const bool is_sized = track->size > 0;
-        const uint64_t size = is_sized ? track->size : track->input->file_size * DECODED_PER_BYTE;
-        bytes += (double)(size - SMALLER(track->position, size));
-        readers += is_sized ? searcher->threads : 1;
-        open_ended |= !is_sized && track->position >= size;
+    double bytes = (double)run->opening.unopened_count * (double)run->opening.bytes /
+                   (double)LARGER(run->opening.count, 1);
+    size_t readers = run->opening.unopened_count;
+    bool open_ended = !run->inputs.listed_all;
+    for (const struct track *track = run->opening.open; track; track = track->next_listed) {
+        const bool is_sized = track->reader.size > 0;
+        const uint64_t size = is_sized ? track->reader.size : track->reader.stored_size * DECODED_PER_BYTE;
+        bytes += (double)(size - SMALLER(track->reader.position, size));
+        readers += is_sized ? searcher->setup.options.threads : 1;
+        open_ended |= !is_sized && track->reader.position >= size;
     }
     bytes += (double)(open_ended ? searcher->effort.cpu_bytes : run->bytes_before);
-    return (struct outlook){bytes, (double)LARGER(SMALLER(readers, searcher->threads), 1)};
+    return (struct outlook){bytes, (double)LARGER(SMALLER(readers, searcher->setup.options.threads), 1)};
 }
 
 static bool gpu_would_pay(const struct searcher *searcher) {
@@ -48,30 +52,37 @@ static bool gpu_would_pay(const struct searcher *searcher) {
     const double recurring = spent / (spent + WARM_UP_SECONDS);
     const double scale = recurring * outlook.bytes / (double)LARGER(effort->cpu_bytes, 1);
     const double reading = scale * effort->read_seconds / outlook.readers;
-    const double other_work = scale * (effort->read_seconds + effort->consume_seconds) / searcher->threads;
-    const double link = outlook.bytes / (LINK_BYTES_PER_SECOND * LARGER(searcher->options.device_count, 1));
-    const double on_cpu = LARGER(reading, other_work + scale * effort->cpu_seconds / searcher->threads);
+    const double other_work =
+        scale * (effort->read_seconds + effort->consume_seconds) / searcher->setup.options.threads;
+    const double link =
+        outlook.bytes / (LINK_BYTES_PER_SECOND * LARGER(searcher->setup.options.device_count, 1));
+    const double on_cpu =
+        LARGER(reading, other_work + scale * effort->cpu_seconds / searcher->setup.options.threads);
     const double on_gpu = LARGER(LARGER(reading, other_work), link);
-    const double start = GPU_START_SECONDS + GPU_SECONDS_PER_ENTRY * (double)searcher->list->count;
+    const double start = GPU_START_SECONDS + GPU_SECONDS_PER_ENTRY * (double)searcher->setup.list->count;
     return on_cpu > start && (on_cpu - start) * (1 - on_gpu / on_cpu) > GPU_EXIT_SECONDS;
 }
 
+uint64_t searcher_gpu_pays_from(const struct searcher_options *options, uint64_t list_size) {
+    return list_size < LARGE_LIST ? UNLIMITED : TEXT_FOR_A_CORE * threads_to_use(options->threads);
+}
+
 void weigh_gpu(struct searcher *searcher) {
-    struct gpus *gpus = &searcher->gpus;
-    if (searcher->options.engine != MANYGREP_ENGINE_AUTO || gpus->state != GPU_OFF)
+    struct gpus *gpus = &searcher->engines.gpus;
+    if (searcher->setup.options.engine != MANYGREP_ENGINE_AUTO || gpus->state != GPU_OFF)
         return;
-    if (!searcher->options.eager_gpu) {
+    if (!searcher->setup.options.eager_gpu) {
         if (searcher->effort.cpu_seconds < gpus->weighed_at + WEIGHING_SECONDS)
             return;
         gpus->weighed_at = searcher->effort.cpu_seconds;
         if (!gpu_would_pay(searcher))
             return;
     }
-    start_gpus_in_background(searcher);
+    engines_start_gpus(&searcher->engines);
 }
 
 void describe_choice(const struct searcher *searcher, char *reason, size_t size) {
-    const struct gpus *gpus = &searcher->gpus;
+    const struct gpus *gpus = &searcher->engines.gpus;
     const char *isa = cpu_instruction_set();
     char cards[160] = "";
     if (gpus->state == GPU_READY && gpus->count > 1)
@@ -80,9 +91,9 @@ void describe_choice(const struct searcher *searcher, char *reason, size_t size)
     else if (gpus->state == GPU_READY)
         snprintf(cards, sizeof cards, "%.120s", gpu_engine_name(gpus->engines[0]));
 
-    if (searcher->options.engine == MANYGREP_ENGINE_GPU)
+    if (searcher->setup.options.engine == MANYGREP_ENGINE_GPU)
         snprintf(reason, size, "gpu (%s), as asked", cards);
-    else if (searcher->options.engine == MANYGREP_ENGINE_CPU)
+    else if (searcher->setup.options.engine == MANYGREP_ENGINE_CPU)
         snprintf(reason, size, "cpu (%s), as asked", isa);
     else if (gpus->state == GPU_OFF)
         snprintf(reason, size, "cpu (%s): starting a GPU would not have saved time", isa);

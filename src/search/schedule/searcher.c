@@ -1,8 +1,23 @@
-/* A searcher from its creation to its end, and the frame of a run. */
-#include "search/pipeline.h"
+/* A searcher from its creation to its end, and the frame of a run: the state is set up, the caller's thread
+ * works with the others until no job is left, and whatever an early stop has left behind is cleared away. */
+#include "search/schedule/choice.h"
+#include "search/schedule/short.h"
+#include "search/schedule/tuning.h"
+#include "search/schedule/workers.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
+
+static void make_lock(pthread_mutex_t *lock) {
+    pthread_mutexattr_t kind;
+    pthread_mutexattr_init(&kind);
+#ifdef __GLIBC__
+    /* The lock is held for less time than it takes to fall asleep. */
+    pthread_mutexattr_settype(&kind, PTHREAD_MUTEX_ADAPTIVE_NP);
+#endif
+    pthread_mutex_init(lock, &kind);
+    pthread_mutexattr_destroy(&kind);
+}
 
 manygrep_status searcher_create(const manygrep_list *list, const struct searcher_options *options,
                                 struct searcher **searcher) {
@@ -10,15 +25,16 @@ manygrep_status searcher_create(const manygrep_list *list, const struct searcher
     *searcher = NULL;
     if (!made)
         return FAIL_MEMORY();
-    made->list = list;
-    made->options = *options;
-    made->look_ahead = look_ahead(list->longest);
-    made->threads = options->threads ? SMALLER(options->threads, MOST_THREADS) : usable_cores();
+    const unsigned threads = threads_to_use(options->threads);
+    made->setup = (struct setup){list, *options, look_ahead(list->longest)};
+    made->setup.options.threads = threads;
     /* A lone decoder leaves the workers idle, so it may take as many threads again. */
-    made->spare_threads = made->threads > 1 ? (int)made->threads : 0;
+    made->spare_threads = threads > 1 ? (int)threads : 0;
+    made->effort.untimed = true;
+    make_lock(&made->lock);
     manygrep_status status = workers_create(made);
     if (status == MANYGREP_OK)
-        status = engines_create(made);
+        status = engines_create(&made->engines, &made->setup, &made->lock);
     if (status == MANYGREP_OK)
         *searcher = made;
     else
@@ -30,7 +46,8 @@ void searcher_free(struct searcher *searcher) {
     if (!searcher)
         return;
     workers_free(searcher);
-    engines_free(searcher);
+    engines_free(&searcher->engines);
+    pthread_mutex_destroy(&searcher->lock);
     struct buffer *spares = (struct buffer *)searcher->spare_buffers.bytes;
     for (size_t i = 0; i < searcher->spare_buffers.size / sizeof *spares; i++)
         buffer_free(&spares[i]);
@@ -42,38 +59,58 @@ void searcher_free(struct searcher *searcher) {
 static unsigned descriptors_allowed(const struct searcher *searcher) {
     struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
     getrlimit(RLIMIT_NOFILE, &limit);
-    const rlim_t share =
+    const rlim_t ours =
         limit.rlim_cur > RESERVED_DESCRIPTORS ? (limit.rlim_cur - RESERVED_DESCRIPTORS) / 4 : 0;
-    return (unsigned)LARGER(SMALLER(share, (rlim_t)searcher->threads * DESCRIPTORS_PER_WORKER), 1);
+    return (unsigned)LARGER(SMALLER(ours, (rlim_t)searcher->setup.options.threads * DESCRIPTORS_PER_WORKER),
+                            1);
+}
+
+static struct reader_options reader_options_for(struct searcher *searcher, const struct search *search,
+                                                const atomic_bool *stopping) {
+    return (struct reader_options){.line_ends = search->line_ends,
+                                   .look_ahead = searcher->setup.look_ahead,
+                                   .decode = search->decode,
+                                   .spare_threads = &searcher->spare_threads,
+                                   .output_device = search->output_device,
+                                   .output_inode = search->output_inode,
+                                   .stopping = stopping,
+                                   .idle = search->consumer.idle,
+                                   .context = search->consumer.context};
+}
+
+/* Returns whether the search was stopped or has failed. */
+static bool work_through(struct searcher *searcher, struct run *run) {
+    work_until_run_is_over(searcher);
+    /* With work left and no job to do, a fault in the schedule must not pass for a full search. */
+    if (!run->steps.stopping && (run->inputs.front || !run->inputs.listed_all))
+        failure_keep(&run->failure, FAIL(MANYGREP_ERROR_IO, "internal error: the search stalled"));
+    const bool stopped = atomic_exchange(&run->steps.stopping, true);
+    if (searcher->engines.gpus.notice_due)
+        work_out_of_turn(searcher, &job_notice);
+    if (run->inputs.front)
+        work_out_of_turn(searcher, &job_abandon);
+    return stopped;
 }
 
 /* Searches `input` through `track`, or if those are NULL, all that the consumer lists. */
 static manygrep_status run_search(struct searcher *searcher, const struct search *search, struct track *track,
                                   struct input *input) {
     const double began = seconds_now();
-    struct worker *caller = &searcher->workers[0];
     struct sums sums;
-    struct run run = {.search = search,
-                      .listed_all = track != NULL,
-                      .pack_files = FIRST_PACK_FILES,
-                      .most_descriptors = track ? 1 : descriptors_allowed(searcher),
+    struct run run = {.steps = {.search = search, .list = searcher->setup.list, .sums = &sums},
                       .bytes_before = searcher->effort.cpu_bytes,
-                      .sums = &sums};
+                      .inputs.listed_all = track != NULL,
+                      .opening = {.at_once = FIRST_PACK_FILES,
+                                  .most_descriptors = track ? 1 : descriptors_allowed(searcher)}};
+    run.reading = reader_options_for(searcher, search, &run.steps.stopping);
     if (search->outputs & OUTPUT_TALLIES)
-        sums_begin(&sums, searcher->list, search->tallies);
+        sums_begin(&sums, searcher->setup.list, search->tallies);
 
     pthread_mutex_lock(&searcher->lock);
     searcher->run = &run;
     if (track)
         track_add(searcher, track, input);
-    work_until_run_is_over(searcher);
-    /* With work left and no job to do, a fault in the schedule must not pass for a full search. */
-    if (!run.stopping && (run.front || !run.listed_all))
-        failure_keep(&run.failure, FAIL(MANYGREP_ERROR_IO, "internal error: the search stalled"));
-    const bool stopped = atomic_exchange(&run.stopping, true);
-    if (searcher->gpus.notice_due)
-        job_notice(caller, (struct job){0});
-    abandon_inputs(caller);
+    const bool stopped = work_through(searcher, &run);
     searcher->run = NULL;
     searcher->search_seconds += seconds_now() - began;
     pthread_mutex_unlock(&searcher->lock);
@@ -97,7 +134,7 @@ manygrep_status searcher_run_one(struct searcher *searcher, const struct search 
     manygrep_status status = run_search(searcher, search, &track, input);
     input->failure = NULL; /* it pointed into the track */
     if (status == MANYGREP_OK || status == MANYGREP_STOPPED)
-        TRY(failure_raise(&track.failure));
+        TRY(failure_raise(&track.course.failure));
     return status;
 }
 
@@ -111,8 +148,8 @@ void searcher_statistics(const struct searcher *searcher, struct search_statisti
                                              .matches = effort->matches,
                                              .matched_lines = effort->matched_lines,
                                              .overflows = effort->overflows,
-                                             .threads = searcher->worker_count,
-                                             .gpu_start_seconds = searcher->gpus.start_seconds,
+                                             .threads = workers_count(searcher),
+                                             .gpu_start_seconds = searcher->engines.gpus.start_seconds,
                                              .search_seconds = searcher->search_seconds,
                                              .read_seconds = effort->read_seconds,
                                              .match_seconds = effort->cpu_seconds + effort->gpu_seconds,

@@ -1,51 +1,55 @@
-/* Slots: how many there are, how large their chunks, and which are free. */
-#include "search/pipeline.h"
+/* How many slots there are, how large their chunks are, and which are free. The number follows the threads,
+ * within a budget of memory. The size follows the list's longest entry, and then the density of the results.
+ */
+#include "search/schedule/slots.h"
+
+#include "search/schedule/tuning.h"
 
 #include <stdlib.h>
 
 #define LARGEST_CHUNK (512 * MIB) /* with any look-ahead, within what an engine takes */
 
-static size_t span_near(const struct searcher *searcher, size_t usual) {
-    if (searcher->options.chunk_size)
-        return SMALLER(searcher->options.chunk_size, LARGEST_CHUNK);
-    return LARGER(usual, LOOK_AHEADS_PER_CHUNK * searcher->look_ahead);
+static size_t span_near(const struct setup *setup, size_t usual) {
+    if (setup->options.chunk_size)
+        return SMALLER(setup->options.chunk_size, LARGEST_CHUNK);
+    return LARGER(usual, LOOK_AHEADS_PER_CHUNK * setup->look_ahead);
 }
 
 /* What a lane holds beside the bytes that a chunk owns: those it looks at, and an added terminator. */
-static size_t margin(const struct searcher *searcher) {
-    return LOOK_BEHIND + searcher->look_ahead + 1;
+static size_t margin(const struct setup *setup) {
+    return LOOK_BEHIND + setup->look_ahead + 1;
 }
 
 /* A lane also has room for the head of an input. */
-static size_t text_size_for(const struct searcher *searcher, size_t span) {
-    return LARGER(span, HEAD_SIZE) + margin(searcher);
+static size_t text_size_for(const struct setup *setup, size_t span) {
+    return LARGER(span, HEAD_SIZE) + margin(setup);
 }
 
-static size_t lanes_wanted(const struct searcher *searcher, bool gpu) {
+static size_t lanes_wanted(const struct setup *setup, bool gpu) {
     if (!gpu)
-        return (size_t)searcher->threads * CPU_LANES_PER_WORKER;
-    size_t workers = divide_up(searcher->threads, LARGER(searcher->options.device_count, 1));
+        return (size_t)setup->options.threads * CPU_LANES_PER_WORKER;
+    size_t workers = divide_up(setup->options.threads, LARGER(setup->options.device_count, 1));
     return SMALLER(workers * GPU_LANES_PER_WORKER, MOST_GPU_LANES);
 }
 
-struct engine_sizes engine_sizes_for(const struct searcher *searcher, bool gpu) {
+struct engine_sizes engine_sizes_for(const struct setup *setup, bool gpu) {
     const size_t usual = gpu ? GPU_CHUNK : CPU_CHUNK;
-    const size_t span = span_near(searcher, usual);
-    const size_t text = text_size_for(searcher, span);
-    const size_t records = SMALLER(span, GPU_CHUNK) / (gpu ? GPU_BYTES_PER_RECORD : CPU_BYTES_PER_RECORD);
+    const size_t span = span_near(setup, usual);
+    const size_t text = text_size_for(setup, span);
+    const size_t results = SMALLER(span, GPU_CHUNK) / (gpu ? GPU_BYTES_PER_RESULT : CPU_BYTES_PER_RESULT);
     const size_t affordable = LARGER((gpu ? GPU_TEXT_BUDGET : CPU_TEXT_BUDGET) / text, 1);
-    const size_t wanted = lanes_wanted(searcher, gpu);
+    const size_t wanted = lanes_wanted(setup, gpu);
     return (struct engine_sizes){.text = text,
-                                 .least_text = text_size_for(searcher, span_near(searcher, LEAST_CHUNK)),
-                                 .capacity = searcher->options.capacity ? searcher->options.capacity
-                                                                        : LARGER(records, LEAST_CAPACITY),
+                                 .least_text = text_size_for(setup, span_near(setup, LEAST_CHUNK)),
+                                 .capacity = setup->options.capacity ? setup->options.capacity
+                                                                     : LARGER(results, LEAST_CAPACITY),
                                  .lanes = (unsigned)SMALLER(wanted, affordable)};
 }
 
-manygrep_status pool_create(const struct searcher *searcher, struct pool *pool,
-                            const struct engine_sizes *sizes) {
-    const size_t least = span_near(searcher, LEAST_CHUNK);
-    const size_t most = searcher->options.chunk_size ? least : sizes->text - margin(searcher);
+manygrep_status pool_create(struct pool *pool, const struct setup *setup, const struct engine_sizes *sizes,
+                            struct engine *cpu, unsigned first_cpu_lane) {
+    const size_t least = span_near(setup, LEAST_CHUNK);
+    const size_t most = setup->options.chunk_size ? least : sizes->text - margin(setup);
     *pool = (struct pool){.slots = block_allocate(sizes->lanes * sizeof *pool->slots),
                           .taken = calloc(sizes->lanes, 1),
                           .count = sizes->lanes,
@@ -58,14 +62,17 @@ manygrep_status pool_create(const struct searcher *searcher, struct pool *pool,
         pool_free(pool);
         return FAIL_MEMORY();
     }
-    for (unsigned i = 0; i < pool->count; i++)
+    for (unsigned i = 0; i < pool->count; i++) {
         pool->slots[i].pool = pool;
+        pool->slots[i].step.matcher.cpu = cpu;
+        pool->slots[i].step.matcher.cpu_lane = first_cpu_lane + i;
+    }
     return MANYGREP_OK;
 }
 
 void pool_free(struct pool *pool) {
     for (unsigned i = 0; pool->slots && i < pool->count; i++)
-        buffer_free(&pool->slots[i].prepared);
+        buffer_free(&pool->slots[i].step.prepared);
     block_free(pool->slots, pool->count * sizeof *pool->slots);
     free(pool->taken);
     *pool = (struct pool){0};
@@ -79,36 +86,26 @@ struct slot *pool_find_free(const struct pool *pool, unsigned from) {
     return found ? &pool->slots[found - pool->taken] : NULL;
 }
 
-size_t span_for(const struct searcher *searcher, const struct pool *pool, const struct track *track) {
-    /* An input that has the CPU's workers to itself is shared out among them all. */
-    const bool is_alone = searcher->run->listed_count == 1 && pool == &searcher->cpu_pool && track->size > 0;
-    const uint64_t share = LARGER(track->size / searcher->threads + 1, LARGER(SHORT_TEXT, pool->least_span));
-    return is_alone ? SMALLER(pool->span, share) : pool->span;
-}
-
 /* The rest of a chunk that overflowed is searched only when its turn comes, with nothing beside it. So
- * chunks are kept small enough for their records. */
+ * chunks are kept small enough for their results. */
 void pool_follow_density(const struct slot *slot) {
     struct pool *pool = slot->pool;
-    const size_t covered = slot->answer.to - slot->chunk.from;
+    const size_t covered = slot->step.answer.to - slot->step.filling.chunk.from;
     size_t span = pool->span;
-    if (slot->answer.to < slot->chunk.to)
+    if (slot->step.answer.to < slot->step.filling.chunk.to)
         span = SMALLER(span, covered - covered / 4);
-    else if (slot->records <= pool->capacity / 3)
+    else if (slot->step.results <= pool->capacity / 3)
         span = LARGER(span, 2 * covered);
     pool->span = LARGER(pool->least_span, SMALLER(span, pool->most_span));
 }
 
-void slot_take(struct searcher *searcher, struct slot *slot) {
+void slot_take(struct slot *slot) {
     const unsigned index = (unsigned)(slot - slot->pool->slots);
     slot->pool->taken[index] = true;
-    if (slot->pool == &searcher->gpus.pool)
-        searcher->gpus.turn = index + 1;
-    slot->stage = STAGE_BUSY;
+    slot->pool->turn = index + 1;
+    slot->state = SLOT_BUSY;
     slot->next = NULL;
     slot->prepared_bytes = 0;
-    slot->last = slot->overflowed = false;
-    slot->failure.status = MANYGREP_OK;
 }
 
 void slot_release(struct slot *slot) {

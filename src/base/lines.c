@@ -1,5 +1,5 @@
-/* Terminators, by the C library's byte searches and the compiler's vectors. */
-#include "search/lines.h"
+/* Finding and counting terminators, by the byte searches of the C library and the vectors of the compiler. */
+#include "base/lines.h"
 
 size_t first_terminator(const uint8_t *bytes, size_t size, enum line_ends ends) {
     const uint8_t *found = memchr(bytes, usual_terminator(ends), size);

@@ -1,6 +1,6 @@
-/* The pipeline's tuned constants, each with what it trades. */
-#ifndef SEARCH_TUNING_H
-#define SEARCH_TUNING_H
+/* The scheduler's tuned constants, each with what it trades. */
+#ifndef SCHEDULE_TUNING_H
+#define SCHEDULE_TUNING_H
 
 #include "base/portable.h"
 
@@ -23,22 +23,16 @@
 /* Only the input in front is read while the consumer holds this much for later ones. */
 #define BACKLOG_BUDGET (32 * MIB)
 
-/* For extra copies of the tallies, which let workers add at the same time. */
-#define TALLY_BUDGET (32 * MIB)
-
-/* Reads from a file start at multiples of this, which shortens a chunk by up to as much. */
-#define COPY_ALIGNMENT (4 * KIB)
-
 /* Text in memory up to this size is searched before a second thread could help. */
 #define SHORT_TEXT (32 * KIB)
 
 enum {
-    LOOK_AHEADS_PER_CHUNK = 4, /* bounds the share of text that is read twice */
+    LOOK_AHEADS_PER_CHUNK = 4, /* bounds the part of the text that is read twice */
     FIRST_CHUNK_DIVISOR = 4,   /* chunks start small, because dense text overflows a full one many times */
 
-    /* A chunk's answer has room for one record in so many bytes. The GPU's is pinned, so it is scarcer. */
-    CPU_BYTES_PER_RECORD = 16,
-    GPU_BYTES_PER_RECORD = 32,
+    /* A chunk's answer has room for one result in so many bytes. The GPU's is pinned, so it is scarcer. */
+    CPU_BYTES_PER_RESULT = 16,
+    GPU_BYTES_PER_RESULT = 32,
     LEAST_CAPACITY = 256,
 
     /* More lanes let workers run further past a slow chunk, and take memory. */
@@ -46,8 +40,8 @@ enum {
     GPU_LANES_PER_WORKER = 2,
     MOST_GPU_LANES = 32, /* for each device */
 
-    /* Pieces consumed for one taking of the lock. Their lanes are free only after the last. */
-    MOST_CONSUMED_AT_ONCE = 6,
+    /* Pieces delivered for one taking of the lock. Their lanes are free only after the last. */
+    MOST_DELIVERED_AT_ONCE = 6,
 
     /* Small files in a chunk. More cost less each, but delay the first of them. */
     FIRST_PACK_FILES = 8,
@@ -62,16 +56,8 @@ enum {
     LEAST_OPENERS = 6,
     FILES_PER_SECOND = 600000,
 
-    INPUTS_AT_ONCE = 64,           /* listed or finished for one taking of the lock */
-    MOST_UNFINISHED_INPUTS = 4096, /* how far the search may run ahead of a slow input */
-
-    /* A chunk from a pipe is handed over after a silence of the first length, or when it is as old as the
-     * second. Longer times fill chunks better, and show a line later. */
-    LINGER_MILLISECONDS = 1,
-    FILL_MILLISECONDS = 10,
-
-    /* How soon a wait on a silent pipe notices that the search has failed elsewhere. */
-    WATCH_MILLISECONDS = 250
+    INPUTS_AT_ONCE = 64,          /* listed or finished for one taking of the lock */
+    MOST_UNFINISHED_INPUTS = 4096 /* how far the search may run ahead of a slow input */
 };
 
 /* What MANYGREP_ENGINE_AUTO assumes of a GPU that it has not started. */
@@ -86,6 +72,11 @@ enum {
 
 /* A reader's first chunks are slow, because its memory is new. So much time is taken not to recur. */
 #define WARM_UP_SECONDS 0.01
+
+/* A list of this size takes a noticeable time to build, and holds a core to well under a GB/s. With such a
+ * list, a core needs longer for this much text than CUDA does to start and to end. */
+#define LARGE_LIST (512 * KIB)
+#define TEXT_FOR_A_CORE (400 * MIB)
 
 /* A smaller input stays on the CPU even when the GPU is up: the round trip would take longer. */
 #define LEAST_GPU_INPUT (128 * KIB)

@@ -1,0 +1,167 @@
+/* A reader from its opening to its closing. Opening looks
+ * at the description of an input, then at the file, then at its first bytes, and picks the reader that fits.
+ */
+#include "input/reader_kinds.h"
+#include "input/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A `position` of -1 reads on from the descriptor's own. */
+static manygrep_status open_sequence(struct reader *reader, int64_t position) {
+    const struct source_options options = {.decode = reader->options->decode,
+                                           .position = position,
+                                           .spare_threads = reader->options->spare_threads};
+    reader->kind = &source_reader;
+    reader->state = reader->is_pipe ? READER_STARVED : READER_READY;
+    reader->size = 0;
+    return source_open(reader->descriptor, &options, &reader->sequence.source);
+}
+
+static manygrep_status open_regular(struct reader *reader, uint8_t *head) {
+    struct input *input = reader->input;
+    input->file_start = reader->start;
+    if (reader->size == 0)
+        return open_sequence(reader, -1); /* as files in /proc, which cannot all be read twice */
+
+    /* One byte more than a small file's size shows whether that size is true. */
+    const bool small = reader->size <= HEAD_SIZE;
+    ssize_t got = pread(reader->descriptor, head, small ? reader->size + 1 : FORMAT_HEAD_SIZE, reader->start);
+    if (got < 0 || (size_t)got != (small ? reader->size : FORMAT_HEAD_SIZE))
+        return open_sequence(reader, -1);
+    if (reader->options->decode)
+        input->format = format_detect(head, (size_t)got);
+    if (format_is_decoded(input->format))
+        return open_sequence(reader, reader->start);
+    reader->is_whole = small;
+    return MANYGREP_OK;
+}
+
+static manygrep_status open_range(struct reader *reader) {
+    struct input *input = reader->input;
+    const uint64_t end = input->range_to == UINT64_MAX ? input->file_size : input->range_to;
+    if (input->range_from > end || end > input->file_size)
+        return fail_truncated();
+    input->file_start = reader->start = (int64_t)input->range_from;
+    reader->stored_size = reader->size = end - input->range_from;
+    return MANYGREP_OK;
+}
+
+static manygrep_status open_descriptor(struct reader *reader, uint8_t *head) {
+    struct input *input = reader->input;
+    const struct reader_options *options = reader->options;
+    struct stat file;
+    if (fstat(reader->descriptor, &file) != 0)
+        return FAIL_ERRNO(errno);
+    if (S_ISDIR(file.st_mode))
+        return FAIL_ERRNO(EISDIR);
+    reader->is_pipe = !S_ISREG(file.st_mode);
+    if (reader->is_pipe)
+        return open_sequence(reader, -1);
+    if (options->output_inode && file.st_ino == options->output_inode &&
+        file.st_dev == options->output_device)
+        return FAIL(MANYGREP_ERROR_IO, "input file is also the output");
+    reader->stored_size = input->file_size = (uint64_t)file.st_size;
+    if (input->is_range)
+        return open_range(reader);
+    reader->start = reader->holds_descriptor ? 0 : lseek(reader->descriptor, 0, SEEK_CUR);
+    reader->size =
+        reader->start >= 0 && reader->start < file.st_size ? (uint64_t)(file.st_size - reader->start) : 0;
+    return open_regular(reader, head);
+}
+
+/* Only an exclusive input is sure to be in front, so only that may wait for a FIFO's writer here.
+ * Any other FIFO waits for one when it is read. */
+static manygrep_status open_path(struct reader *reader) {
+    const struct input *input = reader->input;
+    const int flags = O_RDONLY | O_CLOEXEC | O_NOCTTY | (input->exclusive ? 0 : O_NONBLOCK);
+    if (input->exclusive && reader->options->idle)
+        reader->options->idle(reader->options->context);
+    do
+        reader->descriptor = open(input->path, flags);
+    while (reader->descriptor < 0 && errno == EINTR);
+    reader->holds_descriptor = reader->descriptor >= 0;
+    reader->lacks_descriptor = reader->descriptor < 0 && (errno == EMFILE || errno == ENFILE);
+    return reader->holds_descriptor ? MANYGREP_OK : FAIL_ERRNO(errno);
+}
+
+static manygrep_status open_file(struct reader *reader, uint8_t *head) {
+    reader->kind = &plain_file_reader;
+    reader->state = READER_READY;
+    reader->descriptor = reader->input->descriptor;
+    reader->start = -1;
+    if (reader->input->kind == INPUT_PATH)
+        TRY(open_path(reader));
+    return open_descriptor(reader, head);
+}
+
+static void open_memory(struct reader *reader) {
+    const struct input *input = reader->input;
+    reader->kind = &memory_reader;
+    reader->state = input->behind + input->ahead < input->size ? READER_READY : READER_OVER;
+    reader->size = input->size;
+    reader->position = input->behind;
+    reader->start = -1;
+}
+
+manygrep_status reader_open(struct reader *reader, struct input *input, const struct reader_options *options,
+                            uint8_t *head) {
+    reader->input = input;
+    reader->options = options;
+    if (input->kind == INPUT_MEMORY || input->kind == INPUT_GENERATED) {
+        open_memory(reader);
+        return MANYGREP_OK;
+    }
+    const manygrep_status status = open_file(reader, head);
+    if (status != MANYGREP_OK)
+        reader_close(reader);
+    return status;
+}
+
+void reader_take_whole(struct reader *reader, const uint8_t *head) {
+    reader_note_head(reader, head, reader->size);
+    if (!reader->holds_descriptor)
+        lseek(reader->descriptor, reader->start + (int64_t)reader->size, SEEK_SET);
+    reader_close(reader);
+}
+
+struct claim reader_claim(struct reader *reader, size_t span) {
+    return reader->kind->claim(reader, span);
+}
+
+manygrep_status reader_fill(struct reader *reader, const struct claim *claim, const struct space *space,
+                            struct filling *filling) {
+    filling->last = filling->terminator_added = false;
+    filling->encoded_size = 0;
+    filling->failure.status = MANYGREP_OK;
+    return reader->kind->fill(reader, claim, space, filling);
+}
+
+void reader_release(struct reader *reader, const struct filling *filling) {
+    reader->state = filling->last ? READER_OVER : reader->sequence.starved ? READER_STARVED : READER_READY;
+    reader->position = reader->sequence.offset;
+}
+
+/* Reads by position leave a descriptor where it was, but its owner expects it to have moved. */
+static void move_past_what_was_read(const struct reader *reader) {
+    if (!reader->sequence.source)
+        lseek(reader->descriptor, reader->start + (int64_t)reader->sequence.offset, SEEK_SET);
+    else if (reader->input->file_start < 0)
+        lseek(reader->descriptor, 0, SEEK_END);
+}
+
+void reader_close(struct reader *reader) {
+    if (!reader->kind)
+        return;
+    if (!reader->holds_descriptor && reader->start >= 0 && reader->input->ended)
+        move_past_what_was_read(reader);
+    source_close(reader->sequence.source);
+    buffer_free(&reader->sequence.held);
+    if (reader->holds_descriptor)
+        close(reader->descriptor);
+    reader->sequence.source = NULL;
+    reader->holds_descriptor = false;
+    reader->kind = NULL;
+}

@@ -1,0 +1,120 @@
+/* A reader cuts one input into chunks. Memory, plain files, encoded files and pipes are read in very
+ * different ways, but whoever searches them makes the same three calls:
+ *
+ * - claim: reserves the next chunk. It is quick and does no I/O, and calls must not overlap.
+ * - fill:  gets the bytes of a claim. It is slow, and runs for many claims at once where the input allows
+ * that.
+ * - close: once, when no claim is being filled.
+ *
+ * A reader takes no lock. Its caller sees to it that claims do not overlap. */
+#ifndef INPUT_READER_H
+#define INPUT_READER_H
+
+#include "base/chunk.h"
+#include "input/input.h"
+
+#include <stdatomic.h>
+
+/* The same for all readers of a search, and must outlive them. */
+struct reader_options {
+    enum line_ends line_ends; /* unless LINES_NONE, a last line that lacks its terminator gets one */
+    size_t look_ahead;
+    bool decode;
+    atomic_int *spare_threads;            /* as in source_options */
+    uint64_t output_device, output_inode; /* a file that is refused; inode 0 for none */
+
+    const atomic_bool *stopping; /* ends a wait for a pipe */
+    void (*idle)(void *context); /* called before such a wait; may be NULL */
+    void *context;
+};
+
+enum reader_state {
+    READER_READY,
+    READER_BUSY,    /* an exclusive claim is out */
+    READER_STARVED, /* ready, but a pipe had nothing more, so the next fill will wait for it */
+    READER_OVER     /* all has been claimed */
+};
+
+/* What a reader that goes in sequence keeps between two chunks. */
+struct sequence {
+    struct source *source; /* NULL for the end of a plain file */
+    struct buffer held;    /* from `held_from` on: bytes that were read and that the next chunk starts with */
+    size_t held_from;
+    size_t behind;   /* how many of those it only looks at */
+    uint64_t offset; /* of the first of them */
+    bool begun;      /* a chunk has been claimed */
+    bool ended;      /* nothing more will be read */
+    bool starved;    /* a pipe fell silent before the last chunk was full */
+    struct failure failure;
+};
+
+/* Starts as all zeros, which counts as closed. */
+struct reader {
+    /* For the caller to read. */
+    enum reader_state state;
+    bool is_pipe;          /* a fill may wait for ever */
+    bool holds_descriptor; /* that it opened itself */
+    bool is_whole;         /* see reader_open */
+    bool lacks_descriptor; /* reader_open failed, but may work when another file has been closed */
+    uint64_t size;         /* of the text, or 0 if that is known only at its end */
+    uint64_t stored_size;  /* of a file or its range, before any decoding */
+    uint64_t position;     /* in the text, where the next claim starts */
+
+    /* The reader's own. */
+    const struct reader_kind *kind;
+    const struct reader_options *options;
+    struct input *input;
+    int descriptor;
+    int64_t start; /* the file position of offset 0 in a regular file, else -1 */
+    struct sequence sequence;
+};
+
+struct claim {
+    uint64_t from;
+    size_t span;    /* the most bytes that the chunk may own */
+    bool exclusive; /* the reader gives no other claim until reader_release */
+    bool may_wait;  /* for a silent pipe */
+};
+
+/* The memory for a chunk. It has room for the span or for HEAD_SIZE, whichever is more, with the look-behind,
+ * the look-ahead and one terminator. */
+struct space {
+    uint8_t *bytes;
+
+    /* Whether text that is in memory already can be searched where it is. NULL: always. */
+    bool (*can_reach)(const void *context, const uint8_t *bytes, size_t size);
+    const void *context;
+};
+
+/* What a fill gives. */
+struct filling {
+    struct chunk chunk;     /* may own nothing */
+    bool last;              /* the input ends with this chunk */
+    bool terminator_added;  /* to a file or a pipe, as the chunk's last byte */
+    uint64_t encoded_size;  /* bytes read so far of a regular file, where it is decoded */
+    struct failure failure; /* why the input ends too soon */
+};
+
+/* Opens an input, and notes in it what that shows. A failure leaves the reader closed. `head` has room for
+ * HEAD_SIZE + 1 bytes. If the reader then says `is_whole`, all `size` bytes of a small plain file are there,
+ * and the caller may take them with reader_take_whole instead of making claims. */
+manygrep_status reader_open(struct reader *reader, struct input *input, const struct reader_options *options,
+                            uint8_t *head);
+
+/* Counts the input as read, and closes the reader. */
+void reader_take_whole(struct reader *reader, const uint8_t *head);
+
+/* While the state is READER_READY or READER_STARVED. */
+struct claim reader_claim(struct reader *reader, size_t span);
+
+/* A fault of the input goes into the filling. The result is for one after which no search can go on. */
+manygrep_status reader_fill(struct reader *reader, const struct claim *claim, const struct space *space,
+                            struct filling *filling);
+
+/* Ends an exclusive claim after its fill. Like reader_claim, it must not overlap with a claim. */
+void reader_release(struct reader *reader, const struct filling *filling);
+
+/* Does nothing to a closed reader. */
+void reader_close(struct reader *reader);
+
+#endif

@@ -1,0 +1,31 @@
+/* A matcher is an engine's lane with the CPU standing behind it. If a GPU fails a request, the same chunk is
+ * searched again on the CPU, from the same memory, and the stages after it notice nothing. */
+#ifndef SEARCH_MATCHER_H
+#define SEARCH_MATCHER_H
+
+#include "engine/engine.h"
+#include "input/reader.h"
+#include "search/effort.h"
+
+/* One thread at a time uses a matcher. */
+struct matcher {
+    struct lane *lane; /* NULL until a CPU's is first needed; a CPU's too once the GPU has failed */
+    uint8_t *text;     /* that of its first lane */
+    bool on_gpu;
+
+    struct engine *cpu; /* NULL if a GPU's failure is the search's */
+    unsigned cpu_lane;  /* the index of the lane that is kept for this matcher there */
+
+    struct failure gpu_failure; /* that the CPU has made up for; for the owner to take and clear */
+};
+
+/* Makes the CPU's lane unless there is a lane, and says where a reader should put a chunk for it. */
+manygrep_status matcher_space(struct matcher *matcher, struct space *space);
+
+/* As the engine's `submit` and `wait`. Both get the same chunk and outputs. */
+manygrep_status matcher_submit(struct matcher *matcher, const struct chunk *chunk, unsigned outputs,
+                               struct effort *effort);
+manygrep_status matcher_wait(struct matcher *matcher, const struct chunk *chunk, unsigned outputs,
+                             struct answer *answer, struct effort *effort);
+
+#endif

@@ -1,0 +1,145 @@
+/* Starting the engines, and giving them up. The starter is the one thread beside the workers that takes the
+ * lock, and only to say how it went. */
+#include "search/schedule/engines.h"
+
+#include "cpu/engine.h"
+#include "gpu/devices.h"
+#include "gpu/engine.h"
+
+static unsigned devices_wanted(const struct searcher_options *options) {
+    return LARGER(options->device_count, 1);
+}
+
+static int device_at(const struct searcher_options *options, unsigned index) {
+    return options->device_count ? options->devices[index] : -1;
+}
+
+static void release_gpus(struct gpus *gpus) {
+    pool_free(&gpus->pool);
+    for (; gpus->count > 0; gpus->count--)
+        gpus->engines[gpus->count - 1]->release(gpus->engines[gpus->count - 1]);
+}
+
+/* Neighbouring slots belong to different devices. All take the sizes of the one that got the least. */
+static manygrep_status make_gpu_pool(const struct engines *engines, struct gpus *gpus) {
+    struct engine_sizes sizes = gpus->engines[0]->sizes;
+    for (unsigned i = 1; i < gpus->count; i++) {
+        sizes.text = SMALLER(sizes.text, gpus->engines[i]->sizes.text);
+        sizes.capacity = SMALLER(sizes.capacity, gpus->engines[i]->sizes.capacity);
+        sizes.lanes = SMALLER(sizes.lanes, gpus->engines[i]->sizes.lanes);
+    }
+    const unsigned lanes_each = sizes.lanes;
+    sizes.lanes *= gpus->count;
+    TRY(pool_create(&gpus->pool, engines->setup, &sizes, engines->cpu, engines->cpu_pool.count));
+    for (unsigned device = 0; device < gpus->count; device++) {
+        struct engine *engine = gpus->engines[device];
+        for (unsigned lane = 0; lane < lanes_each; lane++) {
+            struct matcher *matcher = &gpus->pool.slots[lane * gpus->count + device].step.matcher;
+            TRY(engine->lane(engine, lane, &matcher->lane));
+            matcher->text = matcher->lane->text;
+            matcher->on_gpu = true;
+        }
+    }
+    return MANYGREP_OK;
+}
+
+/* Without the lock: nothing else touches the engines or their pool before they are GPU_READY. */
+static manygrep_status start_gpus(struct engines *engines) {
+    struct gpus *gpus = &engines->gpus;
+    const struct engine_sizes sizes = engine_sizes_for(engines->setup, true);
+    manygrep_status status;
+    do {
+        status = gpu_engine_create(engines->setup->list, device_at(&engines->setup->options, gpus->count),
+                                   &sizes, &gpus->engines[gpus->count]);
+    } while (status == MANYGREP_OK && ++gpus->count < devices_wanted(&engines->setup->options));
+    if (status == MANYGREP_OK)
+        status = make_gpu_pool(engines, gpus);
+    if (status != MANYGREP_OK) {
+        struct failure failure = {0};
+        failure_keep(&failure, status);
+        release_gpus(gpus);
+        failure_raise(&failure);
+    }
+    return status;
+}
+
+static void *run_starter(void *argument) {
+    struct engines *engines = argument;
+    const double began = seconds_now();
+    device_warm_up(device_at(&engines->setup->options, 0));
+    pthread_mutex_lock(engines->lock);
+    const bool needless = engines->closing;
+    pthread_mutex_unlock(engines->lock);
+    if (needless)
+        return NULL;
+
+    struct failure failure = {0};
+    failure_keep(&failure, start_gpus(engines));
+    pthread_mutex_lock(engines->lock);
+    engines->gpus.start_seconds = seconds_now() - began;
+    if (failure.status == MANYGREP_OK)
+        engines->gpus.state = GPU_READY;
+    else
+        engines_heed(engines, &failure);
+    pthread_mutex_unlock(engines->lock);
+    return NULL;
+}
+
+void engines_start_gpus(struct engines *engines) {
+    struct gpus *gpus = &engines->gpus;
+    gpus->has_starter = thread_start(&gpus->starter, run_starter, engines);
+    if (gpus->has_starter)
+        gpus->state = GPU_STARTING;
+}
+
+void engines_heed(struct engines *engines, struct failure *failure) {
+    struct gpus *gpus = &engines->gpus;
+    if (failure->status != MANYGREP_OK && gpus->state != GPU_GIVEN_UP) {
+        /* That a machine has no GPU is no news to its user. */
+        gpus->notice_due = gpus->state == GPU_READY || failure->status != MANYGREP_ERROR_NO_GPU;
+        gpus->state = GPU_GIVEN_UP;
+        gpus->failure = *failure;
+    }
+    failure->status = MANYGREP_OK;
+}
+
+static void *warm_up_devices(void *options) {
+    for (unsigned i = 0; i < devices_wanted(options); i++)
+        device_warm_up(device_at(options, i));
+    return NULL;
+}
+
+bool searcher_warm_up(const struct searcher_options *options, pthread_t *thread) {
+    return thread_start(thread, warm_up_devices, (void *)options);
+}
+
+/* The CPU engine has a lane for each of its own slots, and after those one for each slot of the GPUs. */
+manygrep_status engines_create(struct engines *engines, const struct setup *setup, pthread_mutex_t *lock) {
+    *engines = (struct engines){.setup = setup, .lock = lock};
+    if (setup->options.engine == MANYGREP_ENGINE_GPU) {
+        const double began = seconds_now();
+        TRY(start_gpus(engines));
+        engines->gpus.start_seconds = seconds_now() - began;
+        engines->gpus.state = GPU_READY;
+        return MANYGREP_OK;
+    }
+    const struct engine_sizes own = engine_sizes_for(setup, false);
+    struct engine_sizes all = own;
+    if (setup->options.engine == MANYGREP_ENGINE_AUTO)
+        all.lanes += engine_sizes_for(setup, true).lanes * devices_wanted(&setup->options);
+    TRY(cpu_engine_create(setup->list, &all, &engines->cpu));
+    return pool_create(&engines->cpu_pool, setup, &own, engines->cpu, 0);
+}
+
+void engines_free(struct engines *engines) {
+    if (engines->gpus.has_starter) {
+        pthread_mutex_lock(engines->lock);
+        engines->closing = true;
+        pthread_mutex_unlock(engines->lock);
+        pthread_join(engines->gpus.starter, NULL);
+    }
+    release_gpus(&engines->gpus);
+    pool_free(&engines->cpu_pool);
+    if (engines->cpu)
+        engines->cpu->release(engines->cpu);
+}

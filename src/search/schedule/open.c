@@ -1,0 +1,181 @@
+/* Opening inputs, and the policy for small files. A chunk for each small file would cost more in locks and
+ * launches than in searching. So one job opens several inputs in a row, and reads them one behind the other
+ * into its slot for as long as they are small files. It stops at the first that is not, and leaves that to
+ * the jobs of reading. Then it takes the pack through all stages itself. */
+#include "search/schedule/choice.h"
+#include "search/schedule/jobs.h"
+#include "search/schedule/tuning.h"
+
+/* The job's tracks are linked by `next_listed`. The first `done` of them have failed, are empty or are
+ * packed. */
+static struct track *first_undone(const struct job *job) {
+    struct track *track = job->track;
+    for (unsigned i = 0; i < job->opening.done; i++)
+        track = track->next_listed;
+    return track;
+}
+
+/* An exclusive input can only be the first of a job's tracks. */
+static void begin_open(struct searcher *searcher, struct job *job) {
+    struct run *run = searcher->run;
+    struct openings *opening = &run->opening;
+    struct track *last = job->track = opening->unopened;
+    for (job->count = 1;
+         job->count < opening->at_once && last->next_listed && !last->next_listed->course.input->exclusive;
+         job->count++)
+        last = last->next_listed;
+    opening->unopened = last->next_listed;
+    opening->unopened_count -= job->count;
+    last->next_listed = NULL;
+    job->track->packed.in_front = job->track == track_in_front(run);
+
+    /* Waiting for a descriptor makes sense only if the search holds another, or may take one meanwhile. */
+    job->opening.may_defer = opening->most_descriptors > 1;
+    opening->descriptors++;
+    opening->jobs++;
+    slot_take(job->slot);
+}
+
+static bool can_pack(const struct search *search, const struct slot *slot, const struct reader *reader) {
+    return reader->is_whole && search->line_ends != LINES_NONE && !search->on_caller &&
+           reader->size <= slot->pool->most_span;
+}
+
+static bool has_room(const struct slot *slot) {
+    const size_t size = slot->step.filling.chunk.size;
+    return size < slot->pool->most_span && slot->pool->text_size - size > HEAD_SIZE;
+}
+
+/* Adds the file that was read to `bytes`, the end of the pack. */
+static struct part *pack(struct chunk *chunk, struct track *track, uint8_t *bytes) {
+    struct part *part = &track->packed;
+    const size_t size = track->reader.size;
+    reader_take_whole(&track->reader, bytes);
+    part->course = &track->course;
+    part->start = chunk->size;
+    part->end = chunk->to = chunk->size += (uint32_t)end_last_line(bytes, size, chunk->line_ends);
+    part->terminator_added = part->end - part->start > size;
+    return part;
+}
+
+/* Returns whether the track needs no job of reading, and is not to be opened again later. */
+static bool open_track(struct run *run, struct job *job, struct track *track, struct part ***end) {
+    struct reader *reader = &track->reader;
+    struct step *step = &job->slot->step;
+    uint8_t *bytes = step->matcher.text + step->filling.chunk.size;
+    const manygrep_status status = reader_open(reader, track->course.input, &run->reading, bytes);
+    if (reader->lacks_descriptor && job->opening.may_defer)
+        return false;
+    failure_keep(&track->course.failure, status);
+    if (status != MANYGREP_OK)
+        return true;
+    if (reader->state == READER_OVER)
+        return track->course.input->ended = true;
+    if (!can_pack(run->steps.search, job->slot, reader))
+        return false;
+    **end = pack(&step->filling.chunk, track, bytes);
+    *end = &track->packed.next;
+    return true;
+}
+
+static manygrep_status open_tracks(struct searcher *searcher, struct job *job, struct effort *effort) {
+    struct run *run = searcher->run;
+    struct step *step = &job->slot->step;
+    struct space space = {0};
+    const manygrep_status status = matcher_space(&step->matcher, &space);
+    step_begin(step, &run->steps, NULL, true);
+    step->filling.chunk = (struct chunk){.bytes = space.bytes, .line_ends = run->reading.line_ends};
+    step->filling.failure.status = MANYGREP_OK;
+    TRY(status);
+
+    const double began = effort_begin(effort, "open");
+    struct part **end = &step->parts;
+    for (struct track *track = job->track; track && has_room(job->slot) && !run->steps.stopping;
+         track = track->next_listed) {
+        job->opening.tried++;
+        if (!open_track(run, job, track, &end))
+            break;
+        job->opening.done++;
+    }
+    effort->read_seconds += job->opening.seconds = effort_end(effort, began);
+    return MANYGREP_OK;
+}
+
+/* Returns the link after it. */
+static struct track **insert_in_order(struct track **list, struct track *track) {
+    while (*list && (*list)->number < track->number)
+        list = &(*list)->next_listed;
+    track->next_listed = *list;
+    *list = track;
+    return &track->next_listed;
+}
+
+/* One by one, because another job may have handed back tracks that belong between these. */
+static void hand_back(struct openings *opening, struct track *track) {
+    struct track **place = &opening->unopened;
+    for (struct track *next; track; track = next) {
+        next = track->next_listed;
+        place = insert_in_order(place, track);
+        if (!*place)
+            opening->last_unopened = track;
+        opening->unopened_count++;
+    }
+}
+
+static void start_reading(struct openings *opening, struct track *track) {
+    insert_in_order(&opening->open, track);
+    /* A pipe is not read before its turn, so nothing may wait for its descriptor. */
+    track->counts_descriptor = track->reader.holds_descriptor && !track->reader.is_pipe;
+    opening->descriptors += track->counts_descriptor;
+    opening->count++;
+    opening->bytes += track->reader.stored_size;
+}
+
+static manygrep_status search_pack(struct searcher *searcher, struct job *job, struct effort *effort) {
+    (void)searcher;
+    return step_run(&job->slot->step, STAGE_DONE, effort);
+}
+
+/* In a search that is stopping, the tracks stay as they are, to be abandoned. */
+static const struct job_kind *end_pack(struct searcher *searcher, struct job *job) {
+    struct run *run = searcher->run;
+    struct track *track = job->track;
+    for (unsigned i = 0; i < job->opening.done && !run->steps.stopping; i++, track = track->next_listed) {
+        track_count_backlog(run, track);
+        track->done = true;
+    }
+    if (job->slot->step.parts) {
+        engines_heed(&searcher->engines, &job->slot->step.matcher.gpu_failure);
+        weigh_gpu(searcher);
+    }
+    slot_release(job->slot);
+    return NULL;
+}
+
+static const struct job_kind job_search_pack = {NULL, search_pack, end_pack};
+
+static const struct job_kind *end_open(struct searcher *searcher, struct job *job) {
+    struct openings *opening = &searcher->run->opening;
+    opening->descriptors--;
+    opening->jobs--;
+    opening->seconds = job->opening.seconds / LARGER(job->opening.done, 1);
+    opening->count += job->opening.done;
+    opening->bytes += job->slot->step.filling.chunk.size;
+
+    unsigned opened = job->opening.done;
+    struct track *left = first_undone(job);
+    if (job->opening.tried > job->opening.done && left->reader.lacks_descriptor) {
+        opening->most_descriptors = LARGER(SMALLER(opening->descriptors, opening->most_descriptors - 1), 1);
+    } else if (job->opening.tried > job->opening.done) {
+        struct track *track = left;
+        left = track->next_listed;
+        start_reading(opening, track);
+        opened++;
+    }
+    hand_back(opening, left);
+    /* Among large files, long rows would send the other workers far ahead of the front. */
+    opening->at_once = SMALLER((opening->at_once + 3 * opened) / 2 + 1, MOST_PACK_FILES);
+    return job->slot->step.parts ? &job_search_pack : end_pack(searcher, job);
+}
+
+const struct job_kind job_open = {begin_open, open_tracks, end_open};

@@ -1,0 +1,97 @@
+/* The jobs that take a chunk from its input to its answer. Nothing here needs order, so any number of them
+ * run at once. The CPU answers on the thread that has read the chunk, while its bytes are still in the cache.
+ * A GPU's answer is left for a later job, so that the worker can read on. */
+#include "search/schedule/choice.h"
+#include "search/schedule/jobs.h"
+#include "search/schedule/tuning.h"
+
+/* Searching. */
+
+/* A step that has stopped after STAGE_SUBMIT waits for a GPU. */
+static manygrep_status search(struct searcher *searcher, struct job *job, struct effort *effort) {
+    (void)searcher;
+    struct step *step = &job->slot->step;
+    TRY(step_run(step, STAGE_COLLECT, effort));
+    if (step->stage == STAGE_COLLECT && step->matcher.lane->engine->asynchronous &&
+        step->filling.chunk.from < step->filling.chunk.to)
+        return MANYGREP_OK;
+    return step_run(step, STAGE_JOIN, effort);
+}
+
+static const struct job_kind *end_search(struct searcher *searcher, struct job *job) {
+    struct slot *slot = job->slot;
+    const struct chunk *chunk = &slot->step.filling.chunk;
+    engines_heed(&searcher->engines, &slot->step.matcher.gpu_failure);
+    if (slot->step.stage == STAGE_COLLECT)
+        queue_push(&searcher->run->submitted, slot);
+    if (slot->step.stage != STAGE_JOIN)
+        return NULL;
+    if (chunk->from < chunk->to) {
+        pool_follow_density(slot);
+        weigh_gpu(searcher);
+    }
+    slot->state = SLOT_ANSWERED;
+    track_join(searcher, slot->track);
+    return NULL;
+}
+
+static const struct job_kind job_search = {NULL, search, end_search};
+
+static void begin_collect(struct searcher *searcher, struct job *job) {
+    job->slot = queue_pop(&searcher->run->submitted);
+}
+
+static manygrep_status collect(struct searcher *searcher, struct job *job, struct effort *effort) {
+    (void)searcher;
+    return step_run(&job->slot->step, STAGE_JOIN, effort);
+}
+
+const struct job_kind job_collect = {begin_collect, collect, end_search};
+
+/* Reading. */
+
+static size_t span_for(const struct searcher *searcher, const struct pool *pool,
+                       const struct reader *reader) {
+    /* An input that has the CPU's workers to itself is divided among them all. */
+    const bool is_alone =
+        searcher->run->inputs.listed_count == 1 && pool == &searcher->engines.cpu_pool && reader->size > 0;
+    const uint64_t each =
+        LARGER(reader->size / searcher->setup.options.threads + 1, LARGER(SHORT_TEXT, pool->least_span));
+    return is_alone ? SMALLER(pool->span, each) : pool->span;
+}
+
+static void begin_read(struct searcher *searcher, struct job *job) {
+    struct track *track = job->track;
+    struct slot *slot = job->slot;
+    slot_take(slot);
+    slot->claim = reader_claim(&track->reader, span_for(searcher, slot->pool, &track->reader));
+    slot->track = track;
+    slot->part.course = &track->course;
+    step_begin(&slot->step, &searcher->run->steps, &slot->part, false);
+    *(track->first ? &track->last->next : &track->first) = slot;
+    track->last = slot;
+    if (!track->unjoined)
+        track->unjoined = slot;
+}
+
+static manygrep_status read_chunk(struct searcher *searcher, struct job *job, struct effort *effort) {
+    struct slot *slot = job->slot;
+    struct space space;
+    TRY(matcher_space(&slot->step.matcher, &space));
+    const double began = effort_begin(effort, "read");
+    const manygrep_status status =
+        reader_fill(&job->track->reader, &slot->claim, &space, &slot->step.filling);
+    effort->read_seconds += effort_end(effort, began);
+    return status != MANYGREP_OK || slot->claim.exclusive ? status : search(searcher, job, effort);
+}
+
+/* An exclusive claim is released first, so that another worker reads the next chunk while this one is
+ * searched. */
+static const struct job_kind *end_read(struct searcher *searcher, struct job *job) {
+    if (!job->slot->claim.exclusive)
+        return end_search(searcher, job);
+    reader_release(&job->track->reader, &job->slot->step.filling);
+    return &job_search;
+}
+
+const struct job_kind job_read = {begin_read, read_chunk, end_read};

@@ -1,0 +1,36 @@
+/* The scheduler decides which thread takes which chunk through which stages, and when. This is the state that
+ * all of its parts see.
+ *
+ * One lock guards it. Work is cut into jobs (jobs.h), dispatch.c picks the most urgent, and the workers
+ * (workers.c) run them. Only the workers take and drop the lock during a run, so the calls go one way:
+ *
+ *     searcher.c -> workers.c -> dispatch.c -> the jobs -> choice.c -> engines.c -> slots.c
+ *
+ * Functions in this folder need the lock unless they say otherwise. */
+#ifndef SCHEDULE_STATE_H
+#define SCHEDULE_STATE_H
+
+#include "search/schedule/engines.h"
+#include "search/schedule/run.h"
+
+struct searcher {
+    struct setup setup;
+    atomic_int spare_threads; /* for decoders */
+
+    pthread_mutex_t lock;
+    struct run *run; /* or NULL */
+    struct workers *workers;
+    struct engines engines;
+    struct buffer spare_buffers; /* a stack of struct buffer, for STAGE_PREPARE */
+
+    /* What short texts use in place of a track. */
+    struct reader short_reader;
+    struct course short_course;
+
+    /* Over all runs. */
+    struct effort effort; /* untimed, for short texts and joining; jobs bring their own seconds */
+    uint64_t inputs;
+    double search_seconds;
+};
+
+#endif

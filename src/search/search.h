@@ -1,0 +1,88 @@
+/* One search, as its caller describes it: what the engines are to find, and the consumer that is to get it.
+ * The consumer names the inputs one by one, and receives each as a row of pieces. A piece is a stretch of the
+ * text with its results, already joined to what came before, so a consumer knows nothing of chunks, engines
+ * or threads. */
+#ifndef SEARCH_SEARCH_H
+#define SEARCH_SEARCH_H
+
+#include "engine/request.h"
+#include "input/input.h"
+
+/* The results for a stretch of an input. Pieces follow each other without a gap, and may start or end
+ * in the middle of a line. In a search by lines an input's last line always ends: a missing terminator
+ * is added, also where reading failed. Everything here is valid during the call only. */
+struct piece {
+    const uint8_t *bytes; /* a match that starts here is readable to its end, even past `size` */
+    uint32_t size;
+    uint64_t offset;
+    bool in_front; /* every earlier input is finished, so nothing else is writing */
+
+    /* For paths and descriptors. */
+    bool terminator_added; /* the last byte is not the input's own */
+    uint64_t encoded_size; /* bytes read so far of a regular file, where it is decoded */
+
+    /* OUTPUT_COUNT or OUTPUT_LINES. A line counts in the piece where it ends, wherever it matched. */
+    uint64_t lines_before;
+    uint32_t line_count;    /* terminators in this piece */
+    uint32_t matched_count; /* lines among them that hold a match */
+    uint32_t first_nul;     /* from `bytes`, or NOWHERE */
+    bool open_line_matched; /* the line that this piece leaves unended holds a match already */
+
+    /* OUTPUT_LINES: the matched lines. `end` counts from `bytes` and `index` from this piece's first line. */
+    const struct line *matched;
+
+    /* OUTPUT_ALL, or OUTPUT_LONGEST cut down to leftmost-longest: those that start in this piece, in
+     * order, with offsets in the input. */
+    const manygrep_match *matches;
+    size_t match_count;
+
+    /* The consumer's own: empty at `prepare`, and as that left it at `consume`. It stays empty where
+     * `prepare` was not called, which the searcher is free to decide for each piece. */
+    struct buffer *prepared;
+};
+
+enum verdict {
+    GO_ON,
+    SKIP_INPUT, /* no more pieces of this input */
+    STOP_SEARCH /* no more pieces at all; only from `finish`, or for a piece in front */
+};
+
+/* Calls come from any of the searcher's threads. Calls for different inputs may overlap. */
+struct consumer {
+    void *context;
+
+    /* Describes the next input, or returns false. Never overlaps with itself. */
+    bool (*next)(void *context, struct input *input);
+
+    /* Work on a piece that needs no order, such as formatting. It runs for many pieces of one input at
+     * once, beside `consume` for earlier ones, and may be in vain. May be NULL. */
+    void (*prepare)(void *context, const struct input *input, const struct piece *piece);
+
+    /* One call at a time for each input, in order. */
+    enum verdict (*consume)(void *context, struct input *input, const struct piece *piece);
+
+    /* Once for every input that `next` gave, in that order, with the input in front. `abandoned` means
+     * that the search has stopped or failed before its turn. May be NULL. */
+    enum verdict (*finish)(void *context, struct input *input, bool abandoned);
+
+    /* The searcher is about to wait for the input in front, and has delivered all it has. May be NULL. */
+    void (*idle)(void *context);
+
+    /* MANYGREP_ENGINE_AUTO has given the GPU up and goes on without it. At most once. May be NULL. */
+    void (*notice)(void *context, const char *message);
+};
+
+struct search {
+    unsigned outputs;         /* enum output */
+    enum line_ends line_ends; /* anything but LINES_NONE makes it a search by lines */
+    bool decode;              /* gzip, zstd and UTF-16 from paths and descriptors */
+    bool on_caller;           /* `consume` runs only on the calling thread */
+    uint64_t *tallies;        /* OUTPUT_TALLIES: one for each entry, added to, perhaps past an early stop */
+
+    /* A regular file that must not be read, because the output goes there; inode 0 for none. */
+    uint64_t output_device, output_inode;
+
+    struct consumer consumer;
+};
+
+#endif

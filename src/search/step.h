@@ -1,0 +1,106 @@
+/* The step from a chunk to its result: the one way that every chunk takes, whoever has read it and whichever
+ * engine searches it. Start reading at step_run, in step.c.
+ *
+ * The step takes no lock and knows of no thread. A caller with one chunk at hand runs it to its end. The
+ * scheduler has many, so it stops each before a stage that has to wait, for a GPU or for an earlier chunk,
+ * and goes on with it later, perhaps on another thread. */
+#ifndef SEARCH_STEP_H
+#define SEARCH_STEP_H
+
+#include "search/matcher.h"
+#include "search/seam.h"
+#include "search/sums.h"
+
+enum stage {
+    STAGE_SUBMIT,  /* the chunk goes to an engine */
+    STAGE_COLLECT, /* its answer is waited for, and what needs no order is done with it */
+    STAGE_JOIN, /* the answer becomes a piece. In order: after the input's earlier chunks have been joined. */
+    STAGE_PREPARE, /* the consumer does what needs no order, such as formatting */
+    STAGE_DELIVER, /* the consumer gets the piece. In order too. */
+    STAGE_DONE
+};
+
+/* What all steps of one search have in common. It lives as long as the search. */
+struct step_context {
+    const struct search *search;
+    const manygrep_list *list;
+    struct sums *sums; /* for OUTPUT_TALLIES; NULL where only one thread adds them */
+
+    atomic_bool stopping;        /* nothing more is submitted or delivered */
+    const struct input *stopper; /* whose piece the consumer has answered with STOP_SEARCH */
+};
+
+/* An input's pieces, as the two stages that go in order know them. Starts as zeros but for what
+ * `course_begin` sets, and lives until the input is finished. */
+struct course {
+    struct input *input;
+    uint64_t first_resume;
+    struct seam seam;       /* STAGE_JOIN's */
+    bool closed;            /* STAGE_DELIVER's: the input has ended, or the consumer wants no more of it */
+    struct failure failure; /* why it could not be opened or read to its end */
+};
+
+static inline void course_begin(struct course *course, struct input *input) {
+    input->file_start = -1;
+    course->input = input;
+    course->first_resume = input->resume;
+    course->seam = (struct seam){.resume = input->resume};
+    course->closed = false;
+    course->failure.status = MANYGREP_OK;
+}
+
+/* What a chunk holds of one input. A pack has a part for each of its files, and any other chunk has one. */
+struct part {
+    struct course *course;
+    bool in_front; /* as in a piece; the caller keeps it true to the facts before each stage that needs it */
+
+    /* In a pack. */
+    struct part *next;
+    uint32_t start, end;   /* in the pack's text */
+    bool terminator_added; /* as its last byte */
+
+    /* From STAGE_JOIN on, for the present answer. */
+    struct piece piece; /* of size 0 if the answer covers none of the part */
+    uint64_t resume;    /* after that piece */
+    bool ends_input;
+};
+
+/* One chunk on its way. One thread at a time has it. */
+struct step {
+    struct step_context *context;
+    struct matcher matcher;
+    struct filling filling; /* the chunk, as a reader has made it */
+    struct part *parts;
+    bool is_pack;
+    bool prepares; /* whether STAGE_PREPARE is worth doing for the present answer */
+
+    enum stage stage; /* the next */
+    unsigned round;   /* how many answers were too short for the chunk */
+    struct answer answer;
+    uint32_t results;       /* of the answer's capacity that it took */
+    uint32_t doubtful;      /* see seam_choose_ahead */
+    struct buffer prepared; /* the consumer's, from STAGE_PREPARE to STAGE_DELIVER */
+};
+
+/* Makes a step ready for a new chunk. The caller then has a reader fill it. */
+static inline void step_begin(struct step *step, struct step_context *context, struct part *parts,
+                              bool is_pack) {
+    step->context = context;
+    step->parts = parts;
+    step->is_pack = is_pack;
+    step->prepares = false;
+    step->stage = STAGE_SUBMIT;
+    step->round = 0;
+}
+
+/* Whether the present answer reaches the end of the chunk. If not, the step goes round again after
+ * STAGE_DELIVER, and the input's next chunk cannot be joined until it is done. */
+static inline bool step_is_answered_whole(const struct step *step) {
+    return step->answer.to == step->filling.chunk.to;
+}
+
+/* Runs the stages until the next would be `until`. A failure, or a search that is stopping, makes the step
+ * done early. */
+manygrep_status step_run(struct step *step, enum stage until, struct effort *effort);
+
+#endif
