@@ -26,7 +26,7 @@ MAY_INCLUDE = {
     "kernels": "base engine list",
     "gpu": "base codec engine kernels list",
     "search": "base codec cpu engine gpu input list",
-    "api": f"base {INTERFACES}",
+    "api": f"base {INTERFACES} engine/longest.h",
     "cli": f"base {INTERFACES}",
     "bench": "base",
     "python": "",

@@ -35,7 +35,7 @@ static inline uint64_t hash_bytes(uint64_t seed, const uint8_t *bytes, uint32_t 
 
 /* Hashes ever longer prefixes of the folded text at one position, reading each byte once. */
 struct prefix {
-    struct reader reader;
+    struct cursor cursor;
     uint64_t state;
     uint64_t word;
     uint32_t done;
@@ -43,8 +43,8 @@ struct prefix {
 
 PORTABLE struct prefix prefix_at(const struct rules *rules, enum fold fold, const struct entries *entries,
                                  const struct text *text, uint32_t start) {
-    struct prefix prefix = {reader_at(start), entries->seed, 0, 0};
-    prefix.word = read_word(rules, fold, text, &prefix.reader);
+    struct prefix prefix = {cursor_at(start), entries->seed, 0, 0};
+    prefix.word = read_word(rules, fold, text, &prefix.cursor);
     return prefix;
 }
 
@@ -53,7 +53,7 @@ PORTABLE uint64_t prefix_hash(const struct rules *rules, enum fold fold, const s
                               struct prefix *prefix, uint32_t length) {
     for (; prefix->done + 8 < length; prefix->done += 8) {
         prefix->state = hash_mix(prefix->state, prefix->word);
-        prefix->word = read_word(rules, fold, text, &prefix->reader);
+        prefix->word = read_word(rules, fold, text, &prefix->cursor);
     }
     return hash_finish(prefix->state, prefix->word, length);
 }
@@ -80,10 +80,10 @@ PORTABLE bool entry_matches(const struct rules *rules, enum fold fold, const str
         if ((fold == FOLD_ASCII ? fold_ascii(last) : last) != load_word(bytes + length - 8))
             return false;
     }
-    struct reader reader = reader_at(start);
+    struct cursor cursor = cursor_at(start);
     for (uint32_t done = 0; done < length; done += 8) {
-        uint64_t difference = read_word(rules, fold, text, &reader) ^ load_word(bytes + done);
-        if (fold_may_give_up(fold) && reader.uneven) {
+        uint64_t difference = read_word(rules, fold, text, &cursor) ^ load_word(bytes + done);
+        if (fold_may_give_up(fold) && cursor.uneven) {
             *end = GIVEN_UP;
             return false;
         }
@@ -92,7 +92,7 @@ PORTABLE bool entry_matches(const struct rules *rules, enum fold fold, const str
     }
     *end = start + length;
     if (fold == FOLD_UTF8) {
-        if (reader.uneven || span_tail(span))
+        if (cursor.uneven || span_tail(span))
             *end = end_of_folded(rules->case_flips, text->bytes, text->size, start, length);
         for (uint32_t i = 0; i < span_tail(span); i++, ++*end)
             if (*end >= text->size || text->bytes[*end] != bytes[length + i])

@@ -105,7 +105,7 @@ PORTABLE bool climb_ladder(const struct climb *climb, const struct band *band, m
                       climb->entries->spans[leaf], &end) &&
         climb_accepts(climb, end))
         take(context, end - climb->start, leaf);
-    return !fold_may_give_up(climb->fold) || (!prefix.reader.uneven && end != GIVEN_UP);
+    return !fold_may_give_up(climb->fold) || (!prefix.cursor.uneven && end != GIVEN_UP);
 }
 
 #endif

@@ -118,41 +118,41 @@ PORTABLE_COLD uint32_t end_of_folded(const uint16_t *case_flips, const uint8_t *
 }
 
 /* Gives the folded text from a position on, eight bytes at a time. */
-struct reader {
+struct cursor {
     uint32_t at;
     uint32_t spill; /* the rest of a character that did not fit the last word; see also folded_word */
     uint16_t spill_length;
     bool uneven; /* folding has changed the length of a character, or has given up */
 };
 
-PORTABLE struct reader reader_at(uint32_t at) {
-    struct reader reader = {at, 0, 0, false};
-    return reader;
+PORTABLE struct cursor cursor_at(uint32_t at) {
+    struct cursor cursor = {at, 0, 0, false};
+    return cursor;
 }
 
-/* A word, and the reader after it. By value, so that a reader can stay in registers. */
+/* A word, and the cursor after it. By value, so that a cursor can stay in registers. */
 struct read_step {
     uint64_t word;
-    struct reader reader;
+    struct cursor cursor;
 };
 
 PORTABLE_COLD struct read_step read_characters(const uint16_t *case_flips, const uint8_t *bytes,
-                                               uint32_t size, struct reader reader) {
-    uint64_t word = reader.spill;
-    uint32_t filled = reader.spill_length;
-    reader.spill = reader.spill_length = 0;
-    while (filled < 8 && reader.at < size) {
-        struct folded folded = fold_character(case_flips, bytes + reader.at, size - reader.at);
-        reader.at += folded.text_length;
-        reader.uneven |= folded.length != folded.text_length;
+                                               uint32_t size, struct cursor cursor) {
+    uint64_t word = cursor.spill;
+    uint32_t filled = cursor.spill_length;
+    cursor.spill = cursor.spill_length = 0;
+    while (filled < 8 && cursor.at < size) {
+        struct folded folded = fold_character(case_flips, bytes + cursor.at, size - cursor.at);
+        cursor.at += folded.text_length;
+        cursor.uneven |= folded.length != folded.text_length;
         word |= (uint64_t)folded.bytes << 8 * filled;
         if (filled + folded.length > 8) {
-            reader.spill = folded.bytes >> 8 * (8 - filled);
-            reader.spill_length = (uint16_t)(filled + folded.length - 8);
+            cursor.spill = folded.bytes >> 8 * (8 - filled);
+            cursor.spill_length = (uint16_t)(filled + folded.length - 8);
         }
         filled += folded.length;
     }
-    struct read_step step = {word, reader};
+    struct read_step step = {word, cursor};
     return step;
 }
 
@@ -196,24 +196,24 @@ PORTABLE_COLD struct folded_word fold_pairs(const uint16_t *pair_flips, uint64_t
 
 /* Here and below, `fold` is rules->fold, passed apart so that a hot loop can make it a constant. */
 PORTABLE uint64_t read_word(const struct rules *rules, enum fold fold, const struct text *text,
-                            struct reader *reader) {
-    uint64_t word = text_word(text, reader->at);
-    if (fold == FOLD_UTF8 && (reader->spill || (beyond_ascii_fold(rules, word) & EVERY_BYTE(0x80)))) {
-        struct read_step step = read_characters(rules->case_flips, text->bytes, text->size, *reader);
-        *reader = step.reader;
+                            struct cursor *cursor) {
+    uint64_t word = text_word(text, cursor->at);
+    if (fold == FOLD_UTF8 && (cursor->spill || (beyond_ascii_fold(rules, word) & EVERY_BYTE(0x80)))) {
+        struct read_step step = read_characters(rules->case_flips, text->bytes, text->size, *cursor);
+        *cursor = step.cursor;
         return step.word;
     }
-    reader->at += 8;
+    cursor->at += 8;
     if (fold == FOLD_PAIRS && (word & EVERY_BYTE(0x80))) {
-        uint32_t after = word >> 62 == 3 && reader->at < text->size ? text->bytes[reader->at] : 0;
+        uint32_t after = word >> 62 == 3 && cursor->at < text->size ? text->bytes[cursor->at] : 0;
         struct folded_word folded = fold_pairs(rules->case_flips + CASED_CODES, word, after);
-        word = folded.word ^ reader->spill;
-        reader->spill = folded.spill;
-        reader->uneven |= folded.given_up;
+        word = folded.word ^ cursor->spill;
+        cursor->spill = folded.spill;
+        cursor->uneven |= folded.given_up;
         return word;
     }
     if (fold == FOLD_LETTERS && (word & EVERY_BYTE(0x80)))
-        reader->uneven |= holds_letter_alias(word, word >> 8, UINT64_MAX >> 8);
+        cursor->uneven |= holds_letter_alias(word, word >> 8, UINT64_MAX >> 8);
     return fold == FOLD_NONE ? word : fold_ascii(word);
 }
 

@@ -3,7 +3,7 @@
  * is selected. */
 #include "search/selection.h"
 
-#include "search/lines.h"
+#include "base/lines.h"
 
 enum line_ends selection_line_ends(const struct selection_options *options) {
     if (options->terminator == '\0')

@@ -3,7 +3,7 @@
 
 /* One object serves every build. The stand-in's declarations fit the real runtime too, and weak ones link
  * in a build that has neither, where no case of this file is run. */
-#include "../standin/include/cuda_runtime_api.h"
+#include "../support/standin/include/cuda_runtime_api.h"
 #pragma weak cudaMalloc
 #pragma weak cudaFree
 #pragma weak cudaMemcpy
