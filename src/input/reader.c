@@ -1,6 +1,5 @@
-/* A reader from its opening to its closing. Opening looks
- * at the description of an input, then at the file, then at its first bytes, and picks the reader that fits.
- */
+/* A reader from its opening to its closing. Opening looks at the description of an input, then at the file,
+ * then at its first bytes, and picks the reader that fits. */
 #include "input/reader_kinds.h"
 #include "input/source.h"
 

@@ -2,8 +2,7 @@
  * different ways, but whoever searches them makes the same three calls:
  *
  * - claim: reserves the next chunk. It is quick and does no I/O, and calls must not overlap.
- * - fill:  gets the bytes of a claim. It is slow, and runs for many claims at once where the input allows
- * that.
+ * - fill:  gets the bytes of a claim. It is slow, and may run for many claims at once.
  * - close: once, when no claim is being filled.
  *
  * A reader takes no lock. Its caller sees to it that claims do not overlap. */

@@ -16,7 +16,7 @@ struct source {
     struct feed feed; /* of the top layer */
     const struct stream *bottom;
     atomic_int *spare_threads;
-    bool settled; /* no more layers will be added */
+    bool complete; /* no more layers will be added */
     unsigned nesting;
     enum format format;
     struct failure failure; /* to add a layer */
@@ -31,7 +31,7 @@ static manygrep_status open_on(struct stream *stream, bool decode, atomic_int *s
         return FAIL_MEMORY();
     }
     **source = (struct source){
-        .feed.stream = stream, .bottom = stream, .spare_threads = spare_threads, .settled = !decode};
+        .feed.stream = stream, .bottom = stream, .spare_threads = spare_threads, .complete = !decode};
     return MANYGREP_OK;
 }
 
@@ -50,7 +50,7 @@ static manygrep_status take_format(struct source *source, enum format format) {
         source->format = format;
     const struct decoding *decoding = format_decoding(format);
     if (!decoding->decompresses)
-        source->settled = true;
+        source->complete = true;
     else if (++source->nesting > MOST_NESTING)
         return FAIL(MANYGREP_ERROR_LIMIT, "data is compressed more than %d times over", MOST_NESTING);
     if (!decoding->codec)
@@ -59,11 +59,12 @@ static manygrep_status take_format(struct source *source, enum format format) {
     return decoder_insert(&source->feed, decoding->codec, source->spare_threads);
 }
 
-/* Adds layers until the source is settled or patience runs out. Each layer's first read goes to the caller's
+/* Adds layers until the source is complete or patience runs out. Each layer's first read goes to the caller's
  * memory, where it can stay if it turns out plain. */
-static manygrep_status settle(struct source *source, struct delivery *delivery, struct patience *patience) {
+static manygrep_status add_layers(struct source *source, struct delivery *delivery,
+                                  struct patience *patience) {
     struct feed *feed = &source->feed;
-    while (!source->settled) {
+    while (!source->complete) {
         if (feed_size(feed) == 0) {
             size_t size = feed_read(feed, delivery->bytes, delivery->capacity, patience);
             enum format format = format_detect(delivery->bytes, size);
@@ -90,9 +91,9 @@ manygrep_status source_read(struct source *source, uint8_t *bytes, size_t capaci
     *size = 0;
     *ended = false;
     if (source->failure.status == MANYGREP_OK)
-        failure_keep(&source->failure, settle(source, &delivery, &left));
+        failure_keep(&source->failure, add_layers(source, &delivery, &left));
     TRY(failure_raise(&source->failure));
-    if (!source->settled)
+    if (!source->complete)
         return MANYGREP_OK;
     *size = delivery.size > 0 ? delivery.size : feed_read(&source->feed, bytes, capacity, &left);
     if (*size > 0)

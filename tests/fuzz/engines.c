@@ -1,4 +1,4 @@
-/* The CPU engine and the pipeline against the oracle. An input is five settings, the entries with 0x01 after
+/* The CPU engine and the searcher against the oracle. An input is five settings, the entries with 0x01 after
  * each, 0x02, and the text. */
 #include "fuzz.h"
 

@@ -1,4 +1,4 @@
-/* A consumer for tests of the pipeline. It keeps all that it is given about many inputs, and checks the
+/* A consumer for tests of the searcher. It keeps all that it is given about many inputs, and checks the
  * promises of searcher.h on the way. */
 #ifndef TESTS_RECORDER_H
 #define TESTS_RECORDER_H

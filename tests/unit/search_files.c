@@ -1,4 +1,4 @@
-/* The pipeline on files that are odd, change while they are read, or cannot be read. */
+/* The searcher on files that are odd, change while they are read, or cannot be read. */
 #include "search/schedule/tuning.h"
 #include "support/check.h"
 #include "support/recorder.h"

@@ -1,4 +1,4 @@
-/* The pipeline over many inputs: order, packing, early stops, and what holds the reader back. */
+/* The searcher over many inputs: order, packing, early stops, and what holds the reader back. */
 #include "search/schedule/tuning.h"
 #include "support/check.h"
 #include "support/recorder.h"

@@ -1,4 +1,4 @@
-/* The pipeline on pipes: lines come when they are whole, and nothing waits for a pipe in vain. */
+/* The searcher on pipes: lines come when they are whole, and nothing waits for a pipe in vain. */
 #include "base/threads.h"
 #include "support/check.h"
 #include "support/recorder.h"
