@@ -132,9 +132,7 @@ struct claim reader_claim(struct reader *reader, size_t span) {
 
 manygrep_status reader_fill(struct reader *reader, const struct claim *claim, const struct space *space,
                             struct filling *filling) {
-    filling->last = filling->terminator_added = false;
-    filling->encoded_size = 0;
-    filling->failure.status = MANYGREP_OK;
+    filling_begin(filling);
     return reader->kind->fill(reader, claim, space, filling);
 }
 

@@ -94,6 +94,13 @@ struct filling {
     struct failure failure; /* why the input ends too soon */
 };
 
+/* Sets all but the chunk to what is usual. */
+static inline void filling_begin(struct filling *filling) {
+    filling->last = filling->terminator_added = false;
+    filling->encoded_size = 0;
+    filling->failure.status = MANYGREP_OK;
+}
+
 /* Opens an input, and notes in it what that shows. A failure leaves the reader closed. `head` has room for
  * HEAD_SIZE + 1 bytes. If the reader then says `is_whole`, all `size` bytes of a small plain file are there,
  * and the caller may take them with reader_take_whole instead of making claims. */
@@ -115,5 +122,27 @@ void reader_release(struct reader *reader, const struct filling *filling);
 
 /* Does nothing to a closed reader. */
 void reader_close(struct reader *reader);
+
+/* Text in memory of up to HEAD_SIZE bytes needs no reader: it is one chunk as it lies. Only if it lacks its
+ * last terminator is it copied, to `space`. */
+static inline void read_short_text(struct input *input, enum line_ends line_ends, uint8_t *space,
+                                   struct filling *filling) {
+    const size_t skipped = input->behind - SMALLER(input->behind, LOOK_BEHIND);
+    struct chunk *chunk = &filling->chunk;
+    *chunk = (struct chunk){.bytes = input->bytes + skipped,
+                            .size = (uint32_t)(input->size - skipped),
+                            .from = (uint32_t)(input->behind - skipped),
+                            .line_ends = line_ends,
+                            .offset = input->offset + skipped - input->behind};
+    if (line_ends != LINES_NONE)
+        input->nul_in_head = memchr(chunk->bytes + chunk->from, '\0', chunk->size - chunk->from) != NULL;
+    if (input->ahead == 0 && lacks_terminator(chunk->bytes, chunk->size, line_ends)) {
+        chunk->bytes = memcpy(space, chunk->bytes, chunk->size);
+        chunk->size = (uint32_t)end_last_line(space, chunk->size, line_ends);
+    }
+    chunk->to = chunk->size - (uint32_t)input->ahead;
+    filling_begin(filling);
+    filling->last = true;
+}
 
 #endif

@@ -24,41 +24,25 @@ manygrep_status matcher_space(struct matcher *matcher, struct space *space) {
     return MANYGREP_OK;
 }
 
-/* Returns `status`, unless that is a GPU's failure and the chunk can be submitted to the CPU. */
-static manygrep_status fall_back(struct matcher *matcher, const struct chunk *chunk, unsigned outputs,
-                                 manygrep_status status) {
-    if (status == MANYGREP_OK || !matcher->on_gpu || !matcher->cpu)
+/* Returns `status`, unless that is a failure and the CPU can take over. */
+static manygrep_status fall_back(struct matcher *matcher, manygrep_status status) {
+    if (status == MANYGREP_OK || !matcher->cpu)
         return status;
     failure_keep(&matcher->gpu_failure, status);
-    TRY(use_cpu(matcher));
-    return matcher->lane->engine->submit(matcher->lane, chunk, outputs);
+    return use_cpu(matcher);
 }
 
-manygrep_status matcher_submit(struct matcher *matcher, const struct chunk *chunk, unsigned outputs,
-                               struct effort *effort) {
-    const double began = effort_begin(effort, matcher->on_gpu ? "submit" : "match");
-    manygrep_status status = matcher->lane->engine->submit(matcher->lane, chunk, outputs);
-    status = fall_back(matcher, chunk, outputs, status);
-    *(matcher->on_gpu ? &effort->gpu_seconds : &effort->cpu_seconds) += effort_end(effort, began);
-    return status;
+manygrep_status matcher_submit_to_gpu(struct matcher *matcher, const struct chunk *chunk, unsigned outputs,
+                                      struct effort *effort) {
+    const double began = effort_begin(effort, "submit");
+    const manygrep_status status = matcher->lane->engine->submit(matcher->lane, chunk, outputs);
+    effort->gpu_seconds += effort_end(effort, began);
+    return fall_back(matcher, status);
 }
 
-static manygrep_status receive(struct matcher *matcher, const struct chunk *chunk, unsigned outputs,
-                               struct answer *answer, struct effort *effort) {
-    if (matcher->on_gpu) {
-        const double began = effort_begin(effort, "wait");
-        const manygrep_status status = matcher->lane->engine->wait(matcher->lane, answer);
-        effort->gpu_seconds += effort_end(effort, began);
-        if (status == MANYGREP_OK)
-            return status;
-        TRY(fall_back(matcher, chunk, outputs, status));
-    }
-    return matcher->lane->engine->wait(matcher->lane, answer);
-}
-
-manygrep_status matcher_wait(struct matcher *matcher, const struct chunk *chunk, unsigned outputs,
-                             struct answer *answer, struct effort *effort) {
-    TRY(receive(matcher, chunk, outputs, answer, effort));
-    *(matcher->on_gpu ? &effort->gpu_bytes : &effort->cpu_bytes) += answer->to - chunk->from;
-    return MANYGREP_OK;
+manygrep_status matcher_wait_for_gpu(struct matcher *matcher, struct answer *answer, struct effort *effort) {
+    const double began = effort_begin(effort, "wait");
+    const manygrep_status status = matcher->lane->engine->wait(matcher->lane, answer);
+    effort->gpu_seconds += effort_end(effort, began);
+    return fall_back(matcher, status);
 }

@@ -22,10 +22,37 @@ struct matcher {
 /* Makes the CPU's lane unless there is a lane, and says where a reader should put a chunk for it. */
 manygrep_status matcher_space(struct matcher *matcher, struct space *space);
 
-/* As the engine's `submit` and `wait`. Both get the same chunk and outputs. */
-manygrep_status matcher_submit(struct matcher *matcher, const struct chunk *chunk, unsigned outputs,
-                               struct effort *effort);
-manygrep_status matcher_wait(struct matcher *matcher, const struct chunk *chunk, unsigned outputs,
-                             struct answer *answer, struct effort *effort);
+/* The halves of the next two functions that deal with a GPU. Where that fails, they leave the matcher on the
+ * CPU with nothing submitted. */
+manygrep_status matcher_submit_to_gpu(struct matcher *matcher, const struct chunk *chunk, unsigned outputs,
+                                      struct effort *effort);
+manygrep_status matcher_wait_for_gpu(struct matcher *matcher, struct answer *answer, struct effort *effort);
+
+/* As the engine's `submit` and `wait`. Both get the same chunk and outputs. They are inline because a call
+ * costs a short text several percent. */
+PORTABLE manygrep_status matcher_submit(struct matcher *matcher, const struct chunk *chunk, unsigned outputs,
+                                        struct effort *effort) {
+    if (matcher->on_gpu)
+        TRY(matcher_submit_to_gpu(matcher, chunk, outputs, effort));
+    if (matcher->on_gpu)
+        return MANYGREP_OK;
+    const double began = effort_begin(effort, "match");
+    const manygrep_status status = matcher->lane->engine->submit(matcher->lane, chunk, outputs);
+    effort->cpu_seconds += effort_end(effort, began);
+    return status;
+}
+
+PORTABLE manygrep_status matcher_wait(struct matcher *matcher, const struct chunk *chunk, unsigned outputs,
+                                      struct answer *answer, struct effort *effort) {
+    if (matcher->on_gpu) {
+        TRY(matcher_wait_for_gpu(matcher, answer, effort));
+        if (!matcher->on_gpu)
+            TRY(matcher_submit(matcher, chunk, outputs, effort));
+    }
+    if (!matcher->on_gpu)
+        TRY(matcher->lane->engine->wait(matcher->lane, answer));
+    *(matcher->on_gpu ? &effort->gpu_bytes : &effort->cpu_bytes) += answer->to - chunk->from;
+    return MANYGREP_OK;
+}
 
 #endif

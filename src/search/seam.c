@@ -51,10 +51,16 @@ static void join_lines(struct seam *seam, unsigned outputs, enum line_ends ends,
 
 void seam_join(struct seam *seam, unsigned outputs, const struct chunk *chunk, const struct answer *answer,
                uint32_t doubtful, struct piece *piece) {
-    *piece = (struct piece){.bytes = chunk->bytes + chunk->from,
-                            .size = answer->to - chunk->from,
-                            .offset = chunk->offset + chunk->from,
-                            .first_nul = NOWHERE};
+    /* One by one, because clearing the whole struct costs a short text several percent. */
+    piece->bytes = chunk->bytes + chunk->from;
+    piece->size = answer->to - chunk->from;
+    piece->offset = chunk->offset + chunk->from;
+    piece->encoded_size = piece->lines_before = piece->match_count = 0;
+    piece->line_count = piece->matched_count = 0;
+    piece->first_nul = NOWHERE;
+    piece->open_line_matched = false;
+    piece->matched = NULL;
+    piece->matches = NULL;
     if (outputs & OUTPUT_ANY_LINES)
         join_lines(seam, outputs, chunk->line_ends, answer, piece);
     if (outputs & OUTPUT_ALL) {

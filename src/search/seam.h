@@ -21,7 +21,7 @@ struct seam {
 uint32_t seam_choose_ahead(struct answer *answer, uint64_t safe_offset);
 
 /* Makes the next piece of an input from an answer, whose first `doubtful` matches are still to be chosen
- * from. It leaves `in_front` and `prepared` to the caller. */
+ * from. It leaves `in_front`, `terminator_added` and `prepared` to the caller. */
 void seam_join(struct seam *seam, unsigned outputs, const struct chunk *chunk, const struct answer *answer,
                uint32_t doubtful, struct piece *piece);
 

@@ -118,7 +118,7 @@ static void prepare(struct step *step, struct effort *effort) {
 }
 
 /* Returns whether the input wants more pieces. */
-static bool consume(struct step *step, struct part *part, struct effort *effort) {
+PORTABLE bool consume(struct step *step, struct part *part, struct effort *effort) {
     struct step_context *context = step->context;
     const struct consumer *consumer = &context->search->consumer;
     if (context->stopping)

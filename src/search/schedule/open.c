@@ -85,7 +85,7 @@ static manygrep_status open_tracks(struct searcher *searcher, struct job *job, s
     const manygrep_status status = matcher_space(&step->matcher, &space);
     step_begin(step, &run->steps, NULL, true);
     step->filling.chunk = (struct chunk){.bytes = space.bytes, .line_ends = run->reading.line_ends};
-    step->filling.failure.status = MANYGREP_OK;
+    filling_begin(&step->filling);
     TRY(status);
 
     const double began = effort_begin(effort, "open");

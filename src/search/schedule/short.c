@@ -1,4 +1,4 @@
-/* A short text is one chunk, read by the same reader and taken through the same stages as any other. Between
+/* A short text is one chunk, taken through the same stages as any other. Between
  * runs no worker touches a slot or the sums of effort, so they can be used here as they are. */
 #include "search/schedule/short.h"
 
@@ -11,19 +11,15 @@ bool is_short_text(const struct searcher *searcher, const struct input *input) {
 
 static manygrep_status search_chunk(struct searcher *searcher, struct step_context *context) {
     struct slot *slot = &searcher->engines.cpu_pool.slots[0];
-    struct reader *reader = &searcher->short_reader;
     struct course *course = &searcher->short_course;
-    const struct reader_options options = {.line_ends = context->search->line_ends,
-                                           .look_ahead = searcher->setup.look_ahead};
-    TRY(reader_open(reader, course->input, &options, NULL));
-    course->input->ended = reader->state == READER_OVER;
-    if (course->input->ended)
+    struct input *input = course->input;
+    input->ended = input->behind + input->ahead >= input->size;
+    if (input->ended)
         return MANYGREP_OK;
-
     struct space space;
-    const struct claim claim = reader_claim(reader, SHORT_TEXT);
-    TRY(matcher_space(&slot->step.matcher, &space));
-    TRY(reader_fill(reader, &claim, &space, &slot->step.filling));
+    if (!slot->step.matcher.lane)
+        TRY(matcher_space(&slot->step.matcher, &space));
+    read_short_text(input, context->search->line_ends, slot->step.matcher.text, &slot->step.filling);
     slot->part.course = course;
     slot->part.in_front = true;
     step_begin(&slot->step, context, &slot->part, false);

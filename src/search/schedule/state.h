@@ -23,9 +23,7 @@ struct searcher {
     struct engines engines;
     struct buffer spare_buffers; /* a stack of struct buffer, for STAGE_PREPARE */
 
-    /* What short texts use in place of a track. */
-    struct reader short_reader;
-    struct course short_course;
+    struct course short_course; /* what a short text has in place of a track */
 
     /* Over all runs. */
     struct effort effort; /* untimed, for short texts and joining; jobs bring their own seconds */
