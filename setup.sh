@@ -50,9 +50,8 @@ install_packages() {
     as_root apt-get -qq update || echo "setup.sh: some package lists are stale; trying with those at hand" >&2
     local wanted=()
     for package in "${missing[@]}"; do
-        # ISA-L is not packaged for every release and processor, and zlib can do its work. Older releases
-        # have libFuzzer in clang's own package.
-        if [[ $package != libisal-dev && $package != libclang-rt-dev ]] || is_available "$package"; then
+        # Older releases have libFuzzer in clang's own package.
+        if [[ $package != libclang-rt-dev ]] || is_available "$package"; then
             wanted+=("$package")
         fi
     done
@@ -80,7 +79,7 @@ search_sample() {
     "$BUILD/manygrep" --list-devices || true
 }
 
-packages=(build-essential zlib1g-dev libzstd-dev libisal-dev)
+packages=(build-essential zlib1g-dev libzstd-dev)
 tests=false
 lint=false
 build=true

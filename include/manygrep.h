@@ -177,7 +177,7 @@ typedef struct manygrep_scanner_options {
     uint32_t threads;      /* at most so many; 0: the cores that the process may use */
     uint32_t device_count; /* up to 16; 0: the first usable GPU */
     const int *devices;    /* CUDA's numbers of the GPUs that share the work */
-    size_t chunk_size;     /* bytes of text that an engine takes at a time; 0 suits each engine */
+    size_t chunk_size;     /* bytes of text or gzip that an engine takes at a time; 0 suits each engine */
     manygrep_progress_callback *progress; /* for a progress bar, or to cancel a search that finds nothing */
     void *progress_context;               /* must last as long as the scanner */
 } manygrep_scanner_options;

@@ -79,6 +79,19 @@ cudaError_t launch_lines(const struct device_limits *limits, const struct device
                          struct line_summary *scratch, struct line *lines, uint32_t capacity,
                          struct line_summary *summary, cudaStream_t stream);
 
+/* What launch_lines has found in a chunk, and where its lines are wanted. */
+struct fetching {
+    const struct line_summary *summary;
+    const struct line *lines;
+    uint32_t capacity;
+    uint8_t *bytes;    /* host memory for the whole chunk */
+    uint32_t *gave_up; /* set if not all were copied */
+};
+
+/* Copies the matched lines, the first line, and all from the start of the last line on. */
+cudaError_t launch_fetching(const struct device_limits *limits, const struct device_chunk *chunk,
+                            const struct fetching *fetching, cudaStream_t stream);
+
 /* Appends the counters that are not 0 as tallies, then moves the count to `*count`. Clears both. */
 cudaError_t launch_closing(const struct device_limits *limits, const struct sink *sink,
                            unsigned long long *count, cudaStream_t stream);

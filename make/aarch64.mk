@@ -2,12 +2,12 @@
 .PHONY: test-aarch64 test-emulated
 
 test-aarch64:
-	@$(MAKE) --no-print-directory test-emulated BUILD=$(BUILD)/aarch64 NVCC= ISAL= \
+	@$(MAKE) --no-print-directory test-emulated BUILD=$(BUILD)/aarch64 NVCC= \
 	    CC=aarch64-linux-gnu-gcc CFLAGS=-O1 EMULATOR=qemu-aarch64
 
 # These tests decode nothing. Without the codecs, they need no library for the other processor.
 EMULATED_PROGRAMS := $(addprefix $(BUILD)/emulated/,engines matching_rules)
-EMULATED_SOURCES := $(filter-out src/codec/gzip.c src/codec/zstd.c,$(HOST_SOURCES)) src/gpu/absent.c \
+EMULATED_SOURCES := $(filter-out src/codec/gzip/% src/input/decode/% src/codec/zstd.c,$(HOST_SOURCES)) src/gpu/absent.c \
     $(patsubst %,tests/support/%.c,check explore oracle sample trial) tests/support/qemu/mprotect.c
 
 $(EMULATED_PROGRAMS): $(BUILD)/emulated/%: $(call objects,tests/unit/% $(EMULATED_SOURCES))

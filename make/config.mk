@@ -24,17 +24,6 @@ PROJECT_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -Isrc -Ikerne
 PROJECT_CFLAGS := -std=c11 -pthread -fPIC $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 PROJECT_LIBS := -lzstd -lz -lm -pthread
 
-has_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
-
-# ISA-L inflates gzip more than twice as fast as zlib. ISAL= builds without it.
-ifeq ($(origin ISAL),undefined)
-ISAL := $(call has_header,isa-l/igzip_lib.h)
-endif
-ifneq ($(ISAL),)
-PROJECT_CPPFLAGS += -DHAVE_ISAL
-PROJECT_LIBS := -lisal $(PROJECT_LIBS)
-endif
-
 ifneq ($(NVCC),)
 # The toolkit's root, also where nvcc is a wrapper script or a link.
 CUDA_ROOT := $(abspath $(shell $(NVCC) -dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^.. TOP=//p'))

@@ -5,8 +5,7 @@ FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 600
 FUZZ_FLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 
-# zlib alone, because a sanitizer cannot see into ISA-L's assembly.
-MAKE_FUZZERS = $(MAKE) --no-print-directory run-fuzzers BUILD=$(BUILD)/fuzz NVCC= ISAL= CC=clang \
+MAKE_FUZZERS = $(MAKE) --no-print-directory run-fuzzers BUILD=$(BUILD)/fuzz NVCC= CC=clang \
     CFLAGS='$(FUZZ_FLAGS)'
 
 test-fuzz:
@@ -19,7 +18,7 @@ fuzz:
 FUZZ_PROGRAMS := $(FUZZERS:%=$(BUILD)/fuzzers/%)
 
 $(BUILD)/fuzzers/product.a: $(CORE_OBJECTS) \
-    $(call objects,$(addprefix tests/support/,check explore oracle sample trial))
+    $(call objects,$(addprefix tests/support/,check deflate_builder explore input_trial oracle sample trial))
 	@mkdir -p $(@D)
 	@rm -f $@
 	@$(AR) qcs $@ $^

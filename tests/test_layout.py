@@ -23,7 +23,7 @@ MAY_INCLUDE = {
     "load": "base codec input list",
     "engine": "base list",
     "cpu": "base engine list",
-    "kernels": "base engine list",
+    "kernels": "base codec engine list",
     "gpu": "base codec engine kernels list",
     "search": "base codec cpu engine gpu input list",
     "api": f"base {INTERFACES} engine/longest.h",

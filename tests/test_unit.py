@@ -65,18 +65,19 @@ def runs_on_gpu(build):
 
 
 def runs_under_compute_sanitizer(build):
-    """One process for each tool: those that share a card wait for a time slice at every launch."""
-    cases = [name for _, name in c_cases(build / "tests", "engines.c") if name.endswith("/gpu")]
-    for tool, percent in SANITIZER_EFFORT.items():
-        command = [
-            "compute-sanitizer",
-            f"--tool={tool}",
-            "--error-exitcode=1",
-            build / "tests/engines",
-            *cases,
-        ]
-        settings = effort(percent) | {"MANYGREP_TEST_STEPS": str(SANITIZER_STEPS)}
-        yield pytest.param(command, settings, id=tool, marks=pytest.mark.gpu)
+    """One process for each tool and program: those that share a card wait for a time slice at every launch."""
+    for program in ("engines", "input_inflate"):
+        cases = [name for _, name in c_cases(build / "tests", f"{program}.c") if name.endswith("/gpu")]
+        for tool, percent in SANITIZER_EFFORT.items():
+            command = [
+                "compute-sanitizer",
+                f"--tool={tool}",
+                "--error-exitcode=1",
+                build / "tests" / program,
+                *cases,
+            ]
+            settings = effort(percent) | {"MANYGREP_TEST_STEPS": str(SANITIZER_STEPS)}
+            yield pytest.param(command, settings, id=f"{program}-{tool}", marks=pytest.mark.gpu)
 
 
 def pytest_generate_tests(metafunc):

@@ -128,6 +128,7 @@ manygrep_status scanner_search(manygrep_scanner *scanner, const struct task *tas
     const struct search search = {.outputs = task->outputs,
                                   .line_ends = line_ends_for(scanner, task, input),
                                   .decode = scanner->decode,
+                                  .use = USES_NO_TEXT,
                                   .on_caller = task->callback || scanner->progress,
                                   .tallies = task->tallies,
                                   .consumer = {.context = &call, .consume = deliver}};

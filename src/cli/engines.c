@@ -47,6 +47,8 @@ void print_statistics(const struct searcher *searcher, const manygrep_list *list
     fprintf(stderr, "inputs:        %" PRIu64 "\n", sums.inputs);
     fprintf(stderr, "bytes:         %" PRIu64 " (CPU %" PRIu64 ", GPU %" PRIu64 ")\n", bytes, sums.cpu_bytes,
             sums.gpu_bytes);
+    if (sums.gpu_inflated > 0)
+        fprintf(stderr, "GPU inflated:  %" PRIu64 "\n", sums.gpu_inflated);
     fprintf(stderr, "matched lines: %" PRIu64 "\n", sums.matched_lines);
     if (sums.matches > 0 || sums.matched_lines == 0)
         fprintf(stderr, "matches:       %" PRIu64 "\n", sums.matches);

@@ -9,6 +9,12 @@ static uint64_t size_of(const char *path) {
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
 }
 
+/* The name is only a hint, which saves opening the file. */
+static uint64_t weight_of(const char *path) {
+    const char *ending = strrchr(path, '.');
+    return ending && (strcmp(ending, ".gz") == 0 || strcmp(ending, ".bgz") == 0) ? GZIP_WEIGHT : 1;
+}
+
 static bool is_surely_long(const struct options *options) {
     bool may_stop_early =
         options->max_count != UNLIMITED || (options->show != SHOW_TEXT && options->show != SHOW_COUNTS);
@@ -20,7 +26,7 @@ static bool is_surely_long(const struct options *options) {
         return false;
     uint64_t text = 0;
     for (size_t i = 0; i < options->operand_count; i++)
-        text += size_of(options->operands[i]);
+        text += size_of(options->operands[i]) * weight_of(options->operands[i]);
     return text >= enough;
 }
 

@@ -11,9 +11,9 @@
 static const char *const warning_words[NUMBER_OF_WARNING_KINDS] = {
     [WARNING_NAMED_AS_TABLE] =
         "each whole line is taken as one entry; to search for a column of a table, add --list-column=NAME",
-    [WARNING_NUL] = "holds a NUL, which ends no entry and must match too; convert UTF-16 without a BOM with "
-                    "iconv -f UTF-16LE -t UTF-8 (or UTF-16BE), and the output of find -print0 with "
-                    "tr '\\0' '\\n'",
+    [WARNING_NUL] = ("holds a NUL, which ends no entry and must match too; convert UTF-16 without a BOM with "
+                     "iconv -f UTF-16LE -t UTF-8 (or UTF-16BE), and the output of find -print0 with "
+                     "tr '\\0' '\\n'"),
     [WARNING_PADDED_ENTRY] = "starts or ends with a blank, which must match too; --trim strips such blanks",
     [WARNING_INVALID_UTF8] =
         "is not valid UTF-8, and matches only the same bytes; iconv converts a list from another encoding",
@@ -22,8 +22,8 @@ static const char *const warning_words[NUMBER_OF_WARNING_KINDS] = {
     [WARNING_WIDE_ROW] = "has more cells than the first rows; a cell that holds the separator needs quotes",
     [WARNING_UNSPLIT_ROWS] = "and those after it are taken whole, since the header has one column",
     [WARNING_COMMENTED_ROW] = "is skipped as a comment; if it is a row, put its first cell in quotes",
-    [WARNING_JOINED_ROWS] = "opens a quote that closes on a later line, so those lines are one row; if they "
-                            "are several, put quotes around each cell that has one, and write it as \"\"",
+    [WARNING_JOINED_ROWS] = ("opens a quote that closes on a later line, so those lines are one row; if they "
+                             "are several, put quotes around each cell that has one, and write it as \"\""),
 };
 
 static void print_warnings(const struct loader *loader, const char *name) {

@@ -25,6 +25,7 @@ static inline void transfer_advance(struct transfer *transfer, size_t consumed, 
 struct codec_state {
     void *context; /* the codec's own, made by its first step */
     bool in_unit;
+    unsigned bit; /* how many bits of the next byte of input have been used */
 };
 
 /* A larger unit, encoded and decoded together, is streamed and never held whole. This one admits the
@@ -33,7 +34,7 @@ struct codec_state {
 
 struct unit {
     enum {
-        UNIT_WHOLE,   /* all there, with the sizes below */
+        UNIT_WHOLE,   /* all there; only this has the sizes below */
         UNIT_PARTIAL, /* more input may tell */
         UNIT_UNKNOWN  /* too large, damaged, or its end is found only by decoding it */
     } extent;
@@ -41,19 +42,29 @@ struct unit {
     size_t decoded_size; /* at most, if the data is sound */
 };
 
+/* Looks at the bytes of a unit, which need not be in memory. */
+struct peeker {
+    /* A few bytes from `at` on, valid until the next call, or NULL if they cannot be had now. */
+    const uint8_t *(*peek)(struct peeker *peeker, size_t at, size_t size);
+};
+
 struct codec {
     const char *name;
     size_t least_room; /* that a step needs */
 
-    /* Decodes some bytes, and no further than the end of a unit. It changes neither `transfer` nor
-     * `in_unit` only if it needs more input. What it produced before a failure counts. */
+    /* Decodes some bytes, and no further than the end of a unit. It leaves `transfer`, `in_unit` and
+     * `bit` all as they were only if it needs more input. What it produced before a failure counts. */
     manygrep_status (*step)(struct codec_state *state, struct transfer *transfer);
 
     /* Frees a context. NULL if there never is one. */
     void (*release)(void *context);
 
-    /* Sizes up the unit that starts at `bytes`, without decoding it. NULL if there are no units. */
-    struct unit (*measure)(const uint8_t *bytes, size_t size);
+    /* Sizes up a unit without decoding it. NULL for a codec that cannot. */
+    struct unit (*measure)(struct peeker *unit);
+
+    /* Goes with `measure`. Decodes all of an input of whole units at once, and says whether they were sound.
+     */
+    bool (*decode_units)(struct codec_state *state, struct transfer *transfer);
 };
 
 extern const struct codec gzip_codec, zstd_codec, utf16le_codec, utf16be_codec;
@@ -62,10 +73,10 @@ extern const struct codec gzip_codec, zstd_codec, utf16le_codec, utf16be_codec;
 static inline manygrep_status codec_step(const struct codec *codec, struct codec_state *state,
                                          struct transfer *transfer, bool *moved) {
     struct transfer before = *transfer;
-    bool was_in_unit = state->in_unit;
+    const struct codec_state was = *state;
     manygrep_status status = codec->step(state, transfer);
     *moved = transfer->input_size != before.input_size || transfer->room != before.room ||
-             state->in_unit != was_in_unit;
+             state->in_unit != was.in_unit || state->bit != was.bit;
     return status;
 }
 

@@ -1,4 +1,4 @@
-/* zstd (RFC 8878), through libzstd's streaming calls. */
+/* zstd (RFC 8878), through libzstd. */
 #include "codec/codec.h"
 #include "codec/format.h"
 
@@ -17,7 +17,7 @@ static void release(void *context) {
     free(decompressor);
 }
 
-static manygrep_status start_frame(struct codec_state *state) {
+static manygrep_status make_context(struct codec_state *state) {
     if (!state->context) {
         struct decompressor *decompressor = calloc(1, sizeof *decompressor);
         if (!decompressor)
@@ -32,7 +32,6 @@ static manygrep_status start_frame(struct codec_state *state) {
                                ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
         state->context = decompressor;
     }
-    state->in_unit = true;
     return MANYGREP_OK;
 }
 
@@ -73,8 +72,9 @@ static manygrep_status step_frame(struct codec_state *state, struct transfer *tr
 static manygrep_status step(struct codec_state *state, struct transfer *transfer) {
     if (state->in_unit)
         return step_frame(state, transfer);
-    if (format_detect(transfer->input, transfer->input_size) == FORMAT_ZSTD)
-        return start_frame(state);
+    state->in_unit = format_detect(transfer->input, transfer->input_size) == FORMAT_ZSTD;
+    if (state->in_unit)
+        return make_context(state);
     if (format_is_undecided(transfer->input, transfer->input_size))
         return MANYGREP_OK;
     return FAIL(MANYGREP_ERROR_DATA, "zstd data is followed by bytes that are not zstd");
@@ -94,49 +94,67 @@ enum block_type {
     BLOCK_COMPRESSED
 };
 
-static struct unit unit_of(size_t size, uint64_t decoded_size, size_t available) {
-    if (decoded_size > LARGEST_UNIT || size + decoded_size > LARGEST_UNIT)
-        return (struct unit){.extent = UNIT_UNKNOWN};
-    return (struct unit){size <= available ? UNIT_WHOLE : UNIT_PARTIAL, size, decoded_size};
+static const struct unit partial = {.extent = UNIT_PARTIAL}, unknown = {.extent = UNIT_UNKNOWN};
+
+static bool is_too_large(size_t size, uint64_t decoded_size) {
+    return decoded_size > LARGEST_UNIT || size + decoded_size > LARGEST_UNIT;
+}
+
+static struct unit unit_of(struct peeker *frame, size_t size, uint64_t decoded_size) {
+    if (is_too_large(size, decoded_size))
+        return unknown;
+    return frame->peek(frame, size - 1, 1) ? (struct unit){UNIT_WHOLE, size, decoded_size} : partial;
 }
 
 /* Walks the block headers. Where the frame does not state its decoded size, they bound it. */
-static struct unit measure_frame(const uint8_t *bytes, size_t size) {
+static struct unit measure_frame(struct peeker *frame, uint8_t descriptor) {
     static const uint8_t dictionary_id_widths[] = {0, 1, 2, 4};
-    uint8_t descriptor = bytes[MAGIC_SIZE];
     bool single_segment = descriptor & 0x20, has_checksum = descriptor & 0x04;
     size_t stated_width = descriptor >> 6 ? (size_t)1 << (descriptor >> 6) : single_segment;
     size_t at = MAGIC_SIZE + 1 + !single_segment + dictionary_id_widths[descriptor & 3] + stated_width;
-    if (at > size)
-        return (struct unit){.extent = UNIT_PARTIAL};
+    const uint8_t *bytes = frame->peek(frame, 0, at);
+    if (!bytes)
+        return partial;
     uint64_t decoded_size = load_number(bytes + at - stated_width, stated_width);
     if (stated_width == 2)
         decoded_size += 256;
 
-    for (unsigned count = 0; count < MOST_BLOCKS; count++) {
-        struct unit so_far = unit_of(at + BLOCK_HEADER_SIZE, decoded_size, size);
-        if (so_far.extent != UNIT_WHOLE)
-            return so_far;
-        uint64_t header = load_number(bytes + at, BLOCK_HEADER_SIZE);
+    for (unsigned count = 0; count < MOST_BLOCKS && !is_too_large(at, decoded_size); count++) {
+        bytes = frame->peek(frame, at, BLOCK_HEADER_SIZE);
+        if (!bytes)
+            return partial;
+        uint64_t header = load_number(bytes, BLOCK_HEADER_SIZE);
         uint64_t last = header & 1, type = header >> 1 & 3, block_size = header >> 3;
         at += BLOCK_HEADER_SIZE + (type == BLOCK_RUN ? 1 : block_size);
         if (stated_width == 0)
             decoded_size += type == BLOCK_COMPRESSED ? ZSTD_BLOCKSIZE_MAX : block_size;
         if (last)
-            return unit_of(at + (has_checksum ? CHECKSUM_SIZE : 0), decoded_size, size);
+            return unit_of(frame, at + (has_checksum ? CHECKSUM_SIZE : 0), decoded_size);
     }
-    return (struct unit){.extent = UNIT_UNKNOWN};
+    return unknown;
 }
 
-static struct unit measure(const uint8_t *bytes, size_t size) {
-    /* No frame is shorter than this. */
-    if (size < SKIPPABLE_HEADER_SIZE)
-        return (struct unit){.extent = UNIT_PARTIAL};
-    if (format_detect(bytes, size) != FORMAT_ZSTD)
-        return (struct unit){.extent = UNIT_UNKNOWN};
+static struct unit measure(struct peeker *frame) {
+    const uint8_t *bytes = frame->peek(frame, 0, SKIPPABLE_HEADER_SIZE); /* no frame is shorter */
+    if (!bytes)
+        return partial;
+    if (format_detect(bytes, SKIPPABLE_HEADER_SIZE) != FORMAT_ZSTD)
+        return unknown;
     if (load_number(bytes, MAGIC_SIZE) == ZSTD_MAGICNUMBER)
-        return measure_frame(bytes, size);
-    return unit_of(SKIPPABLE_HEADER_SIZE + load_number(bytes + MAGIC_SIZE, 4), 0, size);
+        return measure_frame(frame, bytes[MAGIC_SIZE]);
+    return unit_of(frame, SKIPPABLE_HEADER_SIZE + load_number(bytes + MAGIC_SIZE, 4), 0);
 }
 
-const struct codec zstd_codec = {"zstd", 1, step, release, measure};
+/* Unlike the streaming calls, this one writes straight to the output. */
+static bool decode_units(struct codec_state *state, struct transfer *transfer) {
+    if (make_context(state) != MANYGREP_OK)
+        return false;
+    const struct decompressor *decompressor = state->context;
+    const size_t size = ZSTD_decompressDCtx(decompressor->zstd, transfer->output, transfer->room,
+                                            transfer->input, transfer->input_size);
+    if (!ZSTD_isError(size))
+        transfer_advance(transfer, transfer->input_size, size);
+    return !ZSTD_isError(size);
+}
+
+const struct codec zstd_codec = {"zstd", 1, step, release, measure, decode_units};

@@ -4,6 +4,7 @@
  * chosen at first use. */
 #include "cpu/engine.h"
 
+#include "base/processor.h"
 #include "cpu/scan.h"
 #include "engine/tallies.h"
 
@@ -18,29 +19,12 @@ struct cpu_engine {
     struct cpu_lane *lanes[];
 };
 
-static const struct instruction_set *best_set = &portable_set;
-
-static void choose_instruction_set(void) {
-#ifdef __x86_64__
-    const char *cap = getenv("MANYGREP_ISA");
-    __builtin_cpu_init();
-    if ((cap && strcmp(cap, portable_set.name) == 0) || !__builtin_cpu_supports("avx2") ||
-        !__builtin_cpu_supports("bmi") || !__builtin_cpu_supports("bmi2") ||
-        !__builtin_cpu_supports("popcnt"))
-        return;
-    best_set = &avx2_set;
-    if ((cap && strcmp(cap, avx2_set.name) == 0) || !__builtin_cpu_supports("avx512bw") ||
-        !__builtin_cpu_supports("avx512vl") || !__builtin_cpu_supports("avx512vbmi") ||
-        !__builtin_cpu_supports("avx512vbmi2"))
-        return;
-    best_set = &avx512_set;
-#endif
-}
-
 static const struct instruction_set *instruction_set(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, choose_instruction_set);
-    return best_set;
+#ifdef __x86_64__
+    if (processor_level() >= LEVEL_AVX2)
+        return processor_level() == LEVEL_AVX512 ? &avx512_set : &avx2_set;
+#endif
+    return &portable_set;
 }
 
 static void collect_results(struct cpu_lane *lane, size_t counter_count) {
@@ -145,7 +129,7 @@ manygrep_status cpu_engine_create(const manygrep_list *list, const struct engine
         derived ? calloc(1, sizeof *made + sizes->lanes * sizeof(struct cpu_lane *)) : NULL;
     if (!made)
         return FAIL_MEMORY();
-    made->base = (struct engine){*sizes, false, find_lane, submit, wait_for_answer, cancel, release};
+    made->base = (struct engine){*sizes, false, ON_HOST, find_lane, submit, wait_for_answer, cancel, release};
     made->tables = &list->tables;
     made->derived = derived;
     made->set = instruction_set();

@@ -15,12 +15,16 @@ struct engine_sizes {
 /* What one request in flight needs. One thread at a time uses a lane, not always the same one. */
 struct lane {
     struct engine *engine;
-    uint8_t *text; /* `sizes.text` bytes to read into. A chunk may lie elsewhere, but here is fastest. */
+
+    /* `sizes.text` bytes to read into. A chunk may lie elsewhere, but here is fastest. On a GPU it may also
+     * be larger, and take the room of the lanes after this one, which must be idle meanwhile. */
+    uint8_t *text;
 };
 
 struct engine {
     struct engine_sizes sizes; /* as granted */
     bool asynchronous;         /* the work goes on after `submit` returns; otherwise `submit` does it */
+    int device;                /* whose memory a chunk may lie in, or ON_HOST */
 
     /* The lane with an index below `sizes.lanes`, made on first use. Calls for different indices may
      * overlap. */

@@ -1,6 +1,7 @@
 /* Takes the place of the GPU engine in a build without nvcc. */
 #include "gpu/devices.h"
 #include "gpu/engine.h"
+#include "gpu/inflater.h"
 #include "gpu/resident.h"
 
 static manygrep_status no_gpu(void) {
@@ -43,6 +44,13 @@ const char *gpu_engine_name(const struct engine *engine) {
 bool gpu_memory_is_pinned(const struct engine *engine, const void *bytes, size_t size) {
     (void)engine, (void)bytes, (void)size;
     return false;
+}
+
+manygrep_status gpu_inflater_create(const int *devices, unsigned count, size_t limit,
+                                    struct inflater **inflater) {
+    (void)devices, (void)count, (void)limit;
+    *inflater = NULL;
+    return no_gpu();
 }
 
 manygrep_status resident_prepare(const manygrep_list *list, int device) {

@@ -12,14 +12,20 @@ enum {
     ALIGNMENT = 256
 };
 
-/* Large enough to be mapped by itself, so that no other allocation shares a page that is pinned. */
 static size_t host_block_size(const struct arena *arena) {
-    return round_up(arena->lanes * arena->host_slice, 256 * KIB);
+    return pinnable_size(arena->lanes * arena->host_slice);
 }
 
+/* Writes, and changes nothing. */
 static void touch(void *context, size_t from, size_t to) {
     for (; from < to; from += PAGE)
-        ((volatile uint8_t *)context)[from] = 0;
+        __atomic_fetch_or((volatile uint8_t *)context + from, 0, __ATOMIC_RELAXED);
+}
+
+manygrep_status host_pin(void *block, size_t size, unsigned threads) {
+    parallel_for(threads, size, 2 * HUGE_PAGE, touch, block);
+    return cuda_status(cudaHostRegister(block, size, cudaHostRegisterPortable | cudaHostRegisterMapped),
+                       "pinning its buffers");
 }
 
 static manygrep_status fill(struct arena *arena) {
@@ -30,12 +36,10 @@ static manygrep_status fill(struct arena *arena) {
     uint8_t *host = block_allocate(host_block_size(arena));
     if (!host)
         return FAIL_MEMORY();
-    parallel_for(divide_up(arena->lanes, 2), host_block_size(arena), 2 * HUGE_PAGE, touch, host);
-    cudaError_t error =
-        cudaHostRegister(host, host_block_size(arena), cudaHostRegisterPortable | cudaHostRegisterMapped);
-    if (error != cudaSuccess) {
+    const manygrep_status status = host_pin(host, host_block_size(arena), divide_up(arena->lanes, 2));
+    if (status != MANYGREP_OK) {
         block_free(host, host_block_size(arena));
-        return cuda_status(error, "pinning its buffers");
+        return status;
     }
     arena->host = host;
     TRY_CUDA(cudaHostGetDevicePointer((void **)&arena->mapped, host, 0), doing);

@@ -20,6 +20,15 @@ struct slice {
     void *host, *mapped, *device;
 };
 
+/* The size of a block that is to be pinned. It is mapped by itself, so no other allocation is on its pages.
+ * A large one is whole huge pages, which are pinned several times faster. */
+static inline size_t pinnable_size(size_t size) {
+    return round_up(size, size < 2 * MIB ? 256 * KIB : 2 * MIB);
+}
+
+/* Pins such a block for all devices, until cudaHostUnregister. It keeps its contents. */
+manygrep_status host_pin(void *block, size_t size, unsigned threads);
+
 /* The sizes are for each lane. A failure leaves the arena all zeros. */
 manygrep_status arena_make(struct arena *arena, unsigned lanes, size_t host_size, size_t device_size);
 

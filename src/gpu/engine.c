@@ -121,8 +121,8 @@ manygrep_status gpu_engine_create(const manygrep_list *list, int device, const s
     struct gpu_engine *made = calloc(1, sizeof *made + sizes->lanes * sizeof(struct gpu_lane));
     if (!made)
         return FAIL_MEMORY();
-    made->base =
-        (struct engine){*sizes, true, find_lane, gpu_lane_submit, gpu_lane_wait, gpu_lane_cancel, release};
+    made->base = (struct engine){*sizes,          true,          device,          find_lane,
+                                 gpu_lane_submit, gpu_lane_wait, gpu_lane_cancel, release};
     made->list = copy;
     made->counter_count = tallies_counter_count(list);
     pthread_mutex_init(&made->lock, NULL);

@@ -1,6 +1,7 @@
 /* One request's way through the GPU. Submitting enqueues the copy of the chunk and the kernels, and
  * returns at once. Waiting reads the counts that the kernels have left in host memory, and has the matches
- * sorted and fetched.
+ * sorted and fetched. A chunk that is on the device already goes the other way: what the host uses of its
+ * text is fetched too.
  *
  * Nobody knows beforehand how many results a chunk has. If they overflow the lane's arrays, the search is
  * repeated on fewer positions, and the answer says how far it got. */
@@ -17,9 +18,19 @@ static struct slice slice_of(const struct gpu_lane *lane, enum purpose purpose) 
     return arena_slice(&engine_of(lane)->arenas[purpose], lane->index);
 }
 
+/* The device has the texts of all lanes, then all their hits, then all their workspaces. So a chunk's text
+ * and hits can run on into those of the next lanes. A lane has `before` bytes in the earlier parts. */
+static void *device_part(const struct gpu_lane *lane, size_t before, size_t size) {
+    const struct arena *arena = &engine_of(lane)->arenas[FOR_TEXT];
+    return arena->device + arena->lanes * before + lane->index * size;
+}
+
+static size_t text_room(const struct gpu_lane *lane) {
+    return round_up(lane->base.engine->sizes.text, TEXT_ALIGNMENT);
+}
+
 static struct workspace *workspace_of(const struct gpu_lane *lane) {
-    uint8_t *text = slice_of(lane, FOR_TEXT).device;
-    return (struct workspace *)(text + round_up(lane->base.engine->sizes.text, TEXT_ALIGNMENT));
+    return device_part(lane, text_room(lane) + hits_size(text_room(lane)), sizeof(struct workspace));
 }
 
 static manygrep_match *appended_matches(const struct gpu_lane *lane) {
@@ -28,10 +39,9 @@ static manygrep_match *appended_matches(const struct gpu_lane *lane) {
 
 static struct sink sink_of(const struct gpu_lane *lane) {
     const struct gpu_engine *engine = engine_of(lane);
-    struct workspace *workspace = workspace_of(lane);
     struct sink sink = {.outputs = lane->outputs,
-                        .hits = (uint32_t *)(workspace + 1),
-                        .count = &workspace->result_count,
+                        .hits = device_part(lane, text_room(lane), hits_size(text_room(lane))),
+                        .count = &workspace_of(lane)->result_count,
                         .capacity = engine->room};
     if (lane->outputs & OUTPUT_ANY_MATCHES)
         sink.matches = appended_matches(lane);
@@ -43,33 +53,55 @@ static struct sink sink_of(const struct gpu_lane *lane) {
     return sink;
 }
 
+static struct line *mapped_lines(const struct gpu_lane *lane) {
+    return lane->outputs & OUTPUT_LINES ? (struct line *)slice_of(lane, FOR_LINES).mapped + 1 : NULL;
+}
+
+static manygrep_status enqueue_fetching(const struct gpu_lane *lane) {
+    const struct slice slice = slice_of(lane, FOR_TEXT);
+    struct outcome *outcome = slice.mapped;
+    const bool by_lines = lane->asked.use == USES_MATCHED_LINES && (lane->outputs & OUTPUT_LINES);
+    ((struct outcome *)slice.host)->lacks_text = !by_lines && lane->asked.use != USES_NO_TEXT;
+    if (!by_lines)
+        return MANYGREP_OK;
+    const struct fetching fetching = {&outcome->lines, mapped_lines(lane), (uint32_t)engine_of(lane)->room,
+                                      (uint8_t *)slice.mapped + (lane->asked.bytes - (uint8_t *)slice.host),
+                                      &outcome->lacks_text};
+    return cuda_status(launch_fetching(&engine_of(lane)->list->limits, &lane->chunk, &fetching, lane->stream),
+                       COPYING);
+}
+
+/* Up to the answer's end, with the look-ahead. */
+static manygrep_status fetch_text(const struct gpu_lane *lane) {
+    const struct chunk *chunk = &lane->asked;
+    TRY_CUDA(cudaMemcpyAsync((void *)chunk->bytes, chunk->on_device,
+                             chunk->size - (chunk->to - lane->chunk.to), cudaMemcpyDeviceToHost,
+                             lane->stream),
+             COPYING);
+    return cuda_status(cudaStreamSynchronize(lane->stream), COPYING);
+}
+
 static manygrep_status enqueue_search(const struct gpu_lane *lane) {
     const struct device_list *list = engine_of(lane)->list;
     const struct sink sink = sink_of(lane);
     struct outcome *outcome = slice_of(lane, FOR_TEXT).mapped;
     TRY_CUDA(launch_matching(&list->limits, &list->tables, &lane->chunk, &sink, lane->stream), SEARCHING);
-    if (lane->outputs & OUTPUT_ANY_LINES) {
-        struct line *lines =
-            lane->outputs & OUTPUT_LINES ? (struct line *)slice_of(lane, FOR_LINES).mapped + 1 : NULL;
-        TRY_CUDA(launch_lines(&list->limits, &lane->chunk, sink.hits, workspace_of(lane)->summaries, lines,
-                              (uint32_t)sink.capacity, &outcome->lines, lane->stream),
+    if (lane->outputs & OUTPUT_ANY_LINES)
+        TRY_CUDA(launch_lines(&list->limits, &lane->chunk, sink.hits, workspace_of(lane)->summaries,
+                              mapped_lines(lane), (uint32_t)sink.capacity, &outcome->lines, lane->stream),
                  SEARCHING);
-    }
     if (lane->outputs & OUTPUT_ANY_RESULTS)
         TRY_CUDA(launch_closing(&list->limits, &sink, &outcome->result_count, lane->stream), SEARCHING);
-    return MANYGREP_OK;
+    return lane->asked.on_device ? enqueue_fetching(lane) : MANYGREP_OK;
 }
 
 static bool is_in_lane(const struct gpu_lane *lane, const uint8_t *bytes) {
     return (uintptr_t)bytes - (uintptr_t)lane->base.text < lane->base.engine->sizes.text;
 }
 
-static manygrep_status begin(struct gpu_lane *lane, const struct chunk *chunk, unsigned outputs) {
-    TRY(gpu_engine_provide(engine_of(lane), outputs));
-    lane->outputs = outputs;
-    lane->chunk = (struct device_chunk){chunk_text(chunk), chunk->from, chunk->to, chunk->offset};
+static manygrep_status send_text(struct gpu_lane *lane, const struct chunk *chunk) {
     const uint8_t *bytes = chunk->bytes;
-    void *on_device = slice_of(lane, FOR_TEXT).device;
+    void *on_device = device_part(lane, 0, text_room(lane));
     lane->chunk.text.bytes = on_device;
     cudaStream_t copies = engine_of(lane)->copies;
     cudaError_t error = cudaMemcpyAsync(on_device, bytes, chunk->size, cudaMemcpyHostToDevice, copies);
@@ -81,7 +113,17 @@ static manygrep_status begin(struct gpu_lane *lane, const struct chunk *chunk, u
     }
     TRY_CUDA(error, COPYING);
     TRY_CUDA(cudaEventRecord(lane->copied, copies), COPYING);
-    TRY_CUDA(cudaStreamWaitEvent(lane->stream, lane->copied, 0), COPYING);
+    return cuda_status(cudaStreamWaitEvent(lane->stream, lane->copied, 0), COPYING);
+}
+
+static manygrep_status begin(struct gpu_lane *lane, const struct chunk *chunk, unsigned outputs) {
+    TRY(gpu_engine_provide(engine_of(lane), outputs));
+    lane->outputs = outputs;
+    lane->asked = *chunk;
+    lane->chunk = (struct device_chunk){chunk_text(chunk), chunk->from, chunk->to, chunk->offset};
+    lane->chunk.text.bytes = chunk->on_device;
+    if (!chunk->on_device)
+        TRY(send_text(lane, chunk));
     return enqueue_search(lane);
 }
 
@@ -136,6 +178,8 @@ static manygrep_status fetch_matches(const struct gpu_lane *lane, const struct o
 static manygrep_status finish(struct gpu_lane *lane, struct answer *answer) {
     const struct outcome *outcome = slice_of(lane, FOR_TEXT).host;
     TRY(await_fitting(lane, outcome));
+    if (lane->asked.on_device && outcome->lacks_text)
+        TRY(fetch_text(lane));
     *answer = (struct answer){.to = lane->chunk.to, .first_nul = NOWHERE};
     if (lane->outputs & OUTPUT_ANY_LINES) {
         answer->line_count = outcome->lines.lines;
@@ -161,18 +205,18 @@ static void drain(const struct gpu_lane *lane) {
 }
 
 /* A request that broke off may have left hits or counts behind, which the next one would return. So a
- * failure marks the lane as broken. */
+ * failure marks the engine as broken. */
 static manygrep_status break_on_failure(struct gpu_lane *lane, manygrep_status status) {
     if (status != MANYGREP_OK) {
         drain(lane);
-        lane->broken = true;
+        engine_of(lane)->broken = true;
     }
     return status;
 }
 
 manygrep_status gpu_lane_submit(struct lane *base, const struct chunk *chunk, unsigned outputs) {
     struct gpu_lane *lane = (struct gpu_lane *)base;
-    if (lane->broken)
+    if (engine_of(lane)->broken)
         return FAIL(MANYGREP_ERROR_GPU, "the GPU has failed in an earlier search");
     struct device_scope scope;
     TRY(device_enter(engine_of(lane)->list->device, &scope));

@@ -8,14 +8,17 @@
 #include "gpu/arena.h"
 #include "gpu/devices.h"
 
+#include <stdatomic.h>
+
 /* The counts of a request, which kernels write straight into host memory. */
 struct outcome {
     struct line_summary lines;
     unsigned long long result_count;
     unsigned long long kept_count;
+    uint32_t lacks_text; /* the host needs text that is only on the device */
 };
 
-/* A lane's device memory besides the text. The hits follow. */
+/* A lane's device memory besides its text and its hits. */
 struct workspace {
     struct line_summary summaries[MOST_SUMMARIES];
     unsigned long long result_count;
@@ -23,7 +26,7 @@ struct workspace {
 
 /* Only the first is made with the engine, and the others when a request needs them. */
 enum purpose {
-    FOR_TEXT,    /* host: the outcome, the text; device: the text, the workspace */
+    FOR_TEXT,    /* host: the outcome, the text; device: see `device_part` */
     FOR_LINES,   /* host: a spare line, the lines */
     FOR_MATCHES, /* host: the matches in order; device: scratch for sorting, the matches */
     FOR_TALLIES, /* host: the tallies; device: the counters */
@@ -38,9 +41,9 @@ struct gpu_lane {
     unsigned index;
     cudaStream_t stream;
     cudaEvent_t copied;
-    bool broken;
     unsigned outputs;
-    struct device_chunk chunk; /* of the request in flight, with the text on the device */
+    struct chunk asked;        /* of the request in flight */
+    struct device_chunk chunk; /* the same with its text on the device, and cut down until the results fit */
 };
 
 struct gpu_engine {
@@ -49,6 +52,7 @@ struct gpu_engine {
     struct device_description description;
     size_t room; /* results that a lane holds: the capacity, or one position's if that is more */
     uint32_t counter_count;
+    atomic_bool broken;
 
     /* All text goes through one stream. Copies that take turns with kernels leave gaps on the link. */
     cudaStream_t copies;

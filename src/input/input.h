@@ -9,6 +9,10 @@
 /* A NUL this early makes a whole input binary. */
 #define HEAD_SIZE (96 * KIB)
 
+static inline bool has_nul_in_head(const uint8_t *bytes, size_t size) {
+    return memchr(bytes, '\0', SMALLER(size, HEAD_SIZE)) != NULL;
+}
+
 enum input_kind {
     INPUT_PATH,
     INPUT_DESCRIPTOR, /* read from its position on, and left open */

@@ -90,10 +90,10 @@ static struct claim claim_memory(struct reader *reader, size_t span) {
 static manygrep_status copy_memory(const struct reader *reader, uint64_t position, uint8_t *bytes,
                                    size_t size) {
     const struct input *input = reader->input;
-    if (input->kind == INPUT_MEMORY)
-        memcpy(bytes, input->bytes + position, size);
-    else
+    if (input->kind == INPUT_GENERATED)
         input->fill(input->state, position, bytes, size);
+    else if (input->bytes)
+        memcpy(bytes, input->bytes + position, size);
     return MANYGREP_OK;
 }
 

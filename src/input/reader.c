@@ -12,7 +12,8 @@
 static manygrep_status open_sequence(struct reader *reader, int64_t position) {
     const struct source_options options = {.decode = reader->options->decode,
                                            .position = position,
-                                           .spare_threads = reader->options->spare_threads};
+                                           .crew = reader->options->crew,
+                                           .file_size = position >= 0 ? reader->size : 0};
     reader->kind = &source_reader;
     reader->state = reader->is_pipe ? READER_STARVED : READER_READY;
     reader->size = 0;
@@ -109,6 +110,7 @@ manygrep_status reader_open(struct reader *reader, struct input *input, const st
                             uint8_t *head) {
     reader->input = input;
     reader->options = options;
+    reader->device = ON_HOST;
     if (input->kind == INPUT_MEMORY || input->kind == INPUT_GENERATED) {
         open_memory(reader);
         return MANYGREP_OK;
@@ -139,6 +141,8 @@ manygrep_status reader_fill(struct reader *reader, const struct claim *claim, co
 void reader_release(struct reader *reader, const struct filling *filling) {
     reader->state = filling->last ? READER_OVER : reader->sequence.starved ? READER_STARVED : READER_READY;
     reader->position = reader->sequence.offset;
+    reader->stored_read = filling->encoded_size;
+    reader->device = reader->sequence.loan ? reader->sequence.loan->device : ON_HOST;
 }
 
 /* Reads by position leave a descriptor where it was, but its owner expects it to have moved. */
@@ -154,11 +158,13 @@ void reader_close(struct reader *reader) {
         return;
     if (!reader->holds_descriptor && reader->start >= 0 && reader->input->ended)
         move_past_what_was_read(reader);
+    loan_return(reader->sequence.loan);
     source_close(reader->sequence.source);
     buffer_free(&reader->sequence.held);
     if (reader->holds_descriptor)
         close(reader->descriptor);
     reader->sequence.source = NULL;
+    reader->sequence.loan = NULL;
     reader->holds_descriptor = false;
     reader->kind = NULL;
 }

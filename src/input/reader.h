@@ -11,6 +11,7 @@
 
 #include "base/chunk.h"
 #include "input/input.h"
+#include "input/loan.h"
 
 #include <stdatomic.h>
 
@@ -19,7 +20,8 @@ struct reader_options {
     enum line_ends line_ends; /* unless LINES_NONE, a last line that lacks its terminator gets one */
     size_t look_ahead;
     bool decode;
-    atomic_int *spare_threads;            /* as in source_options */
+    struct crew *crew; /* as in source_options */
+    enum text_use use;
     uint64_t output_device, output_inode; /* a file that is refused; inode 0 for none */
 
     const atomic_bool *stopping; /* ends a wait for a pipe */
@@ -39,6 +41,8 @@ struct sequence {
     struct source *source; /* NULL for the end of a plain file */
     struct buffer held;    /* from `held_from` on: bytes that were read and that the next chunk starts with */
     size_t held_from;
+    struct loan *loan; /* from `loan_taken` on: the text that follows them; or NULL */
+    size_t loan_taken;
     size_t behind;   /* how many of those it only looks at */
     uint64_t offset; /* of the first of them */
     bool begun;      /* a chunk has been claimed */
@@ -58,6 +62,8 @@ struct reader {
     uint64_t size;         /* of the text, or 0 if that is known only at its end */
     uint64_t stored_size;  /* of a file or its range, before any decoding */
     uint64_t position;     /* in the text, where the next claim starts */
+    uint64_t stored_read;  /* of a file that is decoded: how much of it has given that text */
+    int device;            /* where the text for the next claim lies, or ON_HOST */
 
     /* The reader's own. */
     const struct reader_kind *kind;
@@ -73,6 +79,13 @@ struct claim {
     size_t span;    /* the most bytes that the chunk may own */
     bool exclusive; /* the reader gives no other claim until reader_release */
     bool may_wait;  /* for a silent pipe */
+    bool is_behind; /* for the caller to set: the input may have to wait until others are finished */
+
+    /* A claim on text that has been decoded ahead is a holder of its loan, and `from` counts in that. The
+     * caller returns the loan when it is done with the chunk. */
+    struct loan *loan;
+    size_t behind;   /* bytes from `from` on that the chunk only looks at */
+    uint64_t offset; /* of `from` in the text */
 };
 
 /* The memory for a chunk. It has room for the span or for HEAD_SIZE, whichever is more, with the look-behind,
@@ -83,6 +96,8 @@ struct space {
     /* Whether text that is in memory already can be searched where it is. NULL: always. */
     bool (*can_reach)(const void *context, const uint8_t *bytes, size_t size);
     const void *context;
+
+    int device; /* whose memory can be searched too, or ON_HOST */
 };
 
 /* What a fill gives. */
@@ -91,6 +106,7 @@ struct filling {
     bool last;              /* the input ends with this chunk */
     bool terminator_added;  /* to a file or a pipe, as the chunk's last byte */
     uint64_t encoded_size;  /* bytes read so far of a regular file, where it is decoded */
+    struct loan *loan;      /* the claim's, if the chunk lies in it */
     struct failure failure; /* why the input ends too soon */
 };
 
@@ -98,8 +114,12 @@ struct filling {
 static inline void filling_begin(struct filling *filling) {
     filling->last = filling->terminator_added = false;
     filling->encoded_size = 0;
+    filling->loan = NULL;
     filling->failure.status = MANYGREP_OK;
 }
+
+/* Makes a chunk that is on a device into an ordinary one, even if that device is lost. */
+manygrep_status filling_move_to_host(struct filling *filling);
 
 /* Opens an input, and notes in it what that shows. A failure leaves the reader closed. `head` has room for
  * HEAD_SIZE + 1 bytes. If the reader then says `is_whole`, all `size` bytes of a small plain file are there,

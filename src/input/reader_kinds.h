@@ -1,4 +1,4 @@
-/* What the readers share among themselves. reader.c chooses a kind for an input, and positional.c and
+/* What the readers have in common. reader.c chooses a kind for an input, and positional.c and
  * sequence.c define the kinds. */
 #ifndef INPUT_READER_KINDS_H
 #define INPUT_READER_KINDS_H
@@ -19,6 +19,11 @@ struct claim sequence_claim(struct reader *reader, size_t span);
 manygrep_status sequence_fill_end_of_file(struct reader *reader, const struct claim *claim,
                                           const struct space *space, struct filling *filling);
 
+/* lent.c: the chunks of a sequence that lie wholly in a loan. The first is false if the next one does not. */
+bool lent_claim(struct reader *reader, size_t span, struct claim *claim);
+manygrep_status lent_fill(const struct reader *reader, const struct claim *claim, const struct space *space,
+                          struct filling *filling);
+
 static inline manygrep_status fail_truncated(void) {
     return FAIL(MANYGREP_ERROR_IO, "file was truncated while it was being searched");
 }
@@ -26,7 +31,7 @@ static inline manygrep_status fail_truncated(void) {
 /* Takes the first bytes of the text. */
 static inline void reader_note_head(const struct reader *reader, const uint8_t *bytes, size_t size) {
     if (reader->options->line_ends != LINES_NONE)
-        reader->input->nul_in_head = memchr(bytes, '\0', SMALLER(size, HEAD_SIZE)) != NULL;
+        reader->input->nul_in_head = has_nul_in_head(bytes, size);
 }
 
 #endif

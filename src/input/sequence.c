@@ -1,8 +1,12 @@
 /* The readers of inputs that give their bytes only in sequence: pipes, encoded files, files whose size is
  * untrue, and the end of a plain file. One thread at a time fills a chunk. The chunk cannot own its last
  * bytes, since a match that starts there may go on in what is not read yet, so they are held to start the
- * next. */
+ * next.
+ *
+ * Where a source lends its text, a chunk takes only the first bytes of the loan, and lent.c goes on from
+ * there. */
 #include "base/threads.h"
+#include "input/decode/crew.h"
 #include "input/reader_kinds.h"
 #include "input/source.h"
 
@@ -19,10 +23,15 @@ enum {
     WATCH_MILLISECONDS = 250
 };
 
+/* While gzip waits for a GPU's batch to come free, the CPU decodes on. After this much the worker is let go,
+ * since it may be needed to search the text that holds the batches. */
+#define STOPGAP_SIZE (256 * KIB)
+
 /* A chunk's space while it is filled. */
 struct gathering {
     uint8_t *bytes;
     size_t size, wanted;
+    size_t least; /* however soon a loan comes */
     bool may_wait;
     bool silent; /* a pipe had no more */
 };
@@ -30,26 +39,57 @@ struct gathering {
 /* Gathers bytes until there are enough, the sequence ends, or a pipe falls silent. */
 typedef void gatherer(struct reader *reader, struct gathering *text);
 
-/* Reads once, and returns whether bytes came. A failure ends the sequence. */
-static bool read_source(struct sequence *sequence, struct gathering *text, int patience) {
-    size_t got = 0;
-    manygrep_status status = source_read(sequence->source, text->bytes + text->size,
-                                         text->wanted - text->size, patience, &got, &sequence->ended);
-    failure_keep(&sequence->failure, status);
-    if (status != MANYGREP_OK) {
-        sequence->ended = true;
-        return false;
+/* Copies what is left of a loan, if that is little. Otherwise it ends the gathering once it has enough for
+ * the next chunk to lie in the loan. */
+static manygrep_status copy_from_loan(struct reader *reader, struct gathering *text) {
+    struct sequence *sequence = &reader->sequence;
+    const size_t margin = LOOK_BEHIND + reader->options->look_ahead;
+    size_t size = sequence->loan->size - sequence->loan_taken;
+    if (size > margin) {
+        const size_t enough = text->size + margin - SMALLER(sequence->loan_taken, margin);
+        text->wanted = SMALLER(text->wanted, LARGER(enough, text->least));
     }
-    text->size += got;
-    return got > 0;
+    size = SMALLER(size, text->wanted - text->size);
+    TRY(loan_copy(sequence->loan, sequence->loan_taken, size, text->bytes + text->size));
+    text->size += size;
+    sequence->loan_taken += size;
+    if (sequence->loan_taken == sequence->loan->size) {
+        loan_return(sequence->loan);
+        sequence->loan = NULL;
+    }
+    return MANYGREP_OK;
+}
+
+/* Reads once, and returns whether text came. A failure ends the sequence. */
+static bool read_source(struct reader *reader, struct gathering *text, int patience) {
+    struct sequence *sequence = &reader->sequence;
+    struct delivery delivery = {text->bytes + text->size, text->wanted - text->size, .takes_loan = true};
+    manygrep_status status =
+        sequence->loan ? MANYGREP_OK : source_deliver(sequence->source, &delivery, patience);
+    text->size += delivery.size;
+    if (delivery.loan) {
+        sequence->loan = delivery.loan;
+        sequence->loan_taken = 0;
+    }
+    const bool has_come = delivery.size > 0 || sequence->loan;
+    if (sequence->loan)
+        status = copy_from_loan(reader, text);
+    failure_keep(&sequence->failure, status);
+    sequence->ended = delivery.ended || status != MANYGREP_OK;
+    return has_come;
+}
+
+static bool is_stopgap(const struct reader *reader, const struct gathering *text) {
+    const struct crew *crew = reader->options->crew;
+    return text->size >= STOPGAP_SIZE + 2 * reader->options->look_ahead && crew && crew->has_gpu &&
+           source_format(reader->sequence.source) == FORMAT_GZIP;
 }
 
 static void wait_for_pipe(struct reader *reader, struct gathering *text) {
     const struct reader_options *options = reader->options;
     if (options->idle)
         options->idle(options->context);
-    while (!*options->stopping && !reader->sequence.ended &&
-           !read_source(&reader->sequence, text, WATCH_MILLISECONDS))
+    while (!*options->stopping && !reader->sequence.ended && !read_source(reader, text, WATCH_MILLISECONDS))
         continue;
 }
 
@@ -58,8 +98,7 @@ static void gather_from_pipe(struct reader *reader, struct gathering *text) {
         wait_for_pipe(reader, text);
     const double deadline = seconds_now() + FILL_MILLISECONDS * 1e-3;
     while (text->size < text->wanted && !reader->sequence.ended) {
-        text->silent =
-            *reader->options->stopping || !read_source(&reader->sequence, text, LINGER_MILLISECONDS);
+        text->silent = *reader->options->stopping || !read_source(reader, text, LINGER_MILLISECONDS);
         if (text->silent || seconds_now() > deadline)
             break;
     }
@@ -68,8 +107,8 @@ static void gather_from_pipe(struct reader *reader, struct gathering *text) {
 /* A decoder cannot tell the end from a cut that falls between its characters, members or frames. */
 static void gather_from_file(struct reader *reader, struct gathering *text) {
     struct sequence *sequence = &reader->sequence;
-    while (text->size < text->wanted && !sequence->ended)
-        read_source(sequence, text, WAIT_FOREVER);
+    while (text->size < text->wanted && !sequence->ended && !is_stopgap(reader, text))
+        read_source(reader, text, WAIT_FOREVER);
     const uint64_t size = reader->input->file_size;
     if (!sequence->ended || (uint64_t)reader->start + source_bytes_read(sequence->source) >= size)
         return;
@@ -100,6 +139,7 @@ static void gather_head(struct reader *reader, gatherer *gather, struct gatherin
     const struct sequence *sequence = &reader->sequence;
     struct input *input = reader->input;
     text->wanted = LARGER(text->wanted, HEAD_SIZE);
+    text->least = HEAD_SIZE;
     gather(reader, text);
     reader_note_head(reader, text->bytes, text->size);
     if (sequence->source && (text->size > 0 || sequence->ended)) {
@@ -133,12 +173,18 @@ static void end_sequence(struct sequence *sequence, uint8_t *bytes, struct filli
         filling->failure = sequence->failure;
 }
 
-/* Keeps what the next chunk starts with: the bytes from just before `to` on. */
+/* Keeps what the next chunk starts with: the bytes from just before `to` on. Those that have come
+ * from a loan are put back. */
 static manygrep_status hold_rest(struct sequence *sequence, const struct gathering *text, size_t to,
                                  bool was_all_held) {
     sequence->behind = SMALLER(to, LOOK_BEHIND);
     const size_t passed = to - sequence->behind;
     sequence->offset += passed;
+    if (sequence->loan && sequence->loan_taken >= text->size - passed && !was_all_held) {
+        sequence->loan_taken -= text->size - passed;
+        sequence->held.size = sequence->held_from = 0;
+        return MANYGREP_OK;
+    }
     if (was_all_held) {
         sequence->held_from += passed;
         return MANYGREP_OK;
@@ -152,7 +198,7 @@ static manygrep_status fill_in_sequence(struct reader *reader, gatherer *gather,
     struct sequence *sequence = &reader->sequence;
     const size_t full = sequence->behind + claim->span + reader->options->look_ahead;
     const size_t held = sequence->held.size - sequence->held_from;
-    struct gathering text = {space->bytes, SMALLER(held, full), full, claim->may_wait, false};
+    struct gathering text = {space->bytes, SMALLER(held, full), full, .may_wait = claim->may_wait};
     if (held > 0)
         memcpy(text.bytes, sequence->held.bytes + sequence->held_from, text.size);
     if (held == 0 && sequence->offset == 0 && sequence->behind == 0 && !sequence->ended)
@@ -192,8 +238,16 @@ manygrep_status sequence_fill_end_of_file(struct reader *reader, const struct cl
 
 static manygrep_status fill_from_source(struct reader *reader, const struct claim *claim,
                                         const struct space *space, struct filling *filling) {
+    if (claim->loan)
+        return lent_fill(reader, claim, space, filling);
+    source_set_behind(reader->sequence.source, claim->is_behind);
     return fill_in_sequence(reader, reader->is_pipe ? gather_from_pipe : gather_from_file, claim, space,
                             filling);
 }
 
-const struct reader_kind source_reader = {sequence_claim, fill_from_source};
+static struct claim claim_from_source(struct reader *reader, size_t span) {
+    struct claim claim;
+    return lent_claim(reader, span, &claim) ? claim : sequence_claim(reader, span);
+}
+
+const struct reader_kind source_reader = {claim_from_source, fill_from_source};

@@ -1,7 +1,7 @@
 /* A source looks at its first bytes and stacks decoders until they are no longer encoded. */
 #include "input/source.h"
 
-#include "input/decoder.h"
+#include "input/decode/decoder.h"
 
 #include <stdlib.h>
 
@@ -9,20 +9,23 @@ enum {
     MOST_NESTING = 4 /* layers of compression; an archive can be made to hold itself */
 };
 
+/* Of a layer. If it turns out to be encoded, those bytes are copied once more. */
+#define FIRST_READ (128 * KIB)
+
 #define READ_ALL_ROOM (64 * KIB)
 #define LEAST_UNCHECKED (16 * MIB)
 
 struct source {
     struct feed feed; /* of the top layer */
     const struct stream *bottom;
-    atomic_int *spare_threads;
+    struct help help;
     bool complete; /* no more layers will be added */
     unsigned nesting;
     enum format format;
     struct failure failure; /* to add a layer */
 };
 
-static manygrep_status open_on(struct stream *stream, bool decode, atomic_int *spare_threads,
+static manygrep_status open_on(struct stream *stream, bool decode, struct crew *crew,
                                struct source **source) {
     *source = stream ? malloc(sizeof **source) : NULL;
     if (!*source) {
@@ -30,14 +33,14 @@ static manygrep_status open_on(struct stream *stream, bool decode, atomic_int *s
             stream->close(stream);
         return FAIL_MEMORY();
     }
-    **source = (struct source){
-        .feed.stream = stream, .bottom = stream, .spare_threads = spare_threads, .complete = !decode};
+    **source =
+        (struct source){.feed.stream = stream, .bottom = stream, .help.crew = crew, .complete = !decode};
     return MANYGREP_OK;
 }
 
 manygrep_status source_open(int descriptor, const struct source_options *options, struct source **source) {
-    return open_on(stream_of_descriptor(descriptor, options->position), options->decode,
-                   options->spare_threads, source);
+    return open_on(stream_of_descriptor(descriptor, options->position, options->file_size), options->decode,
+                   options->crew, source);
 }
 
 manygrep_status source_open_memory(const uint8_t *bytes, size_t size, struct source **source) {
@@ -56,7 +59,7 @@ static manygrep_status take_format(struct source *source, enum format format) {
     if (!decoding->codec)
         return MANYGREP_OK;
     source->feed.taken += decoding->mark_size;
-    return decoder_insert(&source->feed, decoding->codec, source->spare_threads);
+    return decoder_insert(&source->feed, decoding->codec, &source->help);
 }
 
 /* Adds layers until the source is complete or patience runs out. Each layer's first read goes to the caller's
@@ -66,7 +69,10 @@ static manygrep_status add_layers(struct source *source, struct delivery *delive
     struct feed *feed = &source->feed;
     while (!source->complete) {
         if (feed_size(feed) == 0) {
-            size_t size = feed_read(feed, delivery->bytes, delivery->capacity, patience);
+            struct delivery first = {.bytes = delivery->bytes,
+                                     .capacity = SMALLER(delivery->capacity, FIRST_READ)};
+            feed_read(feed, &first, patience);
+            const size_t size = first.size;
             enum format format = format_detect(delivery->bytes, size);
             if (size == 0 && !feed->stopped)
                 return MANYGREP_OK;
@@ -84,23 +90,33 @@ static manygrep_status add_layers(struct source *source, struct delivery *delive
     return MANYGREP_OK;
 }
 
-manygrep_status source_read(struct source *source, uint8_t *bytes, size_t capacity, int patience,
-                            size_t *size, bool *ended) {
-    struct delivery delivery = {.bytes = bytes, .capacity = capacity};
+manygrep_status source_deliver(struct source *source, struct delivery *delivery, int patience) {
     struct patience left = {.milliseconds = patience};
-    *size = 0;
-    *ended = false;
     if (source->failure.status == MANYGREP_OK)
-        failure_keep(&source->failure, add_layers(source, &delivery, &left));
+        failure_keep(&source->failure, add_layers(source, delivery, &left));
     TRY(failure_raise(&source->failure));
     if (!source->complete)
         return MANYGREP_OK;
-    *size = delivery.size > 0 ? delivery.size : feed_read(&source->feed, bytes, capacity, &left);
-    if (*size > 0)
+    if (delivery->size == 0)
+        feed_read(&source->feed, delivery, &left);
+    if (delivery->size > 0 || delivery->loan)
         return MANYGREP_OK;
     TRY(failure_raise(&source->feed.failure));
-    *ended = source->feed.stopped;
+    delivery->ended = source->feed.stopped;
     return MANYGREP_OK;
+}
+
+manygrep_status source_read(struct source *source, uint8_t *bytes, size_t capacity, int patience,
+                            size_t *size, bool *ended) {
+    struct delivery delivery = {.bytes = bytes, .capacity = capacity};
+    const manygrep_status status = source_deliver(source, &delivery, patience);
+    *size = delivery.size;
+    *ended = delivery.ended;
+    return status;
+}
+
+void source_set_behind(struct source *source, bool is_behind) {
+    source->help.is_behind = is_behind;
 }
 
 enum format source_format(const struct source *source) {

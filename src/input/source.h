@@ -7,14 +7,13 @@
 #include "codec/format.h"
 #include "input/stream.h"
 
-#include <stdatomic.h>
+struct crew;
 
 struct source_options {
-    bool decode;      /* false: the bytes as they are */
-    int64_t position; /* where to start, with pread; -1 reads on from the descriptor's own position */
-    /* Threads that may still be started to decode blocks in parallel. Sources share the count: each
-     * takes from it, and gives back on closing. NULL: none. */
-    atomic_int *spare_threads;
+    bool decode;        /* false: the bytes as they are */
+    int64_t position;   /* where to start, with pread; -1 reads on from the descriptor's own position */
+    struct crew *crew;  /* NULL: the reading thread decodes everything */
+    uint64_t file_size; /* from `position` on, if that is given and the size is known; else 0 */
 };
 
 struct source;
@@ -29,6 +28,12 @@ manygrep_status source_open(int descriptor, const struct source_options *options
  * by position. `*ended` comes with no bytes. All of `capacity` may be written to. */
 manygrep_status source_read(struct source *source, uint8_t *bytes, size_t capacity, int patience,
                             size_t *size, bool *ended);
+
+/* The same, but it may answer with a loan. All loans must be back before the source is closed. */
+manygrep_status source_deliver(struct source *source, struct delivery *delivery, int patience);
+
+/* Says whether other inputs must be finished before this one, which is not so at first. */
+void source_set_behind(struct source *source, bool is_behind);
 
 /* Once a read has given bytes or the end: the format met that was not decoded, else the outermost. */
 enum format source_format(const struct source *source);

@@ -14,7 +14,7 @@
 struct descriptor_stream {
     struct stream stream;
     int descriptor;
-    int64_t position;
+    int64_t start, position;
 };
 
 struct memory_stream {
@@ -99,18 +99,32 @@ static void close_stream(struct stream *stream) {
     free(stream);
 }
 
-struct stream *stream_of_descriptor(int descriptor, int64_t position) {
+struct stream *stream_of_descriptor(int descriptor, int64_t position, uint64_t file_size) {
     struct descriptor_stream *self = malloc(sizeof *self);
     if (self)
-        *self = (struct descriptor_stream){{read_descriptor, close_stream, 0}, descriptor, position};
+        *self = (struct descriptor_stream){
+            {read_descriptor, close_stream, 0, file_size}, descriptor, position, position};
     return (struct stream *)self;
 }
 
 struct stream *stream_of_memory(const uint8_t *bytes, size_t size) {
     struct memory_stream *self = malloc(sizeof *self);
     if (self)
-        *self = (struct memory_stream){{read_memory, close_stream, 0}, bytes, size};
+        *self = (struct memory_stream){{read_memory, close_stream, 0, 0}, bytes, size};
     return (struct stream *)self;
+}
+
+bool stream_read_at(const struct stream *stream, uint64_t position, uint8_t *bytes, size_t size) {
+    const struct descriptor_stream *self = (const struct descriptor_stream *)stream;
+    size_t got = 0;
+    return read_fully_at(self->descriptor, (uint64_t)self->start + position, bytes, size, &got) ==
+               MANYGREP_OK &&
+           got == size;
+}
+
+void stream_skip(struct stream *stream, uint64_t size) {
+    ((struct descriptor_stream *)stream)->position += (int64_t)size;
+    stream->bytes_read += size;
 }
 
 manygrep_status read_fully_at(int descriptor, uint64_t position, uint8_t *bytes, size_t capacity,

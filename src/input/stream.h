@@ -2,8 +2,7 @@
 #ifndef INPUT_STREAM_H
 #define INPUT_STREAM_H
 
-#include "base/portable.h"
-#include "base/status.h"
+#include "input/loan.h"
 
 enum {
     WAIT_FOREVER = -1
@@ -16,12 +15,15 @@ struct patience {
     unsigned late_reads; /* made after the time was up */
 };
 
-/* The caller's memory, and what a read has put there. No bytes and no end: patience ran out. */
+/* The caller's memory, and what a read has put there. No bytes, no loan and no end: patience ran out. */
 struct delivery {
     uint8_t *bytes;
     size_t capacity; /* at least 1 */
     size_t size;     /* 0 before the read */
     bool ended;      /* no more will follow these */
+
+    bool takes_loan;   /* the caller would rather borrow text that has been decoded ahead */
+    struct loan *loan; /* in place of bytes. The caller is its one holder. */
 };
 
 struct stream {
@@ -32,11 +34,16 @@ struct stream {
     void (*close)(struct stream *stream);
 
     uint64_t bytes_read; /* kept up only by the bottom layer */
+    uint64_t file_size;  /* of a file that is read by position, from where the stream starts; else 0 */
 };
 
 /* Both return NULL when memory runs out. A `position` of -1 reads on from the descriptor's own. */
-struct stream *stream_of_descriptor(int descriptor, int64_t position);
+struct stream *stream_of_descriptor(int descriptor, int64_t position, uint64_t file_size);
 struct stream *stream_of_memory(const uint8_t *bytes, size_t size);
+
+/* For a stream with a `file_size`. The first may be called from any thread, and says whether it got all. */
+bool stream_read_at(const struct stream *stream, uint64_t position, uint8_t *bytes, size_t size);
+void stream_skip(struct stream *stream, uint64_t size);
 
 /* pread until `capacity` bytes or the end of the file. */
 manygrep_status read_fully_at(int descriptor, uint64_t position, uint8_t *bytes, size_t capacity,

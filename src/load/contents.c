@@ -3,6 +3,7 @@
 #include "load/contents.h"
 
 #include "base/threads.h"
+#include "input/decode/crew.h"
 #include "input/source.h"
 
 #include <errno.h>
@@ -81,19 +82,25 @@ static manygrep_status read_descriptor(const struct list_file *file, struct buff
     if (S_ISDIR(status.st_mode))
         return FAIL(MANYGREP_ERROR_IO, "%s; -f takes a file with one entry a line", strerror(EISDIR));
     const bool large = file->path && S_ISREG(status.st_mode) && (size_t)status.st_size > READ_SIZE;
-    atomic_int spare_threads = 0;
-    struct source_options reading = {.decode = file->decode, .position = -1, .spare_threads = &spare_threads};
+    struct crew crew;
+    struct source_options reading = {.decode = file->decode, .position = -1};
     if (large && (!file->decode || starts_plain(file->descriptor))) {
         const size_t start = bytes->size;
         TRY(read_in_parallel(file->threads, file->descriptor, (size_t)status.st_size, bytes, arrival));
         reading.decode = false;
         reading.position = (int64_t)(bytes->size - start);
     } else if (large) {
-        spare_threads = (int)threads_to_use(file->threads) - 1;
+        const unsigned threads = threads_to_use(file->threads);
+        crew_begin(&crew, threads > 1 ? threads : 0, 0);
+        reading = (struct source_options){true, 0, &crew, (uint64_t)status.st_size};
     }
     struct source *source;
-    TRY(source_open(file->descriptor, &reading, &source));
-    return read_source(source, bytes, arrival, format);
+    manygrep_status result = source_open(file->descriptor, &reading, &source);
+    if (result == MANYGREP_OK)
+        result = read_source(source, bytes, arrival, format);
+    if (reading.crew)
+        crew_end(&crew);
+    return result;
 }
 
 static manygrep_status read_memory(const struct list_file *file, struct buffer *bytes,

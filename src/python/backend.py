@@ -61,11 +61,10 @@ def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
 
 
 def run_make(build: str) -> None:
-    """NVCC, CUDA_ARCHS, CFLAGS and the like come from the environment. ISA-L is left out: few machines have it."""
+    """NVCC, CUDA_ARCHS, CFLAGS and the like come from the environment."""
     settings = [
         f"BUILD={build}",
         f"PYTHON={sys.executable}",
-        "ISAL=",
         f"LDFLAGS=-s {os.environ.get('LDFLAGS', '')}",
     ]
     # pip does not pass an outer make's job server on, so only its number of jobs is taken.

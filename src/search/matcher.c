@@ -20,7 +20,8 @@ manygrep_status matcher_space(struct matcher *matcher, struct space *space) {
         TRY(use_cpu(matcher));
         matcher->text = matcher->lane->text;
     }
-    *space = (struct space){matcher->text, matcher->on_gpu ? is_pinned : NULL, matcher->lane->engine};
+    *space = (struct space){matcher->text, matcher->on_gpu ? is_pinned : NULL, matcher->lane->engine,
+                            matcher->lane->engine->device};
     return MANYGREP_OK;
 }
 

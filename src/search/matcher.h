@@ -28,30 +28,33 @@ manygrep_status matcher_submit_to_gpu(struct matcher *matcher, const struct chun
                                       struct effort *effort);
 manygrep_status matcher_wait_for_gpu(struct matcher *matcher, struct answer *answer, struct effort *effort);
 
-/* As the engine's `submit` and `wait`. Both get the same chunk and outputs. They are inline because a call
+/* As the engine's `submit` and `wait`. Both get the same filling and outputs. They are inline because a call
  * costs a short text several percent. */
-PORTABLE manygrep_status matcher_submit(struct matcher *matcher, const struct chunk *chunk, unsigned outputs,
+PORTABLE manygrep_status matcher_submit(struct matcher *matcher, struct filling *filling, unsigned outputs,
                                         struct effort *effort) {
+    const struct chunk *chunk = &filling->chunk;
     if (matcher->on_gpu)
         TRY(matcher_submit_to_gpu(matcher, chunk, outputs, effort));
     if (matcher->on_gpu)
         return MANYGREP_OK;
+    if (chunk->on_device)
+        TRY(filling_move_to_host(filling));
     const double began = effort_begin(effort, "match");
     const manygrep_status status = matcher->lane->engine->submit(matcher->lane, chunk, outputs);
     effort->cpu_seconds += effort_end(effort, began);
     return status;
 }
 
-PORTABLE manygrep_status matcher_wait(struct matcher *matcher, const struct chunk *chunk, unsigned outputs,
+PORTABLE manygrep_status matcher_wait(struct matcher *matcher, struct filling *filling, unsigned outputs,
                                       struct answer *answer, struct effort *effort) {
     if (matcher->on_gpu) {
         TRY(matcher_wait_for_gpu(matcher, answer, effort));
         if (!matcher->on_gpu)
-            TRY(matcher_submit(matcher, chunk, outputs, effort));
+            TRY(matcher_submit(matcher, filling, outputs, effort));
     }
     if (!matcher->on_gpu)
         TRY(matcher->lane->engine->wait(matcher->lane, answer));
-    *(matcher->on_gpu ? &effort->gpu_bytes : &effort->cpu_bytes) += answer->to - chunk->from;
+    *(matcher->on_gpu ? &effort->gpu_bytes : &effort->cpu_bytes) += answer->to - filling->chunk.from;
     return MANYGREP_OK;
 }
 

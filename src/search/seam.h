@@ -11,7 +11,7 @@ struct seam {
     uint64_t offset;
     uint64_t lines;
     uint64_t resume;
-    bool line_open;
+    bool line_open; /* only where the text is on the host, as that of an input's last chunk always is */
     bool line_matched;
 };
 

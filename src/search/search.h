@@ -76,6 +76,7 @@ struct search {
     unsigned outputs;         /* enum output */
     enum line_ends line_ends; /* anything but LINES_NONE makes it a search by lines */
     bool decode;              /* gzip, zstd and UTF-16 from paths and descriptors */
+    enum text_use use;        /* what the consumer reads of a piece's bytes; the others may hold anything */
     bool on_caller;           /* `consume` runs only on the calling thread */
     uint64_t *tallies;        /* OUTPUT_TALLIES: one for each entry, added to, perhaps past an early stop */
 

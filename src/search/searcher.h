@@ -26,7 +26,8 @@ struct searcher_options {
 struct search_statistics {
     uint64_t inputs;
     uint64_t cpu_bytes, gpu_bytes;
-    uint64_t matches; /* returned or tallied */
+    uint64_t gpu_inflated; /* text */
+    uint64_t matches;      /* returned or tallied */
     uint64_t matched_lines;
     uint64_t overflows; /* chunks that took more than one round */
     unsigned threads;   /* that took part */
@@ -58,6 +59,11 @@ manygrep_status searcher_run_one(struct searcher *searcher, const struct search 
  *
  * The size of text from which the GPU is sure to pay, given the size of the list's files, or UNLIMITED. */
 uint64_t searcher_gpu_pays_from(const struct searcher_options *options, uint64_t list_size);
+
+/* A byte of gzip keeps the CPU about as busy as this many of that text. */
+enum {
+    GZIP_WEIGHT = 16
+};
 
 /* Starts CUDA on a new thread, for the caller to join, and returns whether it could. The options must outlive
  * the thread. */

@@ -16,7 +16,7 @@ static unsigned outputs_of(const struct step *step) {
 static manygrep_status submit(struct step *step, struct effort *effort) {
     const struct chunk *chunk = &step->filling.chunk;
     return owns_nothing(chunk) ? MANYGREP_OK
-                               : matcher_submit(&step->matcher, chunk, outputs_of(step), effort);
+                               : matcher_submit(&step->matcher, &step->filling, outputs_of(step), effort);
 }
 
 static void add_tallies(const struct step_context *context, const struct answer *answer,
@@ -45,7 +45,7 @@ static manygrep_status collect(struct step *step, struct effort *effort) {
         answer->to = chunk->to;
         return MANYGREP_OK;
     }
-    TRY(matcher_wait(&step->matcher, chunk, outputs, answer, effort));
+    TRY(matcher_wait(&step->matcher, &step->filling, outputs, answer, effort));
     step->results = LARGER(outputs & OUTPUT_ANY_RESULTS ? answer->result_count : 0,
                            outputs & OUTPUT_LINES ? answer->matched_count : 0);
     if (outputs & OUTPUT_TALLIES)

@@ -2,6 +2,7 @@
 
 import gzip
 import sys
+import zlib
 from pathlib import Path
 
 from packing import bgzf, gzip_members, named_gzip, pzstd, utf16, zstd, zstd_frames
@@ -10,6 +11,16 @@ WORDS = "a needle_1 ſtraße Ɐɐ \u212aelvin ключ 😀\r\n\ufeffneedle-a a
 TEXT = WORDS.encode() * 3
 ENTRIES = "\x01".join(["a", "needle", "STRAẞE", "ɐⱯ", "ключ", "abab", "ab" * 9, ""]).encode()
 MANY_ENTRIES = b"\x01".join(b"%dab" % (number * 37) for number in range(150))
+
+
+def flushed_gzip():
+    deflater = zlib.compressobj(wbits=31)
+    parts = (
+        deflater.compress(part) + deflater.flush(zlib.Z_BLOCK)
+        for part in (MANY_ENTRIES, TEXT, MANY_ENTRIES[::-1])
+    )
+    return b"".join(parts) + deflater.flush()
+
 
 ENCODED = [
     TEXT,
@@ -34,6 +45,7 @@ SEEDS = {
         for options in (0, 1, 2, 3, 4, 7, 8, 11, 24, 37)
         for entries in (ENTRIES, MANY_ENTRIES)
     ],
+    "inflate": [bytes([size]) + data[2:] for data in (*ENCODED[1:4], flushed_gzip()) for size in (0, 9, 255)],
     "lists": [bytes([bits, 9]) + b" a \r\n\xef\xbb\xbf\t\rb\n\n" + TEXT for bits in (0, 1, 2, 4, 0xF8, 0xFE)],
     "sources": [bytes([size, size]) + data for data in ENCODED for size in (0, 200)],
     "tables": [bytes([bits]) + table for table in TABLES for bits in (0, 2, 25)],

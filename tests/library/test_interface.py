@@ -142,7 +142,6 @@ def test_nothing_of_cuda_or_cpp_is_needed_to_run(build, name):
         "libgcc_s",
         "libz",
         "libzstd",
-        "libisal",
     }
 
 

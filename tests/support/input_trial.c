@@ -1,6 +1,8 @@
 /* Encoders built on zlib and libzstd, and a reader that checks the rules of a source. */
 #include "support/input_trial.h"
 
+#include "gpu/inflater.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -149,6 +151,29 @@ void writer_finish(struct writer *writer) {
         close(writer->ends[1]);
 }
 
+struct crew *crew_for_test(unsigned threads, size_t batch_size) {
+    struct crew *crew = malloc(sizeof *crew);
+    CHECK(crew);
+    crew_begin(crew, threads, batch_size);
+    if (check_engine() == MANYGREP_ENGINE_GPU) {
+        struct inflater *inflater;
+        CHECK_OK(gpu_inflater_create((const int[]){0}, 1, batch_size, &inflater));
+        CHECK(inflater);
+        crew_use_gpu(crew, inflater);
+    }
+    return crew;
+}
+
+void crew_free(struct crew *crew) {
+    CHECK_OK(failure_raise(&crew->gpu.failure));
+    CHECK_EQUAL(crew->cpu.free_count, crew->cpu.made_count);
+    CHECK_EQUAL(crew->gpu.free_count, crew->gpu.made_count);
+    CHECK_EQUAL(crew->frame_bytes + crew->decoders, 0);
+    crew_end(crew);
+    free((void *)crew->gpu.inflater);
+    free(crew);
+}
+
 struct route random_route(size_t size) {
     struct route route = {.carrier = (enum carrier)random_below(CARRIER_COUNT)};
     route.capacity = random_one_in(2) ? size / 20000 + random_between(1, 20) : random_between(1, 300 * KIB);
@@ -156,8 +181,7 @@ struct route random_route(size_t size) {
     return route;
 }
 
-static void read_source(struct source *source, struct route route, const atomic_int *spare,
-                        struct outcome *outcome) {
+static void read_source(struct source *source, struct route route, struct outcome *outcome) {
     static const int patiences[] = {WAIT_FOREVER, WAIT_FOREVER, 0, 1, 50};
     size_t capacity = route.capacity ? route.capacity : 256 * KIB;
     uint8_t *bytes = malloc(capacity); /* exact, so that AddressSanitizer sees a write past it */
@@ -173,9 +197,6 @@ static void read_source(struct source *source, struct route route, const atomic_
         CHECK(size > 0 || ended || status != MANYGREP_OK ||
               (patience != WAIT_FOREVER && route.carrier >= BY_PIPE));
         put_bytes(&outcome->text, bytes, size);
-        int taken = route.spare_threads - atomic_load(spare);
-        CHECK(taken <= route.spare_threads);
-        outcome->threads_taken = LARGER(outcome->threads_taken, taken);
     }
 
     /* The end, or the failure, stays. */
@@ -189,8 +210,8 @@ static void read_source(struct source *source, struct route route, const atomic_
 }
 
 struct outcome read_by(struct route route, const uint8_t *bytes, size_t size) {
-    atomic_int spare = route.spare_threads;
-    struct source_options options = {true, route.carrier == BY_PREAD ? 0 : -1, &spare};
+    struct source_options options = {true, route.carrier == BY_PREAD ? 0 : -1, route.crew,
+                                     route.carrier == BY_PREAD ? size : 0};
     struct writer writer = {
         .bytes = bytes, .size = size, .portion = route.portion ? route.portion : 64 * KIB};
     struct source *source;
@@ -204,9 +225,8 @@ struct outcome read_by(struct route route, const uint8_t *bytes, size_t size) {
         CHECK_OK(source_open(descriptor, &options, &source));
     }
     struct outcome outcome = {0};
-    read_source(source, route, &spare, &outcome);
+    read_source(source, route, &outcome);
     source_close(source);
-    CHECK_EQUAL(atomic_load(&spare), route.spare_threads);
     if (route.carrier >= BY_PIPE)
         writer_finish(&writer);
     else if (descriptor >= 0)

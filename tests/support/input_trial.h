@@ -3,17 +3,11 @@
 #ifndef TESTS_INPUT_TRIAL_H
 #define TESTS_INPUT_TRIAL_H
 
+#include "input/decode/crew.h"
 #include "input/source.h"
 #include "support/check.h"
 
 #include <pthread.h>
-
-/* ISA-L decodes up to three symbols at once, so it may withhold the last two bytes before a fault. */
-#ifdef HAVE_ISAL
-#define WITHHELD_BY_INFLATER 2
-#else
-#define WITHHELD_BY_INFLATER 0
-#endif
 
 #define PUT_LITERAL(buffer, literal) put_bytes(buffer, literal, sizeof(literal) - 1)
 
@@ -55,6 +49,12 @@ struct writer {
 int writer_start(struct writer *writer);
 void writer_finish(struct writer *writer);
 
+/* As from crew_begin. In a case for the GPU, it inflates there. */
+struct crew *crew_for_test(unsigned threads, size_t batch_size);
+
+/* Checks that the sources have given everything back. */
+void crew_free(struct crew *crew);
+
 enum carrier {
     BY_MEMORY,
     BY_PREAD,
@@ -66,9 +66,9 @@ enum carrier {
 
 struct route {
     enum carrier carrier;
-    size_t capacity; /* of each read; 0 is 256 KiB */
-    size_t portion;  /* of each write to a pipe; 0 is 64 KiB */
-    int spare_threads;
+    size_t capacity;   /* of each read; 0 is 256 KiB */
+    size_t portion;    /* of each write to a pipe; 0 is 64 KiB */
+    struct crew *crew; /* may be NULL */
 };
 
 /* A route that takes `size` bytes in a short time. */
@@ -78,7 +78,6 @@ struct outcome {
     struct buffer text;
     struct failure failure;
     enum format format;
-    int threads_taken; /* the most at any time */
 };
 
 /* Reads a source to its end or failure, and checks on the way what source.h promises. */

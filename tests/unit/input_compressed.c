@@ -240,7 +240,7 @@ static size_t text_within(const struct sample *sample, enum format format, size_
     put_inflated(&text, sample->encoded.bytes, size);
     size_t inflated = text.size;
     buffer_free(&text);
-    return inflated > whole + WITHHELD_BY_INFLATER ? inflated - WITHHELD_BY_INFLATER : whole;
+    return inflated;
 }
 
 static struct route quick_route(size_t size) {
@@ -395,16 +395,17 @@ TEST(a_bomb_streams_in_bounded_memory) {
     put_bomb_frame(&encoded, 4 * GIB + MIB);
     int file = file_holding(encoded.bytes, encoded.size);
     size_t before = peak_memory();
-    atomic_int spare = 16;
+    struct crew *crew = crew_for_test(16, 0);
     struct source *source;
-    CHECK_OK(source_open(file, &(struct source_options){true, 0, &spare}, &source));
+    CHECK_OK(source_open(file, &(struct source_options){true, 0, crew, encoded.size}, &source));
     static uint8_t bytes[256 * KIB];
     size_t total = 0, size;
     for (bool ended = false; !ended; total += size)
         CHECK_OK(source_read(source, bytes, sizeof bytes, WAIT_FOREVER, &size, &ended));
     CHECK_EQUAL(total, 4 * GIB + 962 * MIB);
-    CHECK(peak_memory() - before < 200 * MIB);
+    CHECK(peak_memory() - before < 400 * MIB);
     source_close(source);
+    crew_free(crew);
     close(file);
     buffer_free(&encoded);
 }

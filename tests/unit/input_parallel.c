@@ -13,7 +13,7 @@ static void free_archive(struct archive *archive) {
     buffer_free(&archive->encoded);
 }
 
-/* `mixed` adds what threads cannot take: ordinary gzip members and padding. */
+/* `mixed` adds ordinary gzip members and padding. */
 static struct archive make_archive(enum format format, size_t size, bool mixed) {
     struct archive archive = {0};
     put_prose(&archive.text, size);
@@ -39,64 +39,67 @@ static struct archive make_archive(enum format format, size_t size, bool mixed) 
 static struct route threaded_route(size_t size) {
     struct route route = random_route(size);
     route.carrier = (enum carrier)random_between(BY_PREAD, BY_NONBLOCKING_PIPE);
-    route.spare_threads = (int)random_between(1, 5);
+    route.crew = crew_for_test((unsigned)random_between(1, 5), random_one_in(2) ? 0 : 50 * KIB);
     return route;
 }
 
-static void check_whole(const struct archive *archive, struct route route, int least_threads) {
+/* Frees the route's crew, and returns how many threads it has started. */
+static unsigned check_whole(const struct archive *archive, struct route route) {
     struct outcome outcome = read_by(route, archive->encoded.bytes, archive->encoded.size);
     CHECK_OK(failure_raise(&outcome.failure));
     CHECK_BYTES(outcome.text.bytes, outcome.text.size, archive->text.bytes, archive->text.size);
-    CHECK(outcome.threads_taken >= least_threads);
     buffer_free(&outcome.text);
+    const unsigned threads = route.crew->thread_count;
+    CHECK(threads <= route.crew->most_threads);
+    crew_free(route.crew);
+    return threads;
 }
 
 TEST(threads_give_the_text_in_order) {
     for (unsigned round = 0; round < 2 * check_rounds(3); round++) {
         struct archive archive = make_archive(round % 2 ? FORMAT_GZIP : FORMAT_ZSTD, 4 * MIB, round % 4 == 3);
-        check_whole(&archive, (struct route){.carrier = BY_PREAD, .spare_threads = 100}, 1);
+        CHECK(check_whole(&archive, (struct route){.carrier = BY_PREAD, .crew = crew_for_test(100, 0)}) > 0);
         for (int i = 0; i < 3; i++)
-            check_whole(&archive, threaded_route(archive.text.size), 0);
+            check_whole(&archive, threaded_route(archive.text.size));
         free_archive(&archive);
     }
 }
 
-/* A unit that was measured wrongly would still be decoded, serially, but the threads would be gone. */
-TEST(sound_data_keeps_its_threads_to_the_end) {
+/* A unit that was measured wrongly would still be decoded, but serially, and so not be lent. */
+TEST(sound_data_is_decoded_ahead_to_the_end) {
     for (unsigned round = 0; round < 2 * check_rounds(2); round++) {
         struct archive archive = make_archive(round % 2 ? FORMAT_GZIP : FORMAT_ZSTD, 6 * MIB, false);
         int file = file_holding(archive.encoded.bytes, archive.encoded.size);
-        atomic_int spare = 2;
+        struct crew *crew = crew_for_test(2, 0);
         struct source *source;
-        struct buffer text = {0};
-        CHECK_OK(source_open(file, &(struct source_options){true, 0, &spare}, &source));
-        CHECK_OK(source_read_checked(source, &text, GIB, NULL, NULL));
-        CHECK_BYTES(text.bytes, text.size, archive.text.bytes, archive.text.size);
-        CHECK_EQUAL(atomic_load(&spare), 0);
+        static uint8_t bytes[64 * KIB];
+        CHECK_OK(source_open(file, &(struct source_options){true, 0, crew, archive.encoded.size}, &source));
+        for (size_t at = 0; at < archive.text.size;) {
+            struct delivery delivery = {bytes, sizeof bytes, .takes_loan = true};
+            CHECK_OK(source_deliver(source, &delivery, WAIT_FOREVER));
+            CHECK(delivery.loan || (delivery.size > 0 && at < MIB));
+            at += delivery.loan ? delivery.loan->size : delivery.size;
+            loan_return(delivery.loan);
+        }
         source_close(source);
-        CHECK_EQUAL(atomic_load(&spare), 2);
+        crew_free(crew);
         close(file);
-        buffer_free(&text);
         free_archive(&archive);
     }
 }
 
-TEST(one_unit_takes_no_thread) {
-    struct archive archive = {0};
-    put_prose(&archive.text, 2 * MIB);
+TEST(a_small_file_or_one_frame_takes_no_thread) {
     for (int use_zstd = 0; use_zstd < 2; use_zstd++) {
-        archive.encoded.size = 0;
+        struct archive archive = {0};
+        put_prose(&archive.text, use_zstd ? 2 * MIB : 200 * KIB);
         if (use_zstd)
             put_zstd(&archive.encoded, archive.text.bytes, archive.text.size, (struct zstd_style){0});
         else
             put_gzip(&archive.encoded, archive.text.bytes, archive.text.size);
-        struct route route = {.carrier = BY_PREAD, .spare_threads = 4};
-        struct outcome outcome = read_by(route, archive.encoded.bytes, archive.encoded.size);
-        CHECK_EQUAL(outcome.text.size, archive.text.size);
-        CHECK_EQUAL(outcome.threads_taken, 0);
-        buffer_free(&outcome.text);
+        CHECK_EQUAL(check_whole(&archive, (struct route){.carrier = BY_PREAD, .crew = crew_for_test(4, 0)}),
+                    0);
+        free_archive(&archive);
     }
-    free_archive(&archive);
 }
 
 static void check_as_serial(const uint8_t *bytes, size_t size) {
@@ -105,9 +108,8 @@ static void check_as_serial(const uint8_t *bytes, size_t size) {
     struct outcome threaded = read_by(route, bytes, size);
     CHECK_STATUS(failure_raise(&threaded.failure), serial.failure.status);
     CHECK_CONTAINS(threaded.failure.message, serial.failure.message);
-    size_t common = SMALLER(threaded.text.size, serial.text.size);
-    CHECK_BYTES(threaded.text.bytes, common, serial.text.bytes, common);
-    CHECK(LARGER(threaded.text.size, serial.text.size) - common <= WITHHELD_BY_INFLATER);
+    CHECK_BYTES(threaded.text.bytes, threaded.text.size, serial.text.bytes, serial.text.size);
+    crew_free(route.crew);
     buffer_free(&serial.text);
     buffer_free(&threaded.text);
 }
@@ -147,7 +149,7 @@ TEST(a_bgzf_block_with_a_false_size_is_still_gzip) {
     for (unsigned round = 0; round < check_rounds(12); round++) {
         uint16_t stated = (uint16_t)random_word();
         memcpy(archive.encoded.bytes + start + 16, &stated, sizeof stated);
-        check_whole(&archive, threaded_route(archive.text.size), 0);
+        check_whole(&archive, threaded_route(archive.text.size));
     }
     free_archive(&archive);
 }
@@ -158,7 +160,7 @@ TEST(nested_layers_share_the_threads) {
     archive.encoded = (struct buffer){0};
     put_bgzf(&archive.encoded, inner.bytes, inner.size, 60000);
     for (unsigned round = 0; round < check_rounds(4); round++)
-        check_whole(&archive, threaded_route(archive.text.size), 0);
+        check_whole(&archive, threaded_route(archive.text.size));
     buffer_free(&inner);
     free_archive(&archive);
 }
@@ -174,9 +176,9 @@ TEST(a_quiet_pipe_holds_back_neither_text_nor_closing) {
                             .size = archive.encoded.size - end_block - trailer / 2,
                             .portion = 64 * KIB,
                             .leaves_open = true};
-    atomic_int spare = 3;
+    struct crew *crew = crew_for_test(3, 0);
     struct source *source;
-    CHECK_OK(source_open(writer_start(&writer), &(struct source_options){true, -1, &spare}, &source));
+    CHECK_OK(source_open(writer_start(&writer), &(struct source_options){true, -1, crew, 0}, &source));
     static uint8_t bytes[100000];
     size_t size;
     bool ended;
@@ -186,7 +188,7 @@ TEST(a_quiet_pipe_holds_back_neither_text_nor_closing) {
         CHECK_BYTES(bytes, size, archive.text.bytes + at, size);
     }
     source_close(source);
-    CHECK_EQUAL(atomic_load(&spare), 3);
+    crew_free(crew);
     writer_finish(&writer);
     free_archive(&archive);
 }
@@ -194,7 +196,7 @@ TEST(a_quiet_pipe_holds_back_neither_text_nor_closing) {
 struct reader {
     pthread_t thread;
     int file;
-    atomic_int *spare;
+    struct crew *crew;
     size_t limit;
     struct buffer text;
     manygrep_status status;
@@ -203,7 +205,7 @@ struct reader {
 static void *read_up_to_limit(void *argument) {
     struct reader *reader = argument;
     struct source *source;
-    reader->status = source_open(reader->file, &(struct source_options){true, 0, reader->spare}, &source);
+    reader->status = source_open(reader->file, &(struct source_options){true, 0, reader->crew, 0}, &source);
     if (reader->status == MANYGREP_OK)
         reader->status = source_read_checked(source, &reader->text, reader->limit, NULL, NULL);
     source_close(source);
@@ -213,11 +215,11 @@ static void *read_up_to_limit(void *argument) {
 TEST(sources_share_the_threads_and_may_close_early) {
     struct archive archive = make_archive(FORMAT_ZSTD, 8 * MIB, false);
     int file = file_holding(archive.encoded.bytes, archive.encoded.size);
-    atomic_int spare = 3;
+    struct crew *crew = crew_for_test(3, 0);
     for (unsigned round = 0; round < check_rounds(4); round++) {
         struct reader readers[4];
         for (size_t i = 0; i < COUNT_OF(readers); i++) {
-            readers[i] = (struct reader){.file = file, .spare = &spare, .limit = random_below(8 * MIB)};
+            readers[i] = (struct reader){.file = file, .crew = crew, .limit = random_below(8 * MIB)};
             CHECK_EQUAL(pthread_create(&readers[i].thread, NULL, read_up_to_limit, &readers[i]), 0);
         }
         for (size_t i = 0; i < COUNT_OF(readers); i++) {
@@ -226,8 +228,8 @@ TEST(sources_share_the_threads_and_may_close_early) {
             CHECK_BYTES(readers[i].text.bytes, readers[i].text.size, archive.text.bytes, readers[i].limit);
             buffer_free(&readers[i].text);
         }
-        CHECK_EQUAL(atomic_load(&spare), 3);
     }
+    crew_free(crew);
     close(file);
     free_archive(&archive);
 }

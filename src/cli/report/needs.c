@@ -17,13 +17,16 @@ struct selection_options selection_needed(const struct options *options) {
     };
 }
 
+static bool prints_context(const struct options *options) {
+    return options->passthru || options->before > 0 || options->after > 0;
+}
+
 /* The matches that a printer shows or replaces. */
 static unsigned matches_needed(const struct style *style) {
     const struct options *options = style->options;
     if (options->overlap)
         return OUTPUT_ALL;
-    const bool prints_matched_lines =
-        !options->invert || options->passthru || options->before > 0 || options->after > 0;
+    const bool prints_matched_lines = !options->invert || prints_context(options);
     return prints_matched_lines && (options->only_matching || options->replaces || style->colored)
                ? OUTPUT_LONGEST
                : 0;
@@ -33,6 +36,12 @@ unsigned outputs_needed(const struct style *style, const struct selection_option
     if (shows_tallies(style->options))
         return OUTPUT_TALLIES;
     return selection_outputs(selecting) | (selecting->show ? matches_needed(style) : 0);
+}
+
+enum text_use text_needed(const struct options *options, const struct selection_options *selecting) {
+    if (shows_tallies(options) || selection_outputs(selecting) == OUTPUT_COUNT)
+        return USES_NO_TEXT;
+    return options->invert || prints_context(options) ? USES_ALL_TEXT : USES_MATCHED_LINES;
 }
 
 bool order_is_needed(const struct options *options) {

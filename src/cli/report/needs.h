@@ -13,6 +13,7 @@ struct selection_options selection_needed(const struct options *options);
 
 /* What the engines must tell: bits of enum output. */
 unsigned outputs_needed(const struct style *style, const struct selection_options *selecting);
+enum text_use text_needed(const struct options *options, const struct selection_options *selecting);
 
 /* Whether the printing of a line depends on other lines, so that no piece can be prepared. */
 bool order_is_needed(const struct options *options);

@@ -25,6 +25,7 @@ static struct search describe_search(struct report *report) {
         .outputs = outputs_needed(&report->style, &report->selecting),
         .line_ends = selection_line_ends(&report->selecting),
         .decode = !options->strict,
+        .use = text_needed(options, &report->selecting),
         .consumer =
             {
                 .context = report,

@@ -1,6 +1,6 @@
 /* The estimates behind the choice of engine. Both the CPU and the GPU are bound by the slowest of their
  * stages, so each estimate is the largest of a few times: reading, the work of all threads, and for a GPU its
- * link. */
+ * link. Inflating gzip counts only for the CPU, since a GPU does it at the speed of that link. */
 #include "search/schedule/choice.h"
 
 #include "cpu/engine.h"
@@ -9,9 +9,23 @@
 
 #include <stdio.h>
 
+/* Text that the host goes through is better left in small chunks, for many workers. */
+bool wants_wide_slot(const struct searcher *searcher, const struct reader *reader) {
+    return reader->device != ON_HOST && searcher->run->reading.use != USES_ALL_TEXT;
+}
+
+/* An input waits for a wide slot only if that holds up no other, and chunks of its own will free theirs. */
+static unsigned least_width(const struct searcher *searcher, const struct track *track) {
+    const bool may_wait = track->first && !track->next_listed && !searcher->run->opening.unopened;
+    return may_wait && wants_wide_slot(searcher, &track->reader) ? searcher->engines.gpus.pool.widest / 2 + 1
+                                                                 : 1;
+}
+
 struct slot *choose_slot(const struct searcher *searcher, const struct track *track, unsigned worker_index) {
     const struct gpus *gpus = &searcher->engines.gpus;
     const bool is_small = track && track->reader.size > 0 && track->reader.size < LEAST_GPU_INPUT;
+    if (gpus->state == GPU_READY && track && track->reader.device != ON_HOST)
+        return pool_find_widest(&gpus->pool, track->reader.device, least_width(searcher, track));
     /* The CPU does not help a GPU that is busy: its slow chunks would hold up the order. */
     if (gpus->state == GPU_READY &&
         (!is_small || !searcher->engines.cpu || searcher->setup.options.eager_gpu))
@@ -26,6 +40,12 @@ struct outlook {
     double readers; /* workers that can read them at once */
 };
 
+static uint64_t guess_text_size(const struct reader *reader) {
+    if (reader->stored_read < EXPANSION_SHOWS_FROM)
+        return reader->stored_size * DECODED_PER_BYTE;
+    return (uint64_t)((double)reader->stored_size / (double)reader->stored_read * (double)reader->position);
+}
+
 /* What is not known is taken to go on for as long again as it has lasted. */
 static struct outlook look_out(const struct searcher *searcher) {
     const struct run *run = searcher->run;
@@ -35,7 +55,7 @@ static struct outlook look_out(const struct searcher *searcher) {
     bool open_ended = !run->inputs.listed_all;
     for (const struct track *track = run->opening.open; track; track = track->next_listed) {
         const bool is_sized = track->reader.size > 0;
-        const uint64_t size = is_sized ? track->reader.size : track->reader.stored_size * DECODED_PER_BYTE;
+        const uint64_t size = is_sized ? track->reader.size : guess_text_size(&track->reader);
         bytes += (double)(size - SMALLER(track->reader.position, size));
         readers += is_sized ? searcher->setup.options.threads : 1;
         open_ended |= !is_sized && track->reader.position >= size;
@@ -51,14 +71,15 @@ static bool gpu_would_pay(const struct searcher *searcher) {
         (effort->read_seconds + effort->cpu_seconds + effort->consume_seconds) / outlook.readers;
     const double recurring = spent / (spent + WARM_UP_SECONDS);
     const double scale = recurring * outlook.bytes / (double)LARGER(effort->cpu_bytes, 1);
-    const double reading = scale * effort->read_seconds / outlook.readers;
-    const double other_work =
-        scale * (effort->read_seconds + effort->consume_seconds) / searcher->setup.options.threads;
+    const double threads = searcher->setup.options.threads;
+    const double reading = scale * effort->read_seconds, inflating = scale * effort->inflate_seconds;
+    const double other_work = reading + scale * effort->consume_seconds;
     const double link =
         outlook.bytes / (LINK_BYTES_PER_SECOND * LARGER(searcher->setup.options.device_count, 1));
     const double on_cpu =
-        LARGER(reading, other_work + scale * effort->cpu_seconds / searcher->setup.options.threads);
-    const double on_gpu = LARGER(LARGER(reading, other_work), link);
+        LARGER(reading / outlook.readers, (other_work + scale * effort->cpu_seconds) / threads);
+    const double on_gpu =
+        LARGER(LARGER((reading - inflating) / outlook.readers, (other_work - inflating) / threads), link);
     const double start = GPU_START_SECONDS + GPU_SECONDS_PER_ENTRY * (double)searcher->setup.list->count;
     return on_cpu > start && (on_cpu - start) * (1 - on_gpu / on_cpu) > GPU_EXIT_SECONDS;
 }
@@ -72,9 +93,10 @@ void weigh_gpu(struct searcher *searcher) {
     if (searcher->setup.options.engine != MANYGREP_ENGINE_AUTO || gpus->state != GPU_OFF)
         return;
     if (!searcher->setup.options.eager_gpu) {
-        if (searcher->effort.cpu_seconds < gpus->weighed_at + WEIGHING_SECONDS)
+        const double seconds = searcher->effort.cpu_seconds + searcher->effort.inflate_seconds;
+        if (seconds < gpus->weighed_at + WEIGHING_SECONDS)
             return;
-        gpus->weighed_at = searcher->effort.cpu_seconds;
+        gpus->weighed_at = seconds;
         if (!gpu_would_pay(searcher))
             return;
     }

@@ -6,6 +6,8 @@
 
 #include "search/schedule/state.h"
 
+bool wants_wide_slot(const struct searcher *searcher, const struct reader *reader);
+
 /* A free slot of the engine that should search a track, or small files if `track` is NULL. May be NULL. */
 struct slot *choose_slot(const struct searcher *searcher, const struct track *track, unsigned worker_index);
 

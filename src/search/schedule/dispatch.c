@@ -40,6 +40,11 @@ static bool may_read(const struct run *run, const struct track *track) {
     return !is_held_back(run, track);
 }
 
+struct slot *slot_to_read_on(const struct searcher *searcher, const struct track *track) {
+    const struct run *run = searcher->run;
+    return !run->steps.stopping && may_read(run, track) ? choose_slot(searcher, track, 0) : NULL;
+}
+
 /* Listing may need a descriptor for a folder. Where there is just one, it takes turns with the files. */
 static bool is_short_of_descriptors(const struct run *run) {
     return run->opening.most_descriptors == 1 && (run->inputs.listing || run->opening.descriptors > 0);
@@ -90,6 +95,8 @@ struct job next_job(const struct searcher *searcher, unsigned worker_index) {
     struct job job = job_on_answers(run, worker_index);
     if (job.kind)
         return job;
+    if (run->unsearched.first)
+        return (struct job){.kind = &job_search};
     /* With this many behind it, the oldest request is most likely answered already. */
     if (run->submitted.count > 1 && run->submitted.count > searcher->engines.gpus.pool.count / 4)
         return (struct job){.kind = &job_collect};

@@ -5,6 +5,10 @@
 #include "cpu/engine.h"
 #include "gpu/devices.h"
 #include "gpu/engine.h"
+#include "gpu/inflater.h"
+#include "search/schedule/tuning.h"
+
+#include <stdlib.h>
 
 static unsigned devices_wanted(const struct searcher_options *options) {
     return LARGER(options->device_count, 1);
@@ -14,7 +18,14 @@ static int device_at(const struct searcher_options *options, unsigned index) {
     return options->device_count ? options->devices[index] : -1;
 }
 
+/* Batches of gzip follow a size that is given for chunks. */
+static size_t batch_limit(const struct searcher_options *options) {
+    return options->chunk_size ? LARGER(options->chunk_size, LEAST_CHUNK) : 0;
+}
+
 static void release_gpus(struct gpus *gpus) {
+    free(gpus->inflater);
+    gpus->inflater = NULL;
     pool_free(&gpus->pool);
     for (; gpus->count > 0; gpus->count--)
         gpus->engines[gpus->count - 1]->release(gpus->engines[gpus->count - 1]);
@@ -31,16 +42,34 @@ static manygrep_status make_gpu_pool(const struct engines *engines, struct gpus 
     const unsigned lanes_each = sizes.lanes;
     sizes.lanes *= gpus->count;
     TRY(pool_create(&gpus->pool, engines->setup, &sizes, engines->cpu, engines->cpu_pool.count));
+    gpus->pool.stride = gpus->count;
+    gpus->pool.widest =
+        engines->setup->options.chunk_size ? 1 : SMALLER(divide_up(lanes_each, 2), WIDEST_CHUNK);
     for (unsigned device = 0; device < gpus->count; device++) {
         struct engine *engine = gpus->engines[device];
         for (unsigned lane = 0; lane < lanes_each; lane++) {
-            struct matcher *matcher = &gpus->pool.slots[lane * gpus->count + device].step.matcher;
+            struct slot *slot = &gpus->pool.slots[lane * gpus->count + device];
+            struct matcher *matcher = &slot->step.matcher;
+            slot->device = engine->device;
             TRY(engine->lane(engine, lane, &matcher->lane));
             matcher->text = matcher->lane->text;
             matcher->on_gpu = true;
         }
     }
     return MANYGREP_OK;
+}
+
+static manygrep_status make_inflater(const struct engines *engines, struct gpus *gpus) {
+    int devices[MOST_DEVICES];
+    for (unsigned i = 0; i < gpus->count; i++)
+        devices[i] = gpus->engines[i]->device;
+    return gpu_inflater_create(devices, gpus->count, batch_limit(&engines->setup->options), &gpus->inflater);
+}
+
+static void use_gpus(struct engines *engines) {
+    engines->gpus.state = GPU_READY;
+    if (engines->gpus.inflater)
+        crew_use_gpu(&engines->crew, engines->gpus.inflater);
 }
 
 /* Without the lock: nothing else touches the engines or their pool before they are GPU_READY. */
@@ -54,6 +83,8 @@ static manygrep_status start_gpus(struct engines *engines) {
     } while (status == MANYGREP_OK && ++gpus->count < devices_wanted(&engines->setup->options));
     if (status == MANYGREP_OK)
         status = make_gpu_pool(engines, gpus);
+    if (status == MANYGREP_OK)
+        status = make_inflater(engines, gpus);
     if (status != MANYGREP_OK) {
         struct failure failure = {0};
         failure_keep(&failure, status);
@@ -78,7 +109,7 @@ static void *run_starter(void *argument) {
     pthread_mutex_lock(engines->lock);
     engines->gpus.start_seconds = seconds_now() - began;
     if (failure.status == MANYGREP_OK)
-        engines->gpus.state = GPU_READY;
+        use_gpus(engines);
     else
         engines_heed(engines, &failure);
     pthread_mutex_unlock(engines->lock);
@@ -99,6 +130,7 @@ void engines_heed(struct engines *engines, struct failure *failure) {
         gpus->notice_due = gpus->state == GPU_READY || failure->status != MANYGREP_ERROR_NO_GPU;
         gpus->state = GPU_GIVEN_UP;
         gpus->failure = *failure;
+        crew_leave_gpu(&engines->crew);
     }
     failure->status = MANYGREP_OK;
 }
@@ -116,11 +148,14 @@ bool searcher_warm_up(const struct searcher_options *options, pthread_t *thread)
 /* The CPU engine has a lane for each of its own slots, and after those one for each slot of the GPUs. */
 manygrep_status engines_create(struct engines *engines, const struct setup *setup, pthread_mutex_t *lock) {
     *engines = (struct engines){.setup = setup, .lock = lock};
+    /* A lone decoder leaves the workers idle, so the crew may have as many threads again. */
+    crew_begin(&engines->crew, setup->options.threads > 1 ? setup->options.threads : 0,
+               batch_limit(&setup->options));
     if (setup->options.engine == MANYGREP_ENGINE_GPU) {
         const double began = seconds_now();
         TRY(start_gpus(engines));
         engines->gpus.start_seconds = seconds_now() - began;
-        engines->gpus.state = GPU_READY;
+        use_gpus(engines);
         return MANYGREP_OK;
     }
     const struct engine_sizes own = engine_sizes_for(setup, false);
@@ -138,6 +173,7 @@ void engines_free(struct engines *engines) {
         pthread_mutex_unlock(engines->lock);
         pthread_join(engines->gpus.starter, NULL);
     }
+    crew_end(&engines->crew);
     release_gpus(&engines->gpus);
     pool_free(&engines->cpu_pool);
     if (engines->cpu)

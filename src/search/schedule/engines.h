@@ -1,9 +1,10 @@
 /* A searcher's engines, with their slots. The CPU's is there from the start. Under MANYGREP_ENGINE_AUTO the
  * GPUs come up on a thread of their own, while the CPU searches on, and are given up for good if one of them
- * fails. */
+ * fails. The crew that decodes ahead of the readers is here too, since it uses the GPUs for as long. */
 #ifndef SCHEDULE_ENGINES_H
 #define SCHEDULE_ENGINES_H
 
+#include "input/decode/crew.h"
 #include "search/schedule/slots.h"
 
 enum gpu_state {
@@ -15,14 +16,15 @@ enum gpu_state {
 
 struct gpus {
     enum gpu_state state;
-    struct engine *engines[MOST_DEVICES]; /* these three are the starter's until GPU_READY */
+    struct engine *engines[MOST_DEVICES]; /* these four are the starter's until GPU_READY */
     unsigned count;
     struct pool pool;
+    struct inflater *inflater; /* NULL if there is no room for one */
 
     pthread_t starter;
     bool has_starter;
     double start_seconds;
-    double weighed_at; /* in the searcher's `cpu_seconds` */
+    double weighed_at; /* in seconds of matching and inflating on the CPU */
     struct failure failure;
     bool notice_due;
 };
@@ -35,6 +37,7 @@ struct engines {
     struct engine *cpu; /* NULL under MANYGREP_ENGINE_GPU */
     struct pool cpu_pool;
     struct gpus gpus;
+    struct crew crew; /* has a lock of its own, which may be taken under the searcher's */
 };
 
 /* Both without the lock. Free the engines after a failure too. */

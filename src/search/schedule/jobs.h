@@ -34,11 +34,11 @@ struct job_kind {
 };
 
 /* In the order in which an input meets them. */
-extern const struct job_kind job_list;                 /* inputs.c */
-extern const struct job_kind job_open;                 /* open.c */
-extern const struct job_kind job_read, job_collect;    /* read.c */
-extern const struct job_kind job_prepare, job_deliver; /* order.c */
-extern const struct job_kind job_close, job_finish;    /* inputs.c */
+extern const struct job_kind job_list;                          /* inputs.c */
+extern const struct job_kind job_open;                          /* open.c */
+extern const struct job_kind job_read, job_search, job_collect; /* read.c */
+extern const struct job_kind job_prepare, job_deliver;          /* order.c */
+extern const struct job_kind job_close, job_finish;             /* inputs.c */
 
 /* Out of turn, both in inputs.c: telling the consumer that the GPU is lost, and ending the inputs of a search
  * that has stopped. */
@@ -52,6 +52,9 @@ void free_finished_tracks(struct run *run);
 
 /* order.c: joins the track's answered chunks for as long as they come in order. */
 void track_join(struct searcher *searcher, struct track *track);
+
+/* dispatch.c: the slot for a track's next chunk, or NULL if that may not be read now. */
+struct slot *slot_to_read_on(const struct searcher *searcher, const struct track *track);
 
 /* dispatch.c: the most urgent job for a worker, where 0 is the caller. It changes nothing, so it also tells
  * whether another worker would find work. */

@@ -1,9 +1,9 @@
-/* Opening inputs, and the policy for small files. A chunk for each small file would cost more in locks and
- * launches than in searching. So one job opens several inputs in a row, and reads them one behind the other
- * into its slot for as long as they are small files. It stops at the first that is not, and leaves that to
- * the jobs of reading. Then it takes the pack through all stages itself. */
+/* Opening inputs. One job opens several in a row, and packs them into its slot for as long as they are small
+ * files. It stops at the first that is not, and leaves that to the jobs of reading. Then it takes the pack
+ * through all stages itself. */
 #include "search/schedule/choice.h"
 #include "search/schedule/jobs.h"
+#include "search/schedule/pack.h"
 #include "search/schedule/tuning.h"
 
 /* The job's tracks are linked by `next_listed`. The first `done` of them have failed, are empty or are
@@ -33,37 +33,14 @@ static void begin_open(struct searcher *searcher, struct job *job) {
     job->opening.may_defer = opening->most_descriptors > 1;
     opening->descriptors++;
     opening->jobs++;
-    slot_take(job->slot);
-}
-
-static bool can_pack(const struct search *search, const struct slot *slot, const struct reader *reader) {
-    return reader->is_whole && search->line_ends != LINES_NONE && !search->on_caller &&
-           reader->size <= slot->pool->most_span;
-}
-
-static bool has_room(const struct slot *slot) {
-    const size_t size = slot->step.filling.chunk.size;
-    return size < slot->pool->most_span && slot->pool->text_size - size > HEAD_SIZE;
-}
-
-/* Adds the file that was read to `bytes`, the end of the pack. */
-static struct part *pack(struct chunk *chunk, struct track *track, uint8_t *bytes) {
-    struct part *part = &track->packed;
-    const size_t size = track->reader.size;
-    reader_take_whole(&track->reader, bytes);
-    part->course = &track->course;
-    part->start = chunk->size;
-    part->end = chunk->to = chunk->size += (uint32_t)end_last_line(bytes, size, chunk->line_ends);
-    part->terminator_added = part->end - part->start > size;
-    return part;
+    slot_take(job->slot, opening->is_bundling ? SMALLER(slot_free_width(job->slot), BUNDLE_WIDTH) : 1);
 }
 
 /* Returns whether the track needs no job of reading, and is not to be opened again later. */
-static bool open_track(struct run *run, struct job *job, struct track *track, struct part ***end) {
+static bool open_track(struct run *run, struct job *job, struct track *track) {
     struct reader *reader = &track->reader;
-    struct step *step = &job->slot->step;
-    uint8_t *bytes = step->matcher.text + step->filling.chunk.size;
-    const manygrep_status status = reader_open(reader, track->course.input, &run->reading, bytes);
+    const manygrep_status status =
+        reader_open(reader, track->course.input, &run->reading, pack_end(job->slot));
     if (reader->lacks_descriptor && job->opening.may_defer)
         return false;
     failure_keep(&track->course.failure, status);
@@ -71,29 +48,18 @@ static bool open_track(struct run *run, struct job *job, struct track *track, st
         return true;
     if (reader->state == READER_OVER)
         return track->course.input->ended = true;
-    if (!can_pack(run->steps.search, job->slot, reader))
-        return false;
-    **end = pack(&step->filling.chunk, track, bytes);
-    *end = &track->packed.next;
-    return true;
+    return pack_add(job->slot, run, track);
 }
 
 static manygrep_status open_tracks(struct searcher *searcher, struct job *job, struct effort *effort) {
     struct run *run = searcher->run;
-    struct step *step = &job->slot->step;
-    struct space space = {0};
-    const manygrep_status status = matcher_space(&step->matcher, &space);
-    step_begin(step, &run->steps, NULL, true);
-    step->filling.chunk = (struct chunk){.bytes = space.bytes, .line_ends = run->reading.line_ends};
-    filling_begin(&step->filling);
-    TRY(status);
+    TRY(pack_begin(job->slot, run));
 
     const double began = effort_begin(effort, "open");
-    struct part **end = &step->parts;
-    for (struct track *track = job->track; track && has_room(job->slot) && !run->steps.stopping;
+    for (struct track *track = job->track; track && pack_has_room(job->slot) && !run->steps.stopping;
          track = track->next_listed) {
         job->opening.tried++;
-        if (!open_track(run, job, track, &end))
+        if (!open_track(run, job, track))
             break;
         job->opening.done++;
     }
@@ -128,21 +94,33 @@ static void start_reading(struct openings *opening, struct track *track) {
     track->counts_descriptor = track->reader.holds_descriptor && !track->reader.is_pipe;
     opening->descriptors += track->counts_descriptor;
     opening->count++;
-    opening->bytes += track->reader.stored_size;
+    const bool is_encoded = format_is_decoded(track->course.input->format);
+    opening->bytes += track->reader.stored_size * (is_encoded ? DECODED_PER_BYTE : 1);
 }
 
 static manygrep_status search_pack(struct searcher *searcher, struct job *job, struct effort *effort) {
-    (void)searcher;
-    return step_run(&job->slot->step, STAGE_DONE, effort);
+    struct slot *slot = job->slot;
+    if (slot->bundle.batch) {
+        const double began = effort_begin(effort, "inflate");
+        pack_inflate(slot, searcher->run, job->track, job->opening.done);
+        effort->read_seconds += effort_end(effort, began);
+    }
+    return slot->step.parts ? step_run(&slot->step, STAGE_DONE, effort) : MANYGREP_OK;
 }
 
 /* In a search that is stopping, the tracks stay as they are, to be abandoned. */
 static const struct job_kind *end_pack(struct searcher *searcher, struct job *job) {
     struct run *run = searcher->run;
-    struct track *track = job->track;
-    for (unsigned i = 0; i < job->opening.done && !run->steps.stopping; i++, track = track->next_listed) {
+    struct track *next = job->track;
+    for (unsigned i = 0; i < job->opening.done && !run->steps.stopping; i++) {
+        struct track *track = next;
+        next = track->next_listed;
         track_count_backlog(run, track);
-        track->done = true;
+        track->done = !(track->bundled && track->goes_alone);
+        track->bundled = NULL;
+        track->next_listed = NULL;
+        if (!track->done)
+            hand_back(&run->opening, track);
     }
     if (job->slot->step.parts) {
         engines_heed(&searcher->engines, &job->slot->step.matcher.gpu_failure);
@@ -159,8 +137,9 @@ static const struct job_kind *end_open(struct searcher *searcher, struct job *jo
     opening->descriptors--;
     opening->jobs--;
     opening->seconds = job->opening.seconds / LARGER(job->opening.done, 1);
+    opening->is_bundling = job->slot->bundle.batch;
     opening->count += job->opening.done;
-    opening->bytes += job->slot->step.filling.chunk.size;
+    opening->bytes += job->slot->step.filling.chunk.size + job->slot->bundle.expected;
 
     unsigned opened = job->opening.done;
     struct track *left = first_undone(job);
@@ -175,7 +154,7 @@ static const struct job_kind *end_open(struct searcher *searcher, struct job *jo
     hand_back(opening, left);
     /* Among large files, long rows would send the other workers far ahead of the front. */
     opening->at_once = SMALLER((opening->at_once + 3 * opened) / 2 + 1, MOST_PACK_FILES);
-    return job->slot->step.parts ? &job_search_pack : end_pack(searcher, job);
+    return job->slot->step.parts || job->slot->bundle.batch ? &job_search_pack : end_pack(searcher, job);
 }
 
 const struct job_kind job_open = {begin_open, open_tracks, end_open};

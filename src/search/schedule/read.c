@@ -35,7 +35,13 @@ static const struct job_kind *end_search(struct searcher *searcher, struct job *
     return NULL;
 }
 
-static const struct job_kind job_search = {NULL, search, end_search};
+/* The worker that has read a chunk brings its slot along. */
+static void begin_search(struct searcher *searcher, struct job *job) {
+    if (!job->slot)
+        job->slot = queue_pop(&searcher->run->unsearched);
+}
+
+const struct job_kind job_search = {begin_search, search, end_search};
 
 static void begin_collect(struct searcher *searcher, struct job *job) {
     job->slot = queue_pop(&searcher->run->submitted);
@@ -50,21 +56,28 @@ const struct job_kind job_collect = {begin_collect, collect, end_search};
 
 /* Reading. */
 
-static size_t span_for(const struct searcher *searcher, const struct pool *pool,
+static size_t span_for(const struct searcher *searcher, const struct slot *slot,
                        const struct reader *reader) {
+    const struct pool *pool = slot->pool;
+    const unsigned width = wants_wide_slot(searcher, reader) ? slot_free_width(slot) : 1;
+    const size_t span = SMALLER(pool->span, width * pool->most_span);
+
     /* An input that has the CPU's workers to itself is divided among them all. */
     const bool is_alone =
         searcher->run->inputs.listed_count == 1 && pool == &searcher->engines.cpu_pool && reader->size > 0;
     const uint64_t each =
         LARGER(reader->size / searcher->setup.options.threads + 1, LARGER(SHORT_TEXT, pool->least_span));
-    return is_alone ? SMALLER(pool->span, each) : pool->span;
+    return is_alone ? SMALLER(span, each) : span;
 }
 
 static void begin_read(struct searcher *searcher, struct job *job) {
     struct track *track = job->track;
     struct slot *slot = job->slot;
-    slot_take(slot);
-    slot->claim = reader_claim(&track->reader, span_for(searcher, slot->pool, &track->reader));
+    slot->claim = reader_claim(&track->reader, span_for(searcher, slot, &track->reader));
+    slot_take(slot, (unsigned)divide_up(LARGER(slot->claim.span, 1), slot->pool->most_span));
+    /* Where no text is printed, no input is left unread for long. */
+    slot->claim.is_behind =
+        track != searcher->run->inputs.front && searcher->run->reading.use != USES_NO_TEXT;
     slot->track = track;
     slot->part.course = &track->course;
     step_begin(&slot->step, &searcher->run->steps, &slot->part, false);
@@ -81,17 +94,27 @@ static manygrep_status read_chunk(struct searcher *searcher, struct job *job, st
     const double began = effort_begin(effort, "read");
     const manygrep_status status =
         reader_fill(&job->track->reader, &slot->claim, &space, &slot->step.filling);
-    effort->read_seconds += effort_end(effort, began);
+    const double seconds = effort_end(effort, began);
+    effort->read_seconds += seconds;
+    if (slot->claim.exclusive && job->track->course.input->format == FORMAT_GZIP)
+        effort->inflate_seconds += seconds;
     return status != MANYGREP_OK || slot->claim.exclusive ? status : search(searcher, job, effort);
 }
 
 /* An exclusive claim is released first, so that another worker reads the next chunk while this one is
- * searched. */
+ * searched. A decoder is slower on a core whose cache lacks its window, so there the two swap their parts. */
 static const struct job_kind *end_read(struct searcher *searcher, struct job *job) {
     if (!job->slot->claim.exclusive)
         return end_search(searcher, job);
     reader_release(&job->track->reader, &job->slot->step.filling);
-    return &job_search;
+    const bool stays = format_is_decoded(job->track->course.input->format) && !job->track->reader.is_pipe &&
+                       searcher->run->busy < searcher->setup.options.threads;
+    struct slot *next = stays ? slot_to_read_on(searcher, job->track) : NULL;
+    if (!next)
+        return &job_search;
+    queue_push(&searcher->run->unsearched, job->slot);
+    job->slot = next;
+    return &job_read;
 }
 
 const struct job_kind job_read = {begin_read, read_chunk, end_read};

@@ -26,7 +26,12 @@ struct track {
     size_t backlog; /* that it counts for in the run */
 
     struct course course; /* its input is `own_input`, or the one given to searcher_run_one */
-    struct part packed;   /* if it is a small file */
+
+    /* If it is a small file. */
+    struct part packed;
+    const struct bundled *bundled; /* while its pack is on its way */
+    bool goes_alone;               /* a bundle has given it back */
+
     struct input own_input;
 };
 
@@ -50,6 +55,7 @@ struct openings {
     unsigned at_once; /* how many tracks the next job takes */
     unsigned jobs;    /* that are opening files now */
     double seconds;   /* that the last of them took for each file */
+    bool is_bundling; /* whether it made a bundle */
     unsigned descriptors, most_descriptors;
     uint64_t count, bytes; /* of the files opened so far */
 };
@@ -64,6 +70,7 @@ struct run {
     struct lineup inputs;
     struct openings opening;
 
+    struct slot_queue unsearched; /* read by a worker that has gone on decoding */
     struct slot_queue submitted;  /* to a GPU */
     struct slot_queue unprepared; /* joined, and worth preparing */
     size_t prepared_bytes;        /* that wait to be delivered */

@@ -28,13 +28,11 @@ manygrep_status searcher_create(const manygrep_list *list, const struct searcher
     const unsigned threads = threads_to_use(options->threads);
     made->setup = (struct setup){list, *options, look_ahead(list->longest)};
     made->setup.options.threads = threads;
-    /* A lone decoder leaves the workers idle, so it may take as many threads again. */
-    made->spare_threads = threads > 1 ? (int)threads : 0;
     made->effort.untimed = true;
     make_lock(&made->lock);
-    manygrep_status status = workers_create(made);
+    manygrep_status status = engines_create(&made->engines, &made->setup, &made->lock);
     if (status == MANYGREP_OK)
-        status = engines_create(&made->engines, &made->setup, &made->lock);
+        status = workers_create(made);
     if (status == MANYGREP_OK)
         *searcher = made;
     else
@@ -70,7 +68,8 @@ static struct reader_options reader_options_for(struct searcher *searcher, const
     return (struct reader_options){.line_ends = search->line_ends,
                                    .look_ahead = searcher->setup.look_ahead,
                                    .decode = search->decode,
-                                   .spare_threads = &searcher->spare_threads,
+                                   .crew = &searcher->engines.crew,
+                                   .use = search->use,
                                    .output_device = search->output_device,
                                    .output_inode = search->output_inode,
                                    .stopping = stopping,
@@ -145,6 +144,7 @@ void searcher_statistics(const struct searcher *searcher, struct search_statisti
     *statistics = (struct search_statistics){.inputs = searcher->inputs,
                                              .cpu_bytes = effort->cpu_bytes,
                                              .gpu_bytes = effort->gpu_bytes,
+                                             .gpu_inflated = searcher->engines.crew.gpu.inflated,
                                              .matches = effort->matches,
                                              .matched_lines = effort->matched_lines,
                                              .overflows = effort->overflows,

@@ -53,6 +53,8 @@ manygrep_status pool_create(struct pool *pool, const struct setup *setup, const 
     *pool = (struct pool){.slots = block_allocate(sizes->lanes * sizeof *pool->slots),
                           .taken = calloc(sizes->lanes, 1),
                           .count = sizes->lanes,
+                          .stride = 1,
+                          .widest = 1,
                           .text_size = sizes->text,
                           .capacity = sizes->capacity,
                           .span = LARGER(most / FIRST_CHUNK_DIVISOR, least),
@@ -64,6 +66,7 @@ manygrep_status pool_create(struct pool *pool, const struct setup *setup, const 
     }
     for (unsigned i = 0; i < pool->count; i++) {
         pool->slots[i].pool = pool;
+        pool->slots[i].device = ON_HOST;
         pool->slots[i].step.matcher.cpu = cpu;
         pool->slots[i].step.matcher.cpu_lane = first_cpu_lane + i;
     }
@@ -86,6 +89,27 @@ struct slot *pool_find_free(const struct pool *pool, unsigned from) {
     return found ? &pool->slots[found - pool->taken] : NULL;
 }
 
+unsigned slot_free_width(const struct slot *slot) {
+    const struct pool *pool = slot->pool;
+    unsigned width = 0;
+    for (size_t i = (size_t)(slot - pool->slots); i < pool->count && !pool->taken[i] && width < pool->widest;
+         i += pool->stride)
+        width++;
+    return width;
+}
+
+struct slot *pool_find_widest(const struct pool *pool, int device, unsigned least) {
+    struct slot *best = NULL;
+    for (struct slot *slot = pool->slots; slot < pool->slots + pool->count && least <= pool->widest; slot++) {
+        const unsigned width = slot->device == device ? slot_free_width(slot) : 0;
+        if (width >= least) {
+            best = slot;
+            least = width + 1;
+        }
+    }
+    return best;
+}
+
 /* The rest of a chunk that overflowed is searched only when its turn comes, with nothing beside it. So
  * chunks are kept small enough for their results. */
 void pool_follow_density(const struct slot *slot) {
@@ -96,20 +120,28 @@ void pool_follow_density(const struct slot *slot) {
         span = SMALLER(span, covered - covered / 4);
     else if (slot->step.results <= pool->capacity / 3)
         span = LARGER(span, 2 * covered);
-    pool->span = LARGER(pool->least_span, SMALLER(span, pool->most_span));
+    pool->span = LARGER(pool->least_span, SMALLER(span, pool->widest * pool->most_span));
 }
 
-void slot_take(struct slot *slot) {
-    const unsigned index = (unsigned)(slot - slot->pool->slots);
-    slot->pool->taken[index] = true;
-    slot->pool->turn = index + 1;
+static void mark(const struct slot *slot, bool is_taken) {
+    uint8_t *taken = slot->pool->taken + (slot - slot->pool->slots);
+    for (size_t i = 0; i < slot->width; i++)
+        taken[i * slot->pool->stride] = is_taken;
+}
+
+void slot_take(struct slot *slot, unsigned width) {
+    slot->width = width;
+    mark(slot, true);
+    slot->pool->turn = (unsigned)(slot - slot->pool->slots) + 1;
     slot->state = SLOT_BUSY;
     slot->next = NULL;
     slot->prepared_bytes = 0;
 }
 
 void slot_release(struct slot *slot) {
-    slot->pool->taken[slot - slot->pool->slots] = false;
+    loan_return(slot->claim.loan);
+    slot->claim.loan = NULL;
+    mark(slot, false);
 }
 
 void queue_push(struct slot_queue *queue, struct slot *slot) {

@@ -15,7 +15,6 @@
 
 struct searcher {
     struct setup setup;
-    atomic_int spare_threads; /* for decoders */
 
     pthread_mutex_t lock;
     struct run *run; /* or NULL */

@@ -40,6 +40,11 @@ enum {
     GPU_LANES_PER_WORKER = 2,
     MOST_GPU_LANES = 32, /* for each device */
 
+    /* Lanes that a chunk takes whose text a GPU has inflated, and a pack that it will inflate. Every launch
+     * of a search interrupts the inflating, but wider chunks leave fewer in flight. */
+    WIDEST_CHUNK = 16,
+    BUNDLE_WIDTH = 2,
+
     /* Pieces delivered for one taking of the lock. Their lanes are free only after the last. */
     MOST_DELIVERED_AT_ONCE = 6,
 
@@ -65,9 +70,10 @@ enum {
 #define GPU_SECONDS_PER_ENTRY 2e-8 /* the same, for copying the tables */
 #define GPU_EXIT_SECONDS 0.11      /* during which nothing does */
 #define LINK_BYTES_PER_SECOND 45e9
-#define DECODED_PER_BYTE 3 /* of an encoded file */
+#define DECODED_PER_BYTE 3 /* of an encoded file, until this much of it has been read: */
+#define EXPANSION_SHOWS_FROM (2 * MIB)
 
-/* Matching on the CPU, summed over threads, between two looks at whether the GPU would pay. */
+/* Matching and inflating on the CPU, summed over threads, between two looks at whether the GPU would pay. */
 #define WEIGHING_SECONDS 0.02
 
 /* A reader's first chunks are slow, because its memory is new. So much time is taken not to recur. */

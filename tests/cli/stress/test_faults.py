@@ -10,7 +10,7 @@ from random import Random
 
 import pytest
 from command import UTF8, Command, assert_one_message, tiny_chunks
-from packing import bgzf, pzstd, utf16, zstd
+from packing import bgzf, pzstd, short_blocks, utf16, zstd
 
 EFFORT = int(os.environ.get("MANYGREP_TEST_EFFORT", "100"))
 
@@ -26,8 +26,9 @@ def make_text(lines, seed=0):
     return "".join(f"{word} {number} {'.' * random.randrange(60)}\n" for number, word in enumerate(words))
 
 
-TEXT, LONG_TEXT = make_text(1200), make_text(60_000)
+TEXT, GZIP_TEXT, LONG_TEXT = make_text(1200), make_text(4000), make_text(60_000)
 TREE = {f"tree/{number % 3}/{number}": make_text(30, number) for number in range(9)} | {"tree/long": TEXT}
+GZIP_TREE = {name: gzip.compress(text.encode()) for name, text in TREE.items()}
 
 
 def selected(text, prefix=""):
@@ -117,6 +118,14 @@ COMMANDS = {
         {"text": TEXT, "table": "kind,entry\n" + "".join(f'"a ""b""",{entry}\n' for entry in ENTRIES)},
         engines=("cpu",),
     ),
+    "gzip": Case("-f list text", selected(GZIP_TEXT), {"text": short_blocks(GZIP_TEXT.encode())}),
+    "gzip-tree": Case(
+        "-r -f list tree",
+        "".join(selected(TREE[name], f"{name}:") for name in TREE),
+        GZIP_TREE,
+        check_each_file,
+        engines=("gpu", "auto"),
+    ),
     "bgzf": of_long_text(bgzf(LONG_TEXT.encode(), 60_000)),
     "pzstd": of_long_text(pzstd(LONG_TEXT.encode(), 200_000)),
 }
@@ -158,7 +167,7 @@ def check_ending(case, result, must_succeed):
     if result.status == 0:
         assert result.err.count("\n") == notices
         # The order of a walk is the file system's.
-        arrange = (lambda text: sorted(text.splitlines())) if case.files is TREE else str
+        arrange = (lambda text: sorted(text.splitlines())) if case.files in (TREE, GZIP_TREE) else str
         assert arrange(result.out) == arrange(case.right)
     else:
         assert result.status == 2 and not must_succeed and result.err.count("\n") > notices
@@ -254,3 +263,12 @@ def test_without_its_card_auto_finishes_with_one_notice_and_gpu_fails(eager, env
     failed = eager("--engine=gpu -f list text", env=env)
     assert failed.status == 2 and selected(TEXT).startswith(failed.out)
     assert_one_message(failed, "GPU", cause)
+
+
+@pytest.mark.parametrize("launch", [42, 50])
+def test_a_card_is_lost_under_chunks_that_take_several_lanes(eager, launch):
+    part = b"hay\n" * 40 + Random(0).randbytes(1500).hex().encode()
+    eager.write({"text": short_blocks((part * 90 + b"\nneedle\n") * 160)})
+    result = eager("-j2 -n needle text", env={"MANYGREP_STANDIN_FAIL": f"cudaLaunchKernel:{launch}+"})
+    assert result[:2] == ("".join(f"{3602 * number}:needle\n" for number in range(1, 161)), 0)
+    assert_one_message(result, "going on without the GPU")

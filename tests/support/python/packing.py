@@ -30,6 +30,12 @@ def named_gzip(data):
     return gzip_member(data, 0x18, b"original name.txt\0a comment\0")
 
 
+def short_blocks(data):
+    """One member with several blocks for even a small batch."""
+    deflater = zlib.compressobj(wbits=31, memLevel=4)
+    return deflater.compress(data) + deflater.flush()
+
+
 def bgzf_block(data):
     size = len(gzip_member(data, 4, bytes(8)))
     return gzip_member(data, 4, struct.pack("<H2sHH", 6, b"BC", 2, size - 1))

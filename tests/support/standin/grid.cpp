@@ -7,6 +7,7 @@
 #include <cstring>
 #include <memory>
 #include <mutex>
+#include <utility>
 
 __thread standin::Index threadIdx, blockIdx, blockDim, gridDim;
 
@@ -28,6 +29,7 @@ struct Block {
     Warp warps[MOST_THREADS / WARP_SIZE];
     unsigned ready[MOST_THREADS];
     unsigned ready_count, waiting, exited;
+    bool any_so_far = false, any = false; // at the present barrier, and at the last
     const Work *thread;
     void *shared;
 };
@@ -145,12 +147,15 @@ const Exchange &meet_warp(Collective kind, unsigned mask, uint64_t value) {
     return exchange;
 }
 
-void meet_block() {
+bool meet_block(bool predicate) {
+    block->any_so_far |= predicate;
     if (++block->waiting == blockDim.x) {
         block->waiting = 0;
+        block->any = std::exchange(block->any_so_far, false);
         make_ready(0, blockDim.x);
     }
     pass_turn();
+    return block->any;
 }
 
 void *shared_memory() {

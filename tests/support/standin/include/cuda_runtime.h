@@ -75,7 +75,11 @@ cudaError_t cudaFuncSetAttribute(void (*kernel)(Parameters...), cudaFuncAttribut
 }
 
 inline void __syncthreads() {
-    standin::meet_block();
+    standin::meet_block(false);
+}
+
+inline int __syncthreads_or(int predicate) {
+    return standin::meet_block(predicate != 0);
 }
 
 inline void __syncwarp(unsigned mask = ~0U) {
@@ -88,6 +92,14 @@ inline unsigned __ballot_sync(unsigned mask, int predicate) {
 
 inline int __any_sync(unsigned mask, int predicate) {
     return standin::meet_warp(standin::Collective::any, mask, predicate != 0).nonzero != 0;
+}
+
+inline unsigned __match_any_sync(unsigned mask, unsigned value) {
+    const standin::Exchange &exchange = standin::meet_warp(standin::Collective::match, mask, value);
+    unsigned alike = 0;
+    for (unsigned lane = 0; lane < standin::WARP_SIZE; lane++)
+        alike |= static_cast<unsigned>(exchange.values[lane] == value) << lane;
+    return alike;
 }
 
 template <class Value> Value __shfl_sync(unsigned mask, Value value, unsigned source) {
@@ -134,6 +146,10 @@ template <class Word> Word atomicAdd(Word *word, standin::Atomic<Word> value) {
 
 template <class Word> Word atomicOr(Word *word, standin::Atomic<Word> value) {
     return __atomic_fetch_or(word, value, __ATOMIC_RELAXED);
+}
+
+template <class Word> Word atomicXor(Word *word, standin::Atomic<Word> value) {
+    return __atomic_fetch_xor(word, value, __ATOMIC_RELAXED);
 }
 
 template <class Word> Word atomicMin(Word *word, standin::Atomic<Word> value) {

@@ -26,6 +26,7 @@ enum class Collective {
     sync,
     ballot,
     any,
+    match,
     shuffle,
     shuffle_up,
     shuffle_down
@@ -47,7 +48,7 @@ uint32_t random_below(size_t limit);
 
 // From a kernel. The exchange stays valid until the caller's next collective.
 const Exchange &meet_warp(Collective kind, unsigned mask, uint64_t value);
-void meet_block();
+bool meet_block(bool predicate); // whether it was true for any thread
 void *shared_memory();
 
 // A failure is left for cudaGetLastError.

@@ -1,22 +1,20 @@
-/* Drives a codec over a feed, and between units lets other threads take over. */
-#include "input/decoder.h"
-
-#include "input/parallel.h"
+/* Drives a codec over a feed. Before each step it asks whether the text that comes next has been decoded
+ * ahead, and if so passes that on instead. */
+#include "input/decode/decoder.h"
 
 #include <stdlib.h>
-
-/* Decoded bytes before threads are considered. A small input, or one of a single unit, never pays for them.
- */
-#define PARALLEL_FROM (256 * KIB)
 
 struct decoder {
     struct stream stream;
     struct feed feed;
     const struct codec *codec;
     struct codec_state state;
-    uint64_t produced;
-    atomic_int *spare_threads;
-    struct parallel *parallel;
+    uint64_t produced; /* by the codec's steps */
+
+    const struct help *help;
+    struct ahead *ahead; /* NULL until it may pay */
+    struct loan *loan;   /* that is next to be delivered */
+    size_t loan_taken;
 
     /* Bytes that were decoded for a caller with less room than a step needs, and how that read ended. */
     struct buffer staged;
@@ -25,14 +23,42 @@ struct decoder {
     struct failure failure;
 };
 
-/* Between units, once it may pay. NULL otherwise. */
-static struct parallel *parallel_now(struct decoder *decoder) {
-    if (decoder->state.in_unit)
+static struct ahead *begin_ahead(const struct decoder *decoder) {
+    const struct help *help = decoder->help;
+    if (!help->crew || decoder->produced < help->crew->serial_text)
         return NULL;
-    if (!decoder->parallel && decoder->produced >= PARALLEL_FROM && decoder->codec->measure &&
-        decoder->spare_threads && atomic_load(decoder->spare_threads) > 0)
-        decoder->parallel = parallel_create(decoder->codec, decoder->spare_threads);
-    return decoder->parallel;
+    if (decoder->codec == &gzip_codec)
+        return gzip_ahead(help, (double)decoder->produced / (double)(feed_position(&decoder->feed) + 1));
+    return decoder->codec->measure ? frames_ahead(help, decoder->codec) : NULL;
+}
+
+static bool has_loan(struct decoder *decoder, const struct patience *patience) {
+    if (!decoder->ahead)
+        decoder->ahead = begin_ahead(decoder);
+    if (decoder->ahead && !decoder->loan)
+        decoder->loan =
+            decoder->ahead->next(decoder->ahead, &decoder->feed, &decoder->state, patience->milliseconds);
+    return decoder->loan;
+}
+
+/* As a whole if the caller takes loans, and else as a copy. */
+static manygrep_status deliver_loan(struct decoder *decoder, struct delivery *delivery) {
+    struct loan *loan = decoder->loan;
+    if (delivery->takes_loan && decoder->loan_taken == 0) {
+        delivery->loan = loan;
+        decoder->loan = NULL;
+        return MANYGREP_OK;
+    }
+    const size_t size = SMALLER(delivery->capacity, loan->size - decoder->loan_taken);
+    TRY(loan_copy(loan, decoder->loan_taken, size, delivery->bytes));
+    delivery->size = size;
+    decoder->loan_taken += size;
+    if (decoder->loan_taken == loan->size) {
+        loan_return(loan);
+        decoder->loan = NULL;
+        decoder->loan_taken = 0;
+    }
+    return MANYGREP_OK;
 }
 
 /* The feed has stopped, and the codec can do no more. */
@@ -43,25 +69,26 @@ static manygrep_status check_end(const struct decoder *decoder) {
     return MANYGREP_OK;
 }
 
+/* Adds to what the delivery holds. */
 static manygrep_status step(struct decoder *decoder, struct delivery *delivery, bool *moved) {
     struct feed *feed = &decoder->feed;
-    struct transfer transfer = {feed_bytes(feed), feed_size(feed), delivery->bytes, delivery->capacity};
+    const size_t room = delivery->capacity - delivery->size;
+    struct transfer transfer = {feed_bytes(feed), feed_size(feed), delivery->bytes + delivery->size, room};
     manygrep_status status = codec_step(decoder->codec, &decoder->state, &transfer, moved);
     feed->taken = feed->held.size - transfer.input_size;
-    delivery->size = delivery->capacity - transfer.room;
-    decoder->produced += delivery->size;
+    delivery->size += room - transfer.room;
+    decoder->produced += room - transfer.room;
     return status;
 }
 
 static manygrep_status decode(struct decoder *decoder, struct delivery *delivery, struct patience *patience) {
     for (;;) {
-        struct parallel *parallel = parallel_now(decoder);
-        if (parallel)
-            TRY(parallel_read(parallel, &decoder->feed, delivery, patience));
+        if (has_loan(decoder, patience))
+            return delivery->size > 0 ? MANYGREP_OK : deliver_loan(decoder, delivery);
         bool moved = false;
-        if (delivery->size == 0)
-            TRY(step(decoder, delivery, &moved));
-        if (delivery->size > 0)
+        TRY(step(decoder, delivery, &moved));
+        if (delivery->capacity - delivery->size < decoder->codec->least_room ||
+            (!moved && delivery->size > 0))
             return MANYGREP_OK;
         if (!moved && !feed_extend(&decoder->feed, patience))
             break;
@@ -95,21 +122,27 @@ static manygrep_status read_decoded(struct stream *stream, struct delivery *deli
 
 static void close_decoder(struct stream *stream) {
     struct decoder *decoder = (struct decoder *)stream;
-    parallel_free(decoder->parallel);
+    loan_return(decoder->loan);
+    if (decoder->ahead)
+        decoder->ahead->close(decoder->ahead);
+    if (decoder->help->crew)
+        decoder->help->crew->decoders--;
     codec_release(decoder->codec, &decoder->state);
     buffer_free(&decoder->staged);
     feed_close(&decoder->feed);
     free(decoder);
 }
 
-manygrep_status decoder_insert(struct feed *feed, const struct codec *codec, atomic_int *spare_threads) {
+manygrep_status decoder_insert(struct feed *feed, const struct codec *codec, const struct help *help) {
     struct decoder *decoder = malloc(sizeof *decoder);
     if (!decoder)
         return FAIL_MEMORY();
-    *decoder = (struct decoder){.stream = {read_decoded, close_decoder, 0},
+    *decoder = (struct decoder){.stream = {.read = read_decoded, .close = close_decoder},
                                 .feed = *feed,
                                 .codec = codec,
-                                .spare_threads = spare_threads};
+                                .help = help};
+    if (help->crew)
+        help->crew->decoders++;
     *feed = (struct feed){.stream = &decoder->stream};
     return MANYGREP_OK;
 }

@@ -1,0 +1,63 @@
+/* Only the text after a batch's last member's end matters to the next batch. If no member ends in it, the
+ * history before it goes on. */
+#include "codec/gzip/chain.h"
+
+#include "codec/gzip/crc.h"
+#include "codec/gzip/member.h"
+
+void batch_pass_window(const struct batch *batch, const struct history *before, struct history *after) {
+    const size_t ends = batch->member_end_count;
+    after->size =
+        ends > 0 ? batch->text_size - batch->member_ends[ends - 1].text : before->size + batch->text_size;
+    if (batch->text_size == 0) {
+        memcpy(after->window, before->window, WINDOW_SIZE);
+        return;
+    }
+    for (size_t i = 0; i < WINDOW_SIZE; i++) {
+        const uint16_t symbol = batch->tail[i];
+        const uint8_t earlier = before->window[symbol % WINDOW_SIZE];
+        after->window[i] = symbol >= IN_WINDOW ? earlier : (uint8_t)symbol;
+    }
+}
+
+bool batch_pass_crc(const struct batch *batch, const struct history *before, struct history *after) {
+    if (!batch->sound)
+        return false;
+    if (batch->member_end_count == 0) {
+        after->crc = crc_join(before->crc, batch->first_crc, batch->text_size);
+        return true;
+    }
+    after->crc = batch->last_crc;
+    const struct member_end end = batch->member_ends[0];
+    const struct member_trailer trailer = read_member_trailer(batch->encoded, end.encoded);
+    return trailer.crc == crc_join(before->crc, batch->first_crc, end.text) &&
+           trailer.size == (uint32_t)(before->size + end.text);
+}
+
+/* The text before `from` is decoded into the same memory, and overwritten. */
+static manygrep_status inflate_part(struct codec_state *state, struct transfer transfer, size_t from,
+                                    size_t size) {
+    uint8_t *const bytes = transfer.output;
+    for (size_t at = 0; at < from + size;) {
+        transfer.output = at < from ? bytes : bytes + (at - from);
+        const size_t room = transfer.room = at < from ? SMALLER(from - at, size) : from + size - at;
+        bool moved;
+        TRY(codec_step(&gzip_codec, state, &transfer, &moved));
+        if (!moved)
+            return FAIL(MANYGREP_ERROR_GPU, "the GPU has inflated more text than there is");
+        at += room - transfer.room;
+    }
+    return MANYGREP_OK;
+}
+
+manygrep_status batch_inflate_again(const struct batch *batch, const struct history *before, size_t from,
+                                    size_t size, uint8_t *bytes) {
+    const size_t first = batch->from.bit / 8;
+    struct codec_state state = {0};
+    manygrep_status status = gzip_resume(&state, batch->from, before);
+    if (status == MANYGREP_OK && size > 0)
+        status = inflate_part(
+            &state, (struct transfer){batch->encoded + first, batch->size - first, bytes, 0}, from, size);
+    codec_release(&gzip_codec, &state);
+    return status;
+}

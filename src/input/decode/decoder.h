@@ -1,0 +1,11 @@
+/* A codec as a layer of a source. */
+#ifndef INPUT_DECODER_H
+#define INPUT_DECODER_H
+
+#include "input/decode/ahead.h"
+
+/* Puts a decoder under `feed`, which from then on gives the decoded bytes of what it held and had still to
+ * read. A failure leaves it as it was. `help` must outlive the decoder. */
+manygrep_status decoder_insert(struct feed *feed, const struct codec *codec, const struct help *help);
+
+#endif

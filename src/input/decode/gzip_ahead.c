@@ -1,0 +1,355 @@
+/* Takes one gzip stream through an inflater's batches (codec/gzip/inflater.h).
+ *
+ * The reader cuts the bytes ahead of it into jobs, and the crew decodes them in any order. A job is linked
+ * when it is known to start where the text before it ends, and is then resolved. Whoever finishes a job links
+ * as many as it can, so resolving runs ahead of the reader too. The reader takes a job only if the serial
+ * decoder stands exactly at its start and its checksums hold. It then puts that decoder at the job's end.
+ *
+ *     reader -> [ resolved ][ resolving ][ decoded ][ decoding ][ decoding ] ...
+ *                 '----- linked -----'
+ *
+ * Where the jobs leave a gap, the serial decoder fills it. Where they go wrong, all are dropped. */
+#include "codec/gzip/chain.h"
+#include "input/decode/ahead.h"
+#include "input/decode/tuning.h"
+
+#include <stdlib.h>
+
+enum stage {
+    DECODING,
+    DECODED,
+    LINKED /* and resolved, once its task is idle */
+};
+
+struct job {
+    struct task task;
+    struct loan loan;
+    struct gzip_ahead *owner;
+    struct job *next;
+    enum stage stage;
+    bool failed; /* to be read, or by the inflater's fault */
+    struct excerpt input;
+    struct batch *batch;
+    struct history before, after; /* from LINKED on, but for their CRCs */
+};
+
+struct gzip_ahead {
+    struct ahead base;
+    const struct help *help;
+    struct crew *crew;
+    struct job *front; /* changed only by the reader, and under the lock */
+
+    /* The reader's own. Positions count bytes of the feed. */
+    unsigned count, most; /* of queued jobs */
+    uint64_t queued_to;
+    uint64_t paused_until, pause;
+    double expansion;
+};
+
+static uint64_t bit_in_feed(const struct job *job, struct boundary boundary) {
+    return 8 * job->input.position + boundary.bit;
+}
+
+static bool starts_at(const struct job *job, enum boundary_kind kind, uint64_t bit) {
+    return !job->failed && job->batch->from.kind == kind && bit_in_feed(job, job->batch->from) == bit;
+}
+
+/* The crew's part. */
+
+static void work(struct task *task) {
+    struct job *job = (struct job *)task;
+    struct batch *batch = job->batch;
+    struct crew *crew = job->owner->crew;
+    if (job->stage == DECODING)
+        job->failed = !excerpt_load(&job->input) || !crew_check(crew, batch, batch->inflater->decode(batch));
+    else if (!crew_check(
+                 crew, batch,
+                 batch->inflater->resolve(batch, job->before.window, SMALLER(job->before.size, WINDOW_SIZE))))
+        batch->sound = false;
+}
+
+/* The job's `before` is set. */
+static void link_job(struct job *job) {
+    batch_pass_window(job->batch, &job->before, &job->after);
+    job->stage = LINKED;
+    crew_submit(job->owner->crew, &job->task, true);
+}
+
+static void link_onwards(struct gzip_ahead *self) {
+    for (struct job *job = self->front; job && job->stage == LINKED && job->next; job = job->next) {
+        struct job *next = job->next;
+        if (next->stage == DECODED &&
+            starts_at(next, job->batch->to.kind, bit_in_feed(job, job->batch->to))) {
+            next->before = job->after;
+            link_job(next);
+        }
+    }
+}
+
+static void end_work(struct task *task) {
+    struct job *job = (struct job *)task;
+    if (job->stage == DECODING) {
+        job->stage = DECODED;
+        link_onwards(job->owner);
+    }
+}
+
+/* The loan. */
+
+static struct job *job_of(struct loan *loan) {
+    return (struct job *)((char *)loan - offsetof(struct job, loan));
+}
+
+static manygrep_status fetch(struct loan *loan, size_t from, size_t size, uint8_t *bytes) {
+    const struct job *job = job_of(loan);
+    const struct batch *batch = job->batch;
+    if (crew_check(job->owner->crew, batch, batch->inflater->copy(batch, from, size, bytes)))
+        return MANYGREP_OK;
+    return batch_inflate_again(batch, &job->before, from, size, bytes);
+}
+
+static void recycle(struct loan *loan) {
+    struct job *job = job_of(loan);
+    struct crew *crew = job->owner->crew;
+    pthread_mutex_lock(&crew->lock);
+    store_give_back(crew_store_of(crew, job->batch), job->batch);
+    pthread_cond_broadcast(&crew->task_ended);
+    pthread_mutex_unlock(&crew->lock);
+    free(job);
+}
+
+/* Queueing. */
+
+static struct job *pop(struct gzip_ahead *self) {
+    pthread_mutex_lock(&self->crew->lock);
+    struct job *job = self->front;
+    self->front = job->next;
+    self->count--;
+    crew_withdraw(self->crew, &job->task);
+    pthread_mutex_unlock(&self->crew->lock);
+    return job;
+}
+
+/* None is started while the others are waited for. */
+static void drop_jobs(struct gzip_ahead *self) {
+    pthread_mutex_lock(&self->crew->lock);
+    for (struct job *job = self->front; job; job = job->next) {
+        if (job->task.state == TASK_QUEUED)
+            crew_withdraw(self->crew, &job->task);
+    }
+    struct job *job = self->front;
+    self->front = NULL;
+    self->count = 0;
+    for (struct job *each = job; each; each = each->next)
+        crew_withdraw(self->crew, &each->task);
+    pthread_mutex_unlock(&self->crew->lock);
+    for (struct job *next; job; job = next) {
+        next = job->next;
+        recycle(&job->loan);
+    }
+}
+
+/* Leaves the bytes up to `position`, and some more, to the serial decoder. */
+static void give_up(struct gzip_ahead *self, uint64_t position) {
+    drop_jobs(self);
+    self->most = 1;
+    self->paused_until = position + self->pause;
+    self->pause = SMALLER(4 * self->pause, LONGEST_PAUSE);
+}
+
+static bool queue_job(struct gzip_ahead *self, struct store *store, const struct feed *feed, size_t owned,
+                      size_t size, struct boundary from) {
+    struct crew *crew = self->crew;
+    pthread_mutex_lock(&crew->lock);
+    struct batch *batch = store_take(store, self->help->is_behind);
+    struct job *job = batch ? malloc(sizeof *job) : NULL;
+    if (batch && !job)
+        store_give_back(store, batch);
+    pthread_mutex_unlock(&crew->lock);
+    if (!job)
+        return false;
+
+    memset(job, 0, offsetof(struct job, before));
+    job->task = (struct task){.work = work, .end = end_work};
+    job->owner = self;
+    job->batch = batch;
+    job->input = feed_excerpt(feed, self->queued_to, batch->encoded, size);
+    batch->size = size;
+    batch->owned = owned;
+    batch->from = from;
+    self->queued_to += owned;
+    self->count++;
+
+    pthread_mutex_lock(&crew->lock);
+    struct job **link = &self->front;
+    while (*link)
+        link = &(*link)->next;
+    *link = job;
+    crew_submit(crew, &job->task, false);
+    pthread_mutex_unlock(&crew->lock);
+    return true;
+}
+
+/* A batch aims to fill half its room, which leaves a margin for data that begins to expand more. */
+static size_t size_to_own(const struct gzip_ahead *self, const struct inflater_sizes *sizes) {
+    const double fitting = (double)sizes->text / 2 / LARGER(self->expansion, 1);
+    return SMALLER((size_t)fitting + 1, sizes->owned);
+}
+
+/* Returns whether there was enough for a job, and a batch for it. */
+static bool extend_queue(struct gzip_ahead *self, struct feed *feed, struct boundary from, int patience) {
+    struct store *store = self->crew->has_gpu ? &self->crew->gpu : &self->crew->cpu;
+    if (store == &self->crew->cpu && !help_has_threads(self->help))
+        return false;
+    const struct inflater_sizes *sizes = &store->inflater->sizes;
+    size_t owned = size_to_own(self, sizes);
+    const struct reach reach = feed_reach(feed, self->queued_to + owned + sizes->overlap, patience);
+    const size_t size =
+        SMALLER(reach.position - SMALLER(self->queued_to, reach.position), owned + sizes->overlap);
+    const bool is_short = size < owned + sizes->overlap;
+    if (size == 0 || (is_short && (self->front ? !reach.is_end : size < sizes->least))) {
+        self->paused_until = reach.position;
+        return false;
+    }
+    owned = SMALLER(owned, is_short && !reach.is_end ? size - size / 4 : size);
+    return queue_job(self, store, feed, owned, size, from);
+}
+
+static void fill_queue(struct gzip_ahead *self, struct feed *feed, struct boundary here, int patience) {
+    const uint64_t position = feed_position(feed);
+    if (!self->front) {
+        if (position < self->paused_until)
+            return;
+        self->queued_to = position;
+        self->paused_until = position + SMALLER(self->pause, FIRST_PAUSE);
+        if (!extend_queue(self, feed, here, patience))
+            return;
+    }
+    while (self->count < self->most &&
+           extend_queue(self, feed, (struct boundary){BOUNDARY_UNKNOWN, 0}, patience))
+        continue;
+    self->paused_until = 0;
+}
+
+/* Taking. */
+
+static void await(struct gzip_ahead *self, struct job *job) {
+    pthread_mutex_lock(&self->crew->lock);
+    crew_await(self->crew, &job->task);
+    pthread_mutex_unlock(&self->crew->lock);
+}
+
+/* Waits while the job in front is being worked on. Returns early, and true, if a batch comes back meanwhile:
+ * one that lay idle for so long would leave a gap in the work. */
+static bool await_front_or_batch(struct gzip_ahead *self) {
+    struct crew *crew = self->crew;
+    if (!self->front || !self->front->input.file)
+        return false;
+    const struct task *task = &self->front->task;
+    pthread_mutex_lock(&crew->lock);
+    const struct store *store = crew_store_of(crew, self->front->batch);
+    const unsigned free_count = store->free_count;
+    while (task->state == TASK_RUNNING && store->free_count <= free_count)
+        pthread_cond_wait(&crew->task_ended, &crew->lock);
+    const bool is_running = task->state == TASK_RUNNING;
+    pthread_mutex_unlock(&crew->lock);
+    return is_running;
+}
+
+/* For the job in front, at whose start the serial decoder stands. Returns whether its text is proven. */
+static bool prove(struct gzip_ahead *self, struct job *job, const struct codec_state *state) {
+    gzip_get_history(state, &job->before);
+    pthread_mutex_lock(&self->crew->lock);
+    if (job->stage == DECODED) {
+        link_job(job);
+        link_onwards(self);
+    }
+    crew_await(self->crew, &job->task);
+    const bool is_proven = batch_pass_crc(job->batch, &job->before, &job->after);
+    crew_store_of(self->crew, job->batch)->inflated += is_proven ? job->batch->text_size : 0;
+    pthread_mutex_unlock(&self->crew->lock);
+    return is_proven;
+}
+
+/* What a batch that has been taken means for the next ones. */
+static void learn_from(struct gzip_ahead *self, const struct job *job) {
+    const struct batch *batch = job->batch;
+    const size_t end = batch->to.bit / 8, encoded = end - batch->from.bit / 8 + 1;
+    const double expansion = (double)batch->text_size / (double)encoded;
+    self->expansion = LARGER(expansion, self->expansion * (batch->is_full ? 2 : 0.75));
+    if (end + batch->inflater->sizes.overlap / 2 >= batch->owned) {
+        self->most = SMALLER(2 * self->most, MOST_BATCHES);
+        self->pause /= self->pause > FIRST_PAUSE ? 2 : 1;
+    } else if (batch->is_full) {
+        drop_jobs(self);
+    } else {
+        give_up(self, job->input.position + end);
+    }
+}
+
+/* Returns the job in front if its text comes next, and then has moved past it. */
+static struct job *take_front(struct gzip_ahead *self, struct feed *feed, struct codec_state *state) {
+    const struct boundary here = gzip_boundary(state);
+    const uint64_t position = feed_position(feed), bit = 8 * position + here.bit;
+    struct job *job = self->front;
+    if (!job || position < job->input.position)
+        return NULL;
+    await(self, job);
+    const struct batch *batch = job->batch;
+    if (!job->failed && batch->from.kind != BOUNDARY_UNKNOWN && bit_in_feed(job, batch->from) > bit)
+        return NULL;
+    if (!starts_at(job, here.kind, bit) || batch->to.bit == batch->from.bit) {
+        give_up(self, position);
+        return NULL;
+    }
+    const uint64_t end = bit_in_feed(job, batch->to) / 8;
+    if (!prove(self, job, state) || gzip_resume(state, batch->to, &job->after) != MANYGREP_OK) {
+        give_up(self, end);
+        return NULL;
+    }
+    feed_skip(feed, end - position);
+    learn_from(self, pop(self));
+    return job;
+}
+
+static struct loan *next_loan(struct ahead *ahead, struct feed *feed, struct codec_state *state,
+                              int patience) {
+    struct gzip_ahead *self = (struct gzip_ahead *)ahead;
+    for (struct boundary here; (here = gzip_boundary(state)).kind != BOUNDARY_UNKNOWN;) {
+        while (self->front && self->front->input.position + self->front->batch->owned <= feed_position(feed))
+            recycle(&pop(self)->loan);
+        if (self->front && self->front->batch->device != ON_HOST && !self->crew->has_gpu)
+            drop_jobs(self);
+        do
+            fill_queue(self, feed, here, patience);
+        while (await_front_or_batch(self));
+        struct job *job = take_front(self, feed, state);
+        if (!job)
+            break;
+        const struct batch *batch = job->batch;
+        job->loan = (struct loan){batch->text, batch->text_size, batch->device, 1, fetch, recycle};
+        if (batch->text_size > 0)
+            return &job->loan;
+        recycle(&job->loan);
+        if (patience != WAIT_FOREVER)
+            break;
+    }
+    return NULL;
+}
+
+static void close_ahead(struct ahead *ahead) {
+    drop_jobs((struct gzip_ahead *)ahead);
+    free(ahead);
+}
+
+struct ahead *gzip_ahead(const struct help *help, double expansion) {
+    struct gzip_ahead *self = malloc(sizeof *self);
+    if (self)
+        *self = (struct gzip_ahead){.base = {next_loan, close_ahead},
+                                    .help = help,
+                                    .crew = help->crew,
+                                    .most = MOST_BATCHES,
+                                    .pause = SMALLER(FIRST_PAUSE, help->crew->cpu_inflater.sizes.owned),
+                                    .expansion = expansion};
+    return (struct ahead *)self;
+}

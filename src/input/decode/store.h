@@ -1,0 +1,25 @@
+/* A store keeps an inflater's batches, and makes each when it is first needed. Their number is fixed, which
+ * bounds the memory for inflating. The crew's lock guards it. */
+#ifndef INPUT_STORE_H
+#define INPUT_STORE_H
+
+#include "codec/gzip/inflater.h"
+
+/* Starts as all zeros but for the inflater. */
+struct store {
+    const struct inflater *inflater;
+    unsigned made_count, free_count;
+    struct batch *free[MOST_BATCHES];
+    struct failure failure;    /* the inflater's first, after which no batch is given out */
+    _Atomic uint64_t inflated; /* text that its batches have given; this needs no lock */
+};
+
+/* NULL if none is to be had. An input that waits behind others may be left unread for long, with all the
+ * batches that it holds. So it gets none of the last third, which the input in front can count on. */
+struct batch *store_take(struct store *store, bool is_behind);
+void store_give_back(struct store *store, struct batch *batch);
+
+/* Once all batches are back. */
+void store_free(struct store *store);
+
+#endif
