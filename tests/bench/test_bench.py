@@ -373,6 +373,20 @@ def test_a_sitting_fills_every_table(sit, tmp_path):
     assert tables.count("\n## ") == 0 and tables.count("`run --size=32K") == 2
 
 
+def test_every_compressed_form_holds_the_text(sit, tmp_path):
+    found = sit(
+        "--workloads=w100k",
+        "--sections=compressed",
+        "--tools=gpu,cpu,cpu-two",
+        "--forms=gz,bgzf,gz-64,gz-small",
+    )
+    counts = {(r["case"], r["name"]): r["count"] for r in found}
+    assert counts["gz", "gpu"] == counts["gz", "cpu"] > counts["gz-short", "cpu-two"] > 0
+    assert counts["bgzf", "gpu"] == counts["gz-64", "cpu"] == 4 * counts["gz-small", "gpu"] > 0
+    tables = drive("tables", tmp_path / "results.json").stdout
+    assert re.findall(r"^### (.*)", tables, re.M) == ["Compressed text", "One gzip file"]
+
+
 @pytest.mark.parametrize(
     ("script", "status", "state", "note"),
     [

@@ -15,7 +15,9 @@ from pathlib import Path
 
 import chart
 import commands
+import compressed
 import engines
+import forms
 import results
 import tables
 import workloads
@@ -31,7 +33,9 @@ SECTIONS: dict[str, tuple[Callable[[Runner, list[workloads.Workload]], None], li
     "output": (commands.run_output, list(commands.OUTPUTS)),
     "tallies": (commands.run_tallies, workloads.SPARSE),
     "auto": (commands.run_auto, ["w1k", "ioc1m"]),
+    "compressed": (compressed.run, compressed.WORKLOADS),
 }
+TOOLS = [*commands.TOOLS, *compressed.RIVALS]
 
 PRINTERS: dict[str, tuple[Callable[[list[Sitting]], str], str]] = {
     "merge": (results.spell, "print several files of results as one"),
@@ -85,7 +89,8 @@ def add_run_flags(parser: argparse.ArgumentParser) -> None:
     flag("--sections", sections, ",".join(SECTIONS), "in order, each perhaps with :SECONDS as its most")
     flag("--workloads", workload_names, ",".join(["standard", *workloads.FURTHER]), "to run")
     flag("--rows", partial(names, engines.ROWS), ",".join(engines.ROWS), "of gpu and cpu")
-    flag("--tools", partial(names, commands.TOOLS), ",".join(commands.TOOLS), "of the other sections")
+    flag("--tools", partial(names, TOOLS), ",".join(TOOLS), "of the other sections")
+    flag("--forms", partial(names, list(forms.WRITERS)), ",".join(forms.WRITERS), "of compressed")
     flag("--size", size, "8G", "of each text")
     flag("--memory-size", size, "1G", "of the text for the rows that hold it in memory")
     flag("--grep-size", size, "256M", "of the text for greps")

@@ -18,7 +18,8 @@ from workloads import Workload
 MOST_RUNS = 25
 
 ENGINES = ["auto", "gpu", "cpu"]
-OWN = {engine: [f"--engine={engine}"] for engine in ENGINES} | {"cpu-one": ["--engine=cpu", "-j1"]}
+OWN = {engine: [f"--engine={engine}"] for engine in ENGINES}
+OWN |= {"cpu-one": ["--engine=cpu", "-j1"], "cpu-two": ["--engine=cpu", "-j2"]}
 OTHERS = {
     "grep": ["grep"],
     "ripgrep": ["rg", "--no-config", "--no-unicode", "-j1"],
@@ -41,6 +42,7 @@ class Search:
     flag: str = "-c"
     stats: bool = False  # whether the search is also timed without the start-up
     lines: list[int] = field(default_factory=list)
+    size: int = 0  # of the text, where the files are compressed
 
 
 def program_for(runner: Runner, tool: str) -> list[str] | None:
@@ -68,11 +70,9 @@ def check_counts(result: Result, search: Search, outcomes: list[Outcome]) -> Res
 
 
 def summarise(result: Result, search: Search, outcomes: list[Outcome]) -> Result:
-    if search.flag == "-c":
-        result = check_counts(result, search, outcomes)
     if not result.measured:
         return result
-    result.bytes = sum(text.stat().st_size for text in search.texts)
+    result.bytes = search.size or sum(text.stat().st_size for text in search.texts)
     rates = sorted(float(f"{result.bytes / outcome.seconds / 1e9:.6g}") for outcome in outcomes)
     result.runs = len(rates)
     result.rate = statistics.median(rates)
@@ -83,29 +83,33 @@ def summarise(result: Result, search: Search, outcomes: list[Outcome]) -> Result
     return result
 
 
-def time_command(runner: Runner, search: Search, tool: str) -> list[Result]:
+def time_runs(
+    runner: Runner, search: Search, result: Result, command: list[str], counts: bool
+) -> list[Result]:
     settings = runner.settings
+    # CUDA reserves far more addresses than memory, so only the other greps can be limited in them.
+    memory = settings.memory_limit if result.name.removesuffix("-z") in OTHERS else 0
+    outcomes: list[Outcome] = []
+    while len(outcomes) < MOST_RUNS and sum(outcome.seconds for outcome in outcomes) < settings.budget:
+        outcome = runner.run(command, settings.command_limit, memory, discard=not counts)
+        if outcome.timed_out:
+            return [replace(result, state="over", note=f"over {settings.command_limit:g} s")]
+        if outcome.status not in (0, 1):
+            excused = result.name not in OWN or (result.name == "gpu" and not runner.has_gpu)
+            return [replace(result, state="cannot" if excused else "failed", note=outcome.complaint)]
+        outcomes.append(outcome)
+    return [summarise(check_counts(result, search, outcomes) if counts else result, search, outcomes)]
+
+
+def time_command(runner: Runner, search: Search, tool: str) -> list[Result]:
     result = Result(search.section, search.workload.name, tool, search.case)
     program = program_for(runner, tool)
     if not program:
         return [replace(result, state="cannot", note="not installed")]
-    prints = search.flag != "-c"
     command = [*program, "-a", "-F", search.flag, *search.workload.flags.split()]
-    command += ["--stats"] * search.stats
+    command += ["--stats"] * search.stats + ["-r"] * search.texts[0].is_dir()
     command += ["-f", search.workload.list, *map(str, search.texts)]
-
-    # CUDA reserves far more addresses than memory, so only the others can be limited in them.
-    memory = settings.memory_limit if tool in OTHERS else 0
-    outcomes: list[Outcome] = []
-    while len(outcomes) < MOST_RUNS and sum(outcome.seconds for outcome in outcomes) < settings.budget:
-        outcome = runner.run(command, settings.command_limit, memory, discard=prints)
-        if outcome.timed_out:
-            return [replace(result, state="over", note=f"over {settings.command_limit:g} s")]
-        if outcome.status not in (0, 1):
-            excused = tool in OTHERS or (tool == "gpu" and not runner.has_gpu)
-            return [replace(result, state="cannot" if excused else "failed", note=outcome.complaint)]
-        outcomes.append(outcome)
-    return [summarise(result, search, outcomes)]
+    return time_runs(runner, search, result, command, counts=search.flag == "-c")
 
 
 def compare(runner: Runner, searches: list[tuple[Search, list[str]]], jobs: int = 1) -> None:

@@ -30,6 +30,7 @@ class Settings:
     workloads: list[str]
     rows: list[str]
     tools: list[str]
+    forms: list[str]
     size: int
     memory_size: int
     grep_size: int
