@@ -85,6 +85,7 @@ enum {
     SKIPPABLE_HEADER_SIZE = 8,
     BLOCK_HEADER_SIZE = 3,
     CHECKSUM_SIZE = 4,
+    WINDOW_OF_2_GIB = (31 - 10) << 3,
     MOST_BLOCKS = 4096 /* keeps measuring cheap, since a partial frame is measured again as it grows */
 };
 
@@ -115,6 +116,9 @@ static struct unit measure_frame(struct peeker *frame, uint8_t descriptor) {
     const uint8_t *bytes = frame->peek(frame, 0, at);
     if (!bytes)
         return partial;
+    /* Decoding all at once would accept a window that the serial decoder refuses. */
+    if (!single_segment && bytes[MAGIC_SIZE + 1] > WINDOW_OF_2_GIB)
+        return unknown;
     uint64_t decoded_size = load_number(bytes + at - stated_width, stated_width);
     if (stated_width == 2)
         decoded_size += 256;

@@ -1,4 +1,5 @@
-/* A file is proven if the batch is sound, and members end exactly where the file starts and ends. */
+/* Reads small gzip files into one batch, and finds each in its text. A file's text is trusted if the batch is
+ * sound, and members end exactly where the file starts and ends. */
 #include "input/bundle.h"
 
 #include "input/decode/crew.h"

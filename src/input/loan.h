@@ -31,8 +31,7 @@ static inline void loan_return(struct loan *loan) {
         loan->recycle(loan);
 }
 
-/* Copies part of the text to host memory. If the device is lost, the CPU inflates the text again. It
- * fails only when memory runs out. */
+/* Copies part of the text to host memory. If the device is lost, the CPU inflates the text again. */
 static inline manygrep_status loan_copy(struct loan *loan, size_t from, size_t size, uint8_t *bytes) {
     if (loan->device != ON_HOST)
         return loan->fetch(loan, from, size, bytes);

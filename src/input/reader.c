@@ -13,7 +13,8 @@ static manygrep_status open_sequence(struct reader *reader, int64_t position) {
     const struct source_options options = {.decode = reader->options->decode,
                                            .position = position,
                                            .crew = reader->options->crew,
-                                           .file_size = position >= 0 ? reader->size : 0};
+                                           .file_size = position >= 0 ? reader->size : 0,
+                                           .may_stall = reader->options->use != USES_NO_TEXT};
     reader->kind = &source_reader;
     reader->state = reader->is_pipe ? READER_STARVED : READER_READY;
     reader->size = 0;

@@ -79,7 +79,7 @@ struct claim {
     size_t span;    /* the most bytes that the chunk may own */
     bool exclusive; /* the reader gives no other claim until reader_release */
     bool may_wait;  /* for a silent pipe */
-    bool is_behind; /* for the caller to set: the input may have to wait until others are finished */
+    bool is_behind; /* for the caller to set: other inputs must be finished before this one */
 
     /* A claim on text that has been decoded ahead is a holder of its loan, and `from` counts in that. The
      * caller returns the loan when it is done with the chunk. */

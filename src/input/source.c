@@ -25,7 +25,7 @@ struct source {
     struct failure failure; /* to add a layer */
 };
 
-static manygrep_status open_on(struct stream *stream, bool decode, struct crew *crew,
+static manygrep_status open_on(struct stream *stream, const struct source_options *options,
                                struct source **source) {
     *source = stream ? malloc(sizeof **source) : NULL;
     if (!*source) {
@@ -33,18 +33,19 @@ static manygrep_status open_on(struct stream *stream, bool decode, struct crew *
             stream->close(stream);
         return FAIL_MEMORY();
     }
-    **source =
-        (struct source){.feed.stream = stream, .bottom = stream, .help.crew = crew, .complete = !decode};
+    **source = (struct source){.feed.stream = stream,
+                               .bottom = stream,
+                               .help = {.crew = options->crew, .may_stall = options->may_stall},
+                               .complete = !options->decode};
     return MANYGREP_OK;
 }
 
 manygrep_status source_open(int descriptor, const struct source_options *options, struct source **source) {
-    return open_on(stream_of_descriptor(descriptor, options->position, options->file_size), options->decode,
-                   options->crew, source);
+    return open_on(stream_of_descriptor(descriptor, options->position, options->file_size), options, source);
 }
 
 manygrep_status source_open_memory(const uint8_t *bytes, size_t size, struct source **source) {
-    return open_on(stream_of_memory(bytes, size), true, NULL, source);
+    return open_on(stream_of_memory(bytes, size), &(struct source_options){.decode = true}, source);
 }
 
 /* Acts on the format of the top layer. One that is decoded has its first bytes in the feed. */

@@ -14,6 +14,7 @@ struct source_options {
     int64_t position;   /* where to start, with pread; -1 reads on from the descriptor's own position */
     struct crew *crew;  /* NULL: the reading thread decodes everything */
     uint64_t file_size; /* from `position` on, if that is given and the size is known; else 0 */
+    bool may_stall;     /* while it is behind other inputs it may be left unread, since its output piles up */
 };
 
 struct source;

@@ -35,7 +35,7 @@ static inline uint64_t hash_bytes(uint64_t seed, const uint8_t *bytes, uint32_t 
 
 /* Hashes ever longer prefixes of the folded text at one position, reading each byte once. */
 struct prefix {
-    struct cursor cursor;
+    struct fold_cursor cursor;
     uint64_t state;
     uint64_t word;
     uint32_t done;
@@ -80,7 +80,7 @@ PORTABLE bool entry_matches(const struct rules *rules, enum fold fold, const str
         if ((fold == FOLD_ASCII ? fold_ascii(last) : last) != load_word(bytes + length - 8))
             return false;
     }
-    struct cursor cursor = cursor_at(start);
+    struct fold_cursor cursor = cursor_at(start);
     for (uint32_t done = 0; done < length; done += 8) {
         uint64_t difference = read_word(rules, fold, text, &cursor) ^ load_word(bytes + done);
         if (fold_may_give_up(fold) && cursor.uneven) {

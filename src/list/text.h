@@ -118,26 +118,26 @@ PORTABLE_COLD uint32_t end_of_folded(const uint16_t *case_flips, const uint8_t *
 }
 
 /* Gives the folded text from a position on, eight bytes at a time. */
-struct cursor {
+struct fold_cursor {
     uint32_t at;
     uint32_t spill; /* the rest of a character that did not fit the last word; see also folded_word */
     uint16_t spill_length;
     bool uneven; /* folding has changed the length of a character, or has given up */
 };
 
-PORTABLE struct cursor cursor_at(uint32_t at) {
-    struct cursor cursor = {at, 0, 0, false};
+PORTABLE struct fold_cursor cursor_at(uint32_t at) {
+    struct fold_cursor cursor = {at, 0, 0, false};
     return cursor;
 }
 
 /* A word, and the cursor after it. By value, so that a cursor can stay in registers. */
 struct read_step {
     uint64_t word;
-    struct cursor cursor;
+    struct fold_cursor cursor;
 };
 
 PORTABLE_COLD struct read_step read_characters(const uint16_t *case_flips, const uint8_t *bytes,
-                                               uint32_t size, struct cursor cursor) {
+                                               uint32_t size, struct fold_cursor cursor) {
     uint64_t word = cursor.spill;
     uint32_t filled = cursor.spill_length;
     cursor.spill = cursor.spill_length = 0;
@@ -196,7 +196,7 @@ PORTABLE_COLD struct folded_word fold_pairs(const uint16_t *pair_flips, uint64_t
 
 /* Here and below, `fold` is rules->fold, passed apart so that a hot loop can make it a constant. */
 PORTABLE uint64_t read_word(const struct rules *rules, enum fold fold, const struct text *text,
-                            struct cursor *cursor) {
+                            struct fold_cursor *cursor) {
     uint64_t word = text_word(text, cursor->at);
     if (fold == FOLD_UTF8 && (cursor->spill || (beyond_ascii_fold(rules, word) & EVERY_BYTE(0x80)))) {
         struct read_step step = read_characters(rules->case_flips, text->bytes, text->size, *cursor);

@@ -92,7 +92,8 @@ static manygrep_status read_descriptor(const struct list_file *file, struct buff
     } else if (large) {
         const unsigned threads = threads_to_use(file->threads);
         crew_begin(&crew, threads > 1 ? threads : 0, 0);
-        reading = (struct source_options){true, 0, &crew, (uint64_t)status.st_size};
+        reading =
+            (struct source_options){.decode = true, .crew = &crew, .file_size = (uint64_t)status.st_size};
     }
     struct source *source;
     manygrep_status result = source_open(file->descriptor, &reading, &source);

@@ -60,7 +60,7 @@ manygrep_status searcher_run_one(struct searcher *searcher, const struct search 
  * The size of text from which the GPU is sure to pay, given the size of the list's files, or UNLIMITED. */
 uint64_t searcher_gpu_pays_from(const struct searcher_options *options, uint64_t list_size);
 
-/* A byte of gzip keeps the CPU about as busy as this many of that text. */
+/* A byte of gzip keeps the CPU about as busy as this many bytes of plain text. */
 enum {
     GZIP_WEIGHT = 16
 };

@@ -116,6 +116,14 @@ def test_a_damaged_pipe_is_never_reported_as_clean(plain, damaged):
     assert_one_message(result, "(standard input): ")
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_zstd_window_past_the_limit_is_refused_on_any_number_of_threads(plain, threads):
+    frame = packing.long_zstd(b"apple\n" * 50_000)
+    plain.write({"text": frame * 2 + frame[:5] + b"\xa9" + frame[6:] + frame})
+    result = plain(f"-j{threads} -c apple text")
+    assert result[:2] == ("100000\n", 2) and "2 GiB" in result.err
+
+
 def test_a_long_file_that_is_cut_gives_most_of_its_matches(plain):
     encoded = ENCODED["gzip"]
     result = plain.search("-o", "wörd\n", encoded[: len(encoded) * 9 // 10])

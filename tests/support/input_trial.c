@@ -210,8 +210,10 @@ static void read_source(struct source *source, struct route route, struct outcom
 }
 
 struct outcome read_by(struct route route, const uint8_t *bytes, size_t size) {
-    struct source_options options = {true, route.carrier == BY_PREAD ? 0 : -1, route.crew,
-                                     route.carrier == BY_PREAD ? size : 0};
+    struct source_options options = {.decode = true,
+                                     .position = route.carrier == BY_PREAD ? 0 : -1,
+                                     .crew = route.crew,
+                                     .file_size = route.carrier == BY_PREAD ? size : 0};
     struct writer writer = {
         .bytes = bytes, .size = size, .portion = route.portion ? route.portion : 64 * KIB};
     struct source *source;

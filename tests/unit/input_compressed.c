@@ -397,7 +397,8 @@ TEST(a_bomb_streams_in_bounded_memory) {
     size_t before = peak_memory();
     struct crew *crew = crew_for_test(16, 0);
     struct source *source;
-    CHECK_OK(source_open(file, &(struct source_options){true, 0, crew, encoded.size}, &source));
+    CHECK_OK(source_open(
+        file, &(struct source_options){.decode = true, .crew = crew, .file_size = encoded.size}, &source));
     static uint8_t bytes[256 * KIB];
     size_t total = 0, size;
     for (bool ended = false; !ended; total += size)

@@ -34,30 +34,14 @@ bool batch_pass_crc(const struct batch *batch, const struct history *before, str
            trailer.size == (uint32_t)(before->size + end.text);
 }
 
-/* The text before `from` is decoded into the same memory, and overwritten. */
-static manygrep_status inflate_part(struct codec_state *state, struct transfer transfer, size_t from,
-                                    size_t size) {
-    uint8_t *const bytes = transfer.output;
-    for (size_t at = 0; at < from + size;) {
-        transfer.output = at < from ? bytes : bytes + (at - from);
-        const size_t room = transfer.room = at < from ? SMALLER(from - at, size) : from + size - at;
-        bool moved;
-        TRY(codec_step(&gzip_codec, state, &transfer, &moved));
-        if (!moved)
-            return FAIL(MANYGREP_ERROR_GPU, "the GPU has inflated more text than there is");
-        at += room - transfer.room;
-    }
-    return MANYGREP_OK;
-}
-
-manygrep_status batch_inflate_again(const struct batch *batch, const struct history *before, size_t from,
-                                    size_t size, uint8_t *bytes) {
+manygrep_status batch_inflate_again(const struct batch *batch, const struct history *before, uint8_t *text) {
     const size_t first = batch->from.bit / 8;
+    struct transfer transfer = {batch->encoded + first, batch->size - first, text, batch->text_size};
     struct codec_state state = {0};
     manygrep_status status = gzip_resume(&state, batch->from, before);
-    if (status == MANYGREP_OK && size > 0)
-        status = inflate_part(
-            &state, (struct transfer){batch->encoded + first, batch->size - first, bytes, 0}, from, size);
+    for (bool moved = true; status == MANYGREP_OK && transfer.room > 0;)
+        status = moved ? codec_step(&gzip_codec, &state, &transfer, &moved)
+                       : FAIL(MANYGREP_ERROR_GPU, "the GPU has inflated more text than there is");
     codec_release(&gzip_codec, &state);
     return status;
 }

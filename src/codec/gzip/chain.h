@@ -12,9 +12,7 @@ void batch_pass_window(const struct batch *batch, const struct history *before, 
  * a member that began before it, and the trailer does not agree. */
 bool batch_pass_crc(const struct batch *batch, const struct history *before, struct history *after);
 
-/* Inflates `size` bytes of a sound batch's text again, from the byte `from` on. It is slow, and serves where
- * the text was on a device that has been lost. */
-manygrep_status batch_inflate_again(const struct batch *batch, const struct history *before, size_t from,
-                                    size_t size, uint8_t *bytes);
+/* Inflates all of a sound batch's text again on this thread, for when its device has been lost. */
+manygrep_status batch_inflate_again(const struct batch *batch, const struct history *before, uint8_t *text);
 
 #endif

@@ -12,6 +12,7 @@
 struct help {
     struct crew *crew; /* or NULL */
     bool is_behind;    /* other inputs must be finished before this one */
+    bool may_stall;    /* as in source_options */
 };
 
 /* Where many inputs are decoded at once, each has a core, and dividing one up would only add work. */

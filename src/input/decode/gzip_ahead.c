@@ -30,6 +30,8 @@ struct job {
     bool failed; /* to be read, or by the inflater's fault */
     struct excerpt input;
     struct batch *batch;
+    pthread_mutex_t rescuing;
+    uint8_t *rescued;             /* the text in host memory, if its device is lost */
     struct history before, after; /* from LINKED on, but for their CRCs */
 };
 
@@ -100,17 +102,37 @@ static struct job *job_of(struct loan *loan) {
     return (struct job *)((char *)loan - offsetof(struct job, loan));
 }
 
+/* All of the text is made at once, since the other chunks of the loan will need theirs too. */
+static manygrep_status rescue(struct job *job) {
+    if (job->rescued)
+        return MANYGREP_OK;
+    uint8_t *text = block_allocate(job->batch->text_size);
+    const manygrep_status status = text ? batch_inflate_again(job->batch, &job->before, text) : FAIL_MEMORY();
+    if (status == MANYGREP_OK)
+        job->rescued = text;
+    else
+        block_free(text, job->batch->text_size);
+    return status;
+}
+
 static manygrep_status fetch(struct loan *loan, size_t from, size_t size, uint8_t *bytes) {
-    const struct job *job = job_of(loan);
+    struct job *job = job_of(loan);
     const struct batch *batch = job->batch;
     if (crew_check(job->owner->crew, batch, batch->inflater->copy(batch, from, size, bytes)))
         return MANYGREP_OK;
-    return batch_inflate_again(batch, &job->before, from, size, bytes);
+    pthread_mutex_lock(&job->rescuing);
+    const manygrep_status status = rescue(job);
+    pthread_mutex_unlock(&job->rescuing);
+    if (status == MANYGREP_OK)
+        memcpy(bytes, job->rescued + from, size);
+    return status;
 }
 
 static void recycle(struct loan *loan) {
     struct job *job = job_of(loan);
     struct crew *crew = job->owner->crew;
+    block_free(job->rescued, job->batch->text_size);
+    pthread_mutex_destroy(&job->rescuing);
     pthread_mutex_lock(&crew->lock);
     store_give_back(crew_store_of(crew, job->batch), job->batch);
     pthread_cond_broadcast(&crew->task_ended);
@@ -161,7 +183,7 @@ static bool queue_job(struct gzip_ahead *self, struct store *store, const struct
                       size_t size, struct boundary from) {
     struct crew *crew = self->crew;
     pthread_mutex_lock(&crew->lock);
-    struct batch *batch = store_take(store, self->help->is_behind);
+    struct batch *batch = store_take(store, self->help->is_behind && self->help->may_stall);
     struct job *job = batch ? malloc(sizeof *job) : NULL;
     if (batch && !job)
         store_give_back(store, batch);
@@ -171,6 +193,7 @@ static bool queue_job(struct gzip_ahead *self, struct store *store, const struct
 
     memset(job, 0, offsetof(struct job, before));
     job->task = (struct task){.work = work, .end = end_work};
+    pthread_mutex_init(&job->rescuing, NULL);
     job->owner = self;
     job->batch = batch;
     job->input = feed_excerpt(feed, self->queued_to, batch->encoded, size);
@@ -191,9 +214,11 @@ static bool queue_job(struct gzip_ahead *self, struct store *store, const struct
 }
 
 /* A batch aims to fill half its room, which leaves a margin for data that begins to expand more. */
-static size_t size_to_own(const struct gzip_ahead *self, const struct inflater_sizes *sizes) {
+static size_t size_to_own(const struct gzip_ahead *self, const struct feed *feed,
+                          const struct inflater_sizes *sizes) {
     const double fitting = (double)sizes->text / 2 / LARGER(self->expansion, 1);
-    return SMALLER((size_t)fitting + 1, sizes->owned);
+    const size_t most = feed->stream->file_size > 0 ? sizes->owned : SMALLER(sizes->owned, MOST_PIPE_BATCH);
+    return SMALLER((size_t)fitting + 1, most);
 }
 
 /* Returns whether there was enough for a job, and a batch for it. */
@@ -202,7 +227,7 @@ static bool extend_queue(struct gzip_ahead *self, struct feed *feed, struct boun
     if (store == &self->crew->cpu && !help_has_threads(self->help))
         return false;
     const struct inflater_sizes *sizes = &store->inflater->sizes;
-    size_t owned = size_to_own(self, sizes);
+    size_t owned = size_to_own(self, feed, sizes);
     const struct reach reach = feed_reach(feed, self->queued_to + owned + sizes->overlap, patience);
     const size_t size =
         SMALLER(reach.position - SMALLER(self->queued_to, reach.position), owned + sizes->overlap);

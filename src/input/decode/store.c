@@ -1,9 +1,9 @@
 /* The batch that came back last goes out first, so a small search touches the memory of only a few. */
 #include "input/decode/store.h"
 
-struct batch *store_take(struct store *store, bool is_behind) {
+struct batch *store_take(struct store *store, bool may_stall) {
     const unsigned all = store->inflater->sizes.batches, left = all - store->made_count + store->free_count;
-    if (left <= (is_behind ? all / 3 : 0) || store->failure.status != MANYGREP_OK)
+    if (left <= (may_stall ? all / 3 : 0) || store->failure.status != MANYGREP_OK)
         return NULL;
     if (store->free_count > 0)
         return store->free[--store->free_count];

@@ -14,9 +14,9 @@ struct store {
     _Atomic uint64_t inflated; /* text that its batches have given; this needs no lock */
 };
 
-/* NULL if none is to be had. An input that waits behind others may be left unread for long, with all the
+/* NULL if none is to be had. An input that may stall is left unread for long, with all the
  * batches that it holds. So it gets none of the last third, which the input in front can count on. */
-struct batch *store_take(struct store *store, bool is_behind);
+struct batch *store_take(struct store *store, bool may_stall);
 void store_give_back(struct store *store, struct batch *batch);
 
 /* Once all batches are back. */

@@ -24,6 +24,7 @@
 
 /* How far ahead a pipe is read. Its bytes are held twice, since it cannot be read again. */
 #define MOST_HELD_AHEAD (32 * MIB)
+#define MOST_PIPE_BATCH (MOST_HELD_AHEAD / 8) /* so that several are in flight */
 
 /* Frames are joined until a job has this many bytes, encoded and decoded together. Larger jobs take fewer
  * locks; smaller ones stay in the cache. */

@@ -14,7 +14,8 @@ bool wants_wide_slot(const struct searcher *searcher, const struct reader *reade
     return reader->device != ON_HOST && searcher->run->reading.use != USES_ALL_TEXT;
 }
 
-/* An input waits for a wide slot only if that holds up no other, and chunks of its own will free theirs. */
+/* An input may wait for a wide slot only if no later input would wait with it. It must also have chunks in
+ * flight, so that slots are sure to come free. */
 static unsigned least_width(const struct searcher *searcher, const struct track *track) {
     const bool may_wait = track->first && !track->next_listed && !searcher->run->opening.unopened;
     return may_wait && wants_wide_slot(searcher, &track->reader) ? searcher->engines.gpus.pool.widest / 2 + 1

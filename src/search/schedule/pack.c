@@ -24,7 +24,8 @@ static size_t room_left(const struct slot *slot) {
     return slot->width * slot->pool->text_size - slot->step.filling.chunk.size;
 }
 
-/* A file that a bundle has no room for is left to the CPU, so a bundle ends while a usual one still fits. */
+/* A file that a bundle has no room for is left to the CPU, which is slow. So a bundle ends unless it has room
+ * for one and a half times its average file. */
 bool pack_has_room(const struct slot *slot) {
     const struct bundle *bundle = &slot->bundle;
     const size_t coming = bundle->batch ? bundle->expected + 3 * bundle->expected / (2 * bundle->count) : 0;

@@ -75,9 +75,7 @@ static void begin_read(struct searcher *searcher, struct job *job) {
     struct slot *slot = job->slot;
     slot->claim = reader_claim(&track->reader, span_for(searcher, slot, &track->reader));
     slot_take(slot, (unsigned)divide_up(LARGER(slot->claim.span, 1), slot->pool->most_span));
-    /* Where no text is printed, no input is left unread for long. */
-    slot->claim.is_behind =
-        track != searcher->run->inputs.front && searcher->run->reading.use != USES_NO_TEXT;
+    slot->claim.is_behind = track != searcher->run->inputs.front;
     slot->track = track;
     slot->part.course = &track->course;
     step_begin(&slot->step, &searcher->run->steps, &slot->part, false);
@@ -102,7 +100,8 @@ static manygrep_status read_chunk(struct searcher *searcher, struct job *job, st
 }
 
 /* An exclusive claim is released first, so that another worker reads the next chunk while this one is
- * searched. A decoder is slower on a core whose cache lacks its window, so there the two swap their parts. */
+ * searched. But a decoder is slower on a core whose cache lacks its window. So if another worker is idle,
+ * this one decodes on, and leaves the search to that one. */
 static const struct job_kind *end_read(struct searcher *searcher, struct job *job) {
     if (!job->slot->claim.exclusive)
         return end_search(searcher, job);
