@@ -5,15 +5,14 @@ test-aarch64:
 	@$(MAKE) --no-print-directory test-emulated BUILD=$(BUILD)/aarch64 NVCC= \
 	    CC=aarch64-linux-gnu-gcc CFLAGS=-O1 EMULATOR=qemu-aarch64
 
-# These tests decode nothing. Without the codecs, they need no library for the other processor.
+# These tests decode nothing, so calls of zlib and libzstd stay unresolved, and need no build for this processor.
 EMULATED_PROGRAMS := $(addprefix $(BUILD)/emulated/,engines matching_rules)
-EMULATED_SOURCES := $(filter-out src/codec/gzip/% src/input/decode/% src/codec/zstd.c,$(HOST_SOURCES)) src/gpu/absent.c \
+EMULATED_SOURCES := $(HOST_SOURCES) src/gpu/absent.c \
     $(patsubst %,tests/support/%.c,check explore oracle sample trial) tests/support/qemu/mprotect.c
 
 $(EMULATED_PROGRAMS): $(BUILD)/emulated/%: $(call objects,tests/unit/% $(EMULATED_SOURCES))
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) -static -Wl,--defsym=gzip_codec=0,--defsym=zstd_codec=0,--wrap=mprotect \
-	    -o $@ $^ -lm -pthread
+	$(CC) $(CFLAGS) -static -Wl,--wrap=mprotect,--unresolved-symbols=ignore-all -o $@ $^ -lm -pthread
 
 test-emulated: $(EMULATED_PROGRAMS)
 	@export MANYGREP_TEST_EFFORT=$${MANYGREP_TEST_EFFORT:-15}; passed=0 failed=0; \

@@ -73,7 +73,11 @@ TEST(sound_data_is_decoded_ahead_to_the_end) {
         struct crew *crew = crew_for_test(2, 0);
         struct source *source;
         static uint8_t bytes[64 * KIB];
-        CHECK_OK(source_open(file, &(struct source_options){true, 0, crew, archive.encoded.size}, &source));
+        CHECK_OK(
+            source_open(file,
+                        &(struct source_options){
+                            .decode = true, .position = 0, .crew = crew, .file_size = archive.encoded.size},
+                        &source));
         for (size_t at = 0; at < archive.text.size;) {
             struct delivery delivery = {bytes, sizeof bytes, .takes_loan = true};
             CHECK_OK(source_deliver(source, &delivery, WAIT_FOREVER));
@@ -178,7 +182,9 @@ TEST(a_quiet_pipe_holds_back_neither_text_nor_closing) {
                             .leaves_open = true};
     struct crew *crew = crew_for_test(3, 0);
     struct source *source;
-    CHECK_OK(source_open(writer_start(&writer), &(struct source_options){true, -1, crew, 0}, &source));
+    CHECK_OK(source_open(
+        writer_start(&writer),
+        &(struct source_options){.decode = true, .position = -1, .crew = crew, .file_size = 0}, &source));
     static uint8_t bytes[100000];
     size_t size;
     bool ended;
@@ -205,7 +211,10 @@ struct reader {
 static void *read_up_to_limit(void *argument) {
     struct reader *reader = argument;
     struct source *source;
-    reader->status = source_open(reader->file, &(struct source_options){true, 0, reader->crew, 0}, &source);
+    reader->status = source_open(
+        reader->file,
+        &(struct source_options){.decode = true, .position = 0, .crew = reader->crew, .file_size = 0},
+        &source);
     if (reader->status == MANYGREP_OK)
         reader->status = source_read_checked(source, &reader->text, reader->limit, NULL, NULL);
     source_close(source);
