@@ -5,7 +5,7 @@
 #include "base/portable.h"
 
 /* Larger chunks take the lock less often; smaller ones are still in L2 when they are searched. */
-#define CPU_CHUNK (256 * KIB)
+#define CPU_CHUNK (384 * KIB)
 
 /* Larger chunks spread the cost of a launch; smaller ones need less memory pinned at start-up. */
 #define GPU_CHUNK (4 * MIB)
@@ -31,7 +31,7 @@ enum {
     FIRST_CHUNK_DIVISOR = 4,   /* chunks start small, because dense text overflows a full one many times */
 
     /* A chunk's answer has room for one result in so many bytes. The GPU's is pinned, so it is scarcer. */
-    CPU_BYTES_PER_RESULT = 16,
+    CPU_BYTES_PER_RESULT = 24,
     GPU_BYTES_PER_RESULT = 32,
     LEAST_CAPACITY = 256,
 
