@@ -64,7 +64,7 @@ enum {
     MANYGREP_WHOLE_LINES = 4, /* as grep -x; a CR at the end of the line and a BOM at its start are ignored */
     MANYGREP_UTF8 = 8,        /* case and words are Unicode's, not ASCII's; invalid bytes match themselves */
     MANYGREP_STRICT = 16,     /* CR and BOM are ordinary bytes; manygrep_list_parse only splits at LF */
-    MANYGREP_TRIM = 32        /* manygrep_list_parse strips spaces and tabs from the edges of each line */
+    MANYGREP_TRIM = 32        /* manygrep_list_parse strips Unicode's white space from each line's edges */
 };
 
 typedef struct manygrep_list_options {
@@ -96,8 +96,9 @@ manygrep_status manygrep_list_from_column(const manygrep_column *column, const m
                                           manygrep_list **list);
 
 /* The same, from the contents of a list file, one entry a line. gzip, zstd and UTF-16 with a BOM are
- * decoded; LF, CRLF and CR end a line; BOMs are dropped. Empty lines are skipped and get no index, and so
- * are lines of blanks except under MANYGREP_WHOLE_LINES. MANYGREP_STRICT turns all of that off.
+ * decoded; LF, CRLF and CR end a line; BOMs and a final Ctrl-Z are dropped. Empty lines are skipped and get
+ * no index, and so are lines of blanks except under MANYGREP_WHOLE_LINES. MANYGREP_STRICT turns all of that
+ * off, and leaves MANYGREP_TRIM only spaces and tabs to strip.
  * Errors: also DATA. */
 manygrep_status manygrep_list_parse(const void *contents, size_t size, const manygrep_list_options *options,
                                     manygrep_list **list);

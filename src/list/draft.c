@@ -18,7 +18,8 @@ struct section {
     size_t lines;
     size_t entries;
     size_t first_entry;
-    size_t padded_line, invalid_line, long_line;
+    size_t long_line;
+    struct split_notes notes;
 };
 
 struct split {
@@ -62,26 +63,38 @@ static size_t first_line_start(const struct split *split, size_t at, size_t limi
     return after_line_end(split, find_line_end(split->bytes, at - 1, limit, !split->options->strict));
 }
 
-/* Narrows a line to its entry, and says whether it has one. */
-static bool clean_line(const struct split *split, size_t *from, size_t *to, bool *padded) {
+static void note_invisible_edge(struct split_notes *notes, uint64_t line, uint32_t character) {
+    struct edge_note *first = edge_note_for(notes, character);
+    if (first->line == 0)
+        *first = (struct edge_note){line, character};
+}
+
+/* Narrows a line to its entry, and says whether it has one. Only for a line without plain edges. */
+static bool clean_line(const struct split *split, size_t *from, size_t *to, struct section *section) {
     const struct split_options *options = split->options;
     const uint8_t *bytes = split->bytes;
     while (!options->strict && utf8_starts_with_bom(bytes + *from, *to - *from))
         *from += UTF8_BOM_SIZE;
     if (*from == split->end)
         return false;
-    size_t first = *from;
-    size_t last = *to;
-    while (first < last && is_blank(bytes[first]))
-        first++;
-    while (first < last && is_blank(bytes[last - 1]))
-        last--;
-    *padded = !options->trim && first < last && last - first < *to - *from;
+    const uint8_t *core = bytes + *from;
+    size_t size = *to - *from;
+    if (options->trim && !options->strict)
+        strip_white_space(&core, &size);
+    for (; size > 0 && is_blank(core[0]); size--)
+        core++;
+    while (size > 0 && is_blank(core[size - 1]))
+        size--;
     if (options->trim) {
-        *from = first;
-        *to = last;
+        *from = (size_t)(core - bytes);
+        *to = *from + size;
     }
-    return first < last || options->strict || options->keep_blank;
+    if (size > 0 && size < *to - *from && !section->notes.first_padded_line)
+        section->notes.first_padded_line = section->lines;
+    const uint32_t edge = split->spans ? 0 : invisible_edge(core, size);
+    if (edge)
+        note_invisible_edge(&section->notes, section->lines, edge);
+    return size > 0 || options->strict || options->keep_blank;
 }
 
 static void split_section(const struct split *split, size_t index) {
@@ -100,19 +113,17 @@ static void split_section(const struct split *split, size_t index) {
         size_t last = find_line_end(bytes, at, end, cr_ends);
         at = after_line_end(split, last);
         section.lines++;
-        bool padded;
-        if (!clean_line(split, &first, &last, &padded))
+        const bool is_plain = first < last && has_plain_edges(bytes + first, last - first);
+        if (!is_plain && !clean_line(split, &first, &last, &section))
             continue;
         if (split->spans)
             split->spans[section.first_entry + section.entries] =
                 span_make(first, (uint32_t)(last - first), 0);
         section.entries++;
-        if (padded && !section.padded_line)
-            section.padded_line = section.lines;
         if (last - first > LONGEST_ENTRY && !section.long_line)
             section.long_line = section.lines;
-        if (seek_invalid && !section.invalid_line && !utf8_is_valid(bytes + first, last - first))
-            section.invalid_line = section.lines;
+        if (seek_invalid && !section.notes.first_invalid_line && !utf8_is_valid(bytes + first, last - first))
+            section.notes.first_invalid_line = section.lines;
     }
     split->sections[index] = section;
 }
@@ -134,6 +145,18 @@ manygrep_status draft_check_limits(size_t count, size_t size) {
     return MANYGREP_OK;
 }
 
+/* Adds the notes of a section that follows so many lines. */
+static void add_notes(struct split_notes *notes, const struct split_notes *more, uint64_t lines) {
+    if (more->first_padded_line && !notes->first_padded_line)
+        notes->first_padded_line = lines + more->first_padded_line;
+    if (more->first_invalid_line && !notes->first_invalid_line)
+        notes->first_invalid_line = lines + more->first_invalid_line;
+    if (more->space.line)
+        note_invisible_edge(notes, lines + more->space.line, more->space.character);
+    if (more->mark.line)
+        note_invisible_edge(notes, lines + more->mark.line, more->mark.character);
+}
+
 /* Gives each counted section its place among the entries. */
 static manygrep_status place_sections(const struct split *split, size_t *count, struct split_notes *notes) {
     uint64_t lines = 0;
@@ -143,10 +166,7 @@ static manygrep_status place_sections(const struct split *split, size_t *count, 
             return FAIL(MANYGREP_ERROR_LIMIT,
                         "line %" PRIu64 " is longer than the %zu MiB that an entry may be",
                         lines + section->long_line, LONGEST_ENTRY / MIB);
-        if (section->padded_line && !notes->first_padded_line)
-            notes->first_padded_line = lines + section->padded_line;
-        if (section->invalid_line && !notes->first_invalid_line)
-            notes->first_invalid_line = lines + section->invalid_line;
+        add_notes(notes, &section->notes, lines);
         section->first_entry = *count;
         *count += section->entries;
         lines += section->lines;

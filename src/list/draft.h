@@ -2,6 +2,7 @@
 #ifndef LIST_DRAFT_H
 #define LIST_DRAFT_H
 
+#include "base/invisible.h"
 #include "base/memory.h"
 
 #define MOST_ENTRIES ((size_t)1000 * 1000 * 1000)
@@ -17,15 +18,27 @@ struct draft {
 struct split_options {
     bool strict;      /* split at LF and change nothing; otherwise CR ends a line too, and BOMs go */
     bool keep_blank;  /* when not strict: empty and blank-only lines are entries too */
-    bool trim;        /* strip spaces and tabs from both edges */
+    bool trim;        /* strip white space from both edges; when strict, only spaces and tabs */
     unsigned threads; /* 0: the usable cores */
+};
+
+struct edge_note {
+    uint64_t line;
+    uint32_t character;
 };
 
 /* What a user may want to hear about a list file. Lines count from 1, and 0 means none. */
 struct split_notes {
     uint64_t first_padded_line;  /* an entry with a blank at an edge */
     uint64_t first_invalid_line; /* an entry that is not valid UTF-8 */
+
+    /* Entries with an `invisible_edge`: white space that trimming would strip, and any other. */
+    struct edge_note space, mark;
 };
+
+static inline struct edge_note *edge_note_for(struct split_notes *notes, uint32_t character) {
+    return is_white_space(character) ? &notes->space : &notes->mark;
+}
 
 /* Makes entries of the lines in `draft->bytes` from `start` on. The caller has appended one list
  * file's contents there, decoded; its last line need not be ended. */

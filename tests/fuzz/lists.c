@@ -36,13 +36,33 @@ static struct string trimmed(struct string line) {
     return line;
 }
 
+/* Unicode's white space, but for the line ends that no line holds. */
+static struct string stripped(struct string line) {
+    static const char *const spaces[] = {" ",      "\t",     "\v",     "\f",     "\xc2\x85", "\u00a0",
+                                         "\u1680", "\u2000", "\u2001", "\u2002", "\u2003",   "\u2004",
+                                         "\u2005", "\u2006", "\u2007", "\u2008", "\u2009",   "\u200a",
+                                         "\u2028", "\u2029", "\u202f", "\u205f", "\u3000"};
+    for (size_t before = SIZE_MAX; line.size < before;) {
+        before = line.size;
+        for (size_t i = 0; i < COUNT_OF(spaces); i++) {
+            const size_t size = strlen(spaces[i]);
+            if (line.size >= size && memcmp(line.bytes, spaces[i], size) == 0)
+                line = (struct string){line.bytes + size, line.size - size};
+            if (line.size >= size && memcmp(line.bytes + line.size - size, spaces[i], size) == 0)
+                line.size -= size;
+        }
+    }
+    return line;
+}
+
 static void compare(const struct draft *draft, const struct split_options *options, uint64_t padded_line) {
     const uint64_t *spans = (const uint64_t *)draft->spans.bytes;
     size_t count = 0;
     uint64_t first_padded = 0, number = 1;
     for (struct string file = {draft->bytes.bytes, draft->bytes.size}; file.size > 0; number++) {
         bool ended;
-        const struct string line = take_line(&file, options->strict, &ended), core = trimmed(line);
+        const struct string line = take_line(&file, options->strict, &ended);
+        const struct string core = options->trim && !options->strict ? stripped(line) : trimmed(line);
         if ((line.size == 0 && !ended) || (core.size == 0 && !options->strict && !options->keep_blank))
             continue;
         if (!first_padded && !options->trim && core.size > 0 && core.size < line.size)

@@ -56,7 +56,7 @@ class List(Generic[Entry]):
 
     @classmethod
     def from_file(cls, path: Path, *, trim: bool = False, **options: Unpack[Options]) -> List[str]:
-        """Reads one entry a line, as `manygrep -f` does. `trim` strips blanks from the edges of each."""
+        """Reads one entry a line, as `manygrep -f` does. `trim` strips white space from the edges of each."""
         self: List[str] = object.__new__(cast(Any, cls))
         self._options = complete(options)
         self._is_str = True
