@@ -1,4 +1,8 @@
-/* A depth-first walk. Each directory is listed whole and closed before its first child is visited. */
+/* A depth-first walk. Each directory is listed whole and closed before its first child is visited.
+ *
+ * The kernel resolves a path part by part, so in a very deep tree whole paths would take quadratic time.
+ * There the innermost directory is kept open as an anchor, and its children are reached by their names alone.
+ */
 #include "input/walk.h"
 
 #include <dirent.h>
@@ -6,6 +10,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
+#include <search.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -17,6 +22,9 @@ enum {
     BATCH_SIZE = 100000,
     SORTED_ABOVE = 10000
 };
+
+/* Ordinary trees are shallower, and need no descriptor for an anchor. */
+#define ANCHORED_FROM_DEPTH 32
 
 #define CIFS_FILE_SYSTEM 0xff534d42
 
@@ -30,6 +38,8 @@ struct walk_level {
     struct walk_level *parent;
     dev_t device;
     ino_t inode;
+    size_t depth;
+    int anchor;             /* only the innermost level has one; else -1 */
     size_t path_size;       /* of the directory's path, with the slash after it */
     struct buffer children; /* struct child */
     struct buffer names;
@@ -69,6 +79,19 @@ static char *current_path(const struct walk *walk) {
     return (char *)walk->path.bytes;
 }
 
+/* The shortest way to the current path: a directory, and a path from there. */
+static const char *route(const struct walk *walk, int *base) {
+    const bool anchored = walk->level && walk->level->anchor >= 0;
+    *base = anchored ? walk->level->anchor : AT_FDCWD;
+    return current_path(walk) + (anchored ? walk->level->path_size : 0);
+}
+
+static int open_current(const struct walk *walk, int flags) {
+    int base;
+    const char *path = route(walk, &base);
+    return base == AT_FDCWD ? open_path(current_path(walk), flags) : openat(base, path, flags | O_CLOEXEC);
+}
+
 /* Keeps `kept` bytes of the path, adds `name`, and leaves room for a slash. */
 static bool set_path(struct walk *walk, size_t kept, const char *name) {
     size_t length = strlen(name);
@@ -84,8 +107,10 @@ static bool set_path(struct walk *walk, size_t kept, const char *name) {
 static unsigned char look_up_type(const struct walk *walk, bool follow) {
     struct stat status;
     int result;
-    if (walk->path.size < PATH_MAX) {
-        result = fstatat(AT_FDCWD, current_path(walk), &status, follow ? 0 : AT_SYMLINK_NOFOLLOW);
+    int base;
+    const char *path = route(walk, &base);
+    if (strlen(path) < PATH_MAX) {
+        result = fstatat(base, path, &status, follow ? 0 : AT_SYMLINK_NOFOLLOW);
     } else {
         int descriptor = open_path(current_path(walk), O_PATH | (follow ? 0 : O_NOFOLLOW));
         result = descriptor < 0 ? -1 : fstat(descriptor, &status);
@@ -137,11 +162,31 @@ static int list_children(struct walk_level *level, DIR *directory) {
     }
 }
 
-static bool is_ancestor(const struct walk_level *level, const struct stat *status) {
-    for (; level; level = level->parent)
-        if (level->inode == status->st_ino && level->device == status->st_dev)
-            return true;
-    return false;
+static int compare_levels(const void *left, const void *right) {
+    const struct walk_level *a = left;
+    const struct walk_level *b = right;
+    if (a->inode != b->inode)
+        return a->inode < b->inode ? -1 : 1;
+    return a->device < b->device ? -1 : a->device > b->device;
+}
+
+static void drop_anchor(struct walk_level *level) {
+    if (level && level->anchor >= 0) {
+        close(level->anchor);
+        level->anchor = -1;
+    }
+}
+
+/* Anchors a deep level at `path` from `base`, unless that leads elsewhere, as ".." does behind a link. A
+ * level without an anchor is only slower. */
+static void anchor_level(struct walk_level *level, int base, const char *path) {
+    if (!level || level->depth < ANCHORED_FROM_DEPTH)
+        return;
+    level->anchor = openat(base, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    struct stat status;
+    if (level->anchor >= 0 && (fstat(level->anchor, &status) != 0 || status.st_ino != level->inode ||
+                               status.st_dev != level->device))
+        drop_anchor(level);
 }
 
 /* Ends the current path with exactly one slash, unless it is empty, and returns its size. */
@@ -166,25 +211,39 @@ static bool yield(const struct walk *walk, struct found *found, enum found_kind 
     return true;
 }
 
+/* Makes a new level the innermost. NULL without memory. */
+static struct walk_level *push_level(struct walk *walk, const struct walk_level *start) {
+    struct walk_level *level = malloc(sizeof *level);
+    if (level)
+        *level = *start;
+    if (!level || !tsearch(level, &walk->entered, compare_levels)) {
+        free(level);
+        return NULL;
+    }
+    level->parent = walk->level;
+    level->depth = walk->level ? walk->level->depth + 1 : 0;
+    level->path_size = walk->operand_count == 0 && !walk->level ? 0 : end_with_slash(walk);
+    drop_anchor(walk->level);
+    walk->level = level;
+    return level;
+}
+
 /* This and the functions below return whether they have filled `found`. */
 static bool enter_directory(struct walk *walk, struct found *found) {
-    int descriptor = open_path(current_path(walk), O_RDONLY | O_DIRECTORY);
+    int descriptor = open_current(walk, O_RDONLY | O_DIRECTORY);
     struct stat status;
     DIR *directory = descriptor >= 0 && fstat(descriptor, &status) == 0 ? fdopendir(descriptor) : NULL;
     if (!directory) {
         close_keeping_errno(descriptor);
         return yield(walk, found, FOUND_ERROR, errno);
     }
-    bool loop = is_ancestor(walk->level, &status);
-    struct walk_level *level = loop ? NULL : calloc(1, sizeof *level);
+    const struct walk_level start = {.device = status.st_dev, .inode = status.st_ino, .anchor = -1};
+    bool loop = tfind(&start, &walk->entered, compare_levels);
+    struct walk_level *level = loop ? NULL : push_level(walk, &start);
     if (level) {
-        level->parent = walk->level;
-        level->device = status.st_dev;
-        level->inode = status.st_ino;
-        level->path_size = walk->operand_count == 0 && !walk->level ? 0 : end_with_slash(walk);
         level->error = list_children(level, directory);
         sort_large_batches(level, descriptor);
-        walk->level = level;
+        anchor_level(level, descriptor, ".");
     }
     closedir(directory);
     if (loop)
@@ -195,6 +254,10 @@ static bool enter_directory(struct walk *walk, struct found *found) {
 static void leave_directory(struct walk *walk) {
     struct walk_level *level = walk->level;
     walk->level = level->parent;
+    if (level->anchor >= 0)
+        anchor_level(level->parent, level->anchor, "..");
+    drop_anchor(level);
+    tdelete(level, &walk->entered, compare_levels);
     buffer_free(&level->children);
     buffer_free(&level->names);
     free(level);
@@ -215,7 +278,7 @@ static bool visit(struct walk *walk, unsigned char type, struct found *found) {
         return false;
     int descriptor = -1;
     if (walk->path.size >= PATH_MAX) {
-        descriptor = open_path(current_path(walk), O_RDONLY | O_NOCTTY | O_NONBLOCK);
+        descriptor = open_current(walk, O_RDONLY | O_NOCTTY | O_NONBLOCK);
         if (descriptor < 0)
             return yield(walk, found, FOUND_ERROR, errno);
     }
@@ -226,6 +289,14 @@ static bool visit(struct walk *walk, unsigned char type, struct found *found) {
 
 static bool is_excluded(const struct walk *walk, const char *name, unsigned char type) {
     return walk->options.excluded(walk->options.context, name, type == DT_DIR, !walk->level);
+}
+
+static bool is_skipped(const struct walk *walk, const struct child *child, const char *name) {
+    if (!walk->options.skipped)
+        return false;
+    struct nested_file file = {.name = name, .inode = child->type == DT_REG ? child->inode : 0};
+    file.path = route(walk, &file.base);
+    return walk->options.skipped(walk->options.skipped_context, &file);
 }
 
 static bool step_in_directory(struct walk *walk, struct found *found) {
@@ -246,7 +317,7 @@ static bool step_in_directory(struct walk *walk, struct found *found) {
     if (type == DT_UNKNOWN || (type == DT_LNK && walk->options.follow_links))
         type = look_up_type(walk, walk->options.follow_links);
     int error = errno;
-    if (is_excluded(walk, name, type))
+    if (is_excluded(walk, name, type) || (type == DT_REG && is_skipped(walk, child, name)))
         return false;
     return type == DT_UNKNOWN ? yield(walk, found, FOUND_ERROR, error) : visit(walk, type, found);
 }

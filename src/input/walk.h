@@ -17,6 +17,14 @@ enum device_action {
     DEVICES_SKIP
 };
 
+/* A regular file that is met inside a directory. */
+struct nested_file {
+    const char *name;
+    uint64_t inode; /* as the directory tells it, or 0 for one that a link leads to */
+    int base;       /* with `path`, for fstatat and its kin */
+    const char *path;
+};
+
 struct walk_options {
     enum directory_action directories;
     enum device_action devices;
@@ -25,6 +33,10 @@ struct walk_options {
     /* `name` is an operand as it was given, or the last part of a path below one. */
     bool (*excluded)(const void *context, const char *name, bool directory, bool operand);
     const void *context;
+
+    /* Is asked about the nested files that are not excluded. May be NULL. */
+    bool (*skipped)(const void *context, const struct nested_file *file);
+    const void *skipped_context;
 };
 
 enum found_kind {
@@ -45,7 +57,8 @@ struct found {
 };
 
 /* Starts as all zeros but for the first three members. "-" is standard input. With no operand, the walk is of
- * the working directory under DIRECTORIES_RECURSE, else of standard input. Between steps nothing is open. */
+ * the working directory under DIRECTORIES_RECURSE, else of standard input. Between steps nothing is open,
+ * but for one directory while the walk is deep in a tree. */
 struct walk {
     struct walk_options options;
     char *const *operands;
@@ -53,6 +66,7 @@ struct walk {
 
     size_t next_operand;
     struct walk_level *level; /* the innermost directory that has been entered */
+    void *entered;            /* all those levels, as a tree for tsearch */
     struct buffer path;       /* followed by a NUL that its size leaves out */
 };
 
