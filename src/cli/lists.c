@@ -15,6 +15,8 @@ static const char *const warning_words[NUMBER_OF_WARNING_KINDS] = {
                      "iconv -f UTF-16LE -t UTF-8 (or UTF-16BE), and the output of find -print0 with "
                      "tr '\\0' '\\n'"),
     [WARNING_PADDED_ENTRY] = "starts or ends with a blank, which must match too; --trim strips such blanks",
+    [WARNING_INVISIBLE_SPACE] = "a kind of space, which must match too; --trim strips it",
+    [WARNING_INVISIBLE_MARK] = "which cannot be seen but must match too; delete it unless it is meant",
     [WARNING_INVALID_UTF8] =
         "is not valid UTF-8, and matches only the same bytes; iconv converts a list from another encoding",
     [WARNING_LINE_BREAK] = "has an entry with a line break, which can match only under -z",
@@ -24,6 +26,17 @@ static const char *const warning_words[NUMBER_OF_WARNING_KINDS] = {
     [WARNING_COMMENTED_ROW] = "is skipped as a comment; if it is a row, put its first cell in quotes",
     [WARNING_JOINED_ROWS] = ("opens a quote that closes on a later line, so those lines are one row; if they "
                              "are several, put quotes around each cell that has one, and write it as \"\""),
+    [WARNING_PIPES] =
+        "and those after it are not split at |; if it separates the cells, give --list-separator='|'",
+    [WARNING_LATE_HEADER] =
+        ("is taken as the header, and the lines above it are skipped; if it is a row of data, "
+         "check the column's name, and if they are a title, start them with #"),
+    [WARNING_OTHER_HEADER] =
+        ("is taken as a row, but could be the header of another table; if so, give each table "
+         "a file and a -f of its own"),
+    [WARNING_OTHER_SEPARATOR] =
+        ("is taken as one cell, but holds another separator; if another table starts there, "
+         "give each a file and a -f of its own"),
 };
 
 static void print_warnings(const struct loader *loader, const char *name) {
@@ -33,6 +46,10 @@ static void print_warnings(const struct loader *loader, const char *name) {
             warn_not_decoded(name, loader->format);
         else if (warning->line == 0)
             complain("%s: warning: %s", name, warning_words[warning->kind]);
+        else if (warning->character != 0)
+            complain("%s: warning: line %" PRIu64 " has an entry that starts or ends with U+%04" PRIX32
+                     ", %s",
+                     name, warning->line, warning->character, warning_words[warning->kind]);
         else
             complain("%s: warning: line %" PRIu64 " %s", name, warning->line, warning_words[warning->kind]);
     }
@@ -50,8 +67,14 @@ static manygrep_status add_file(struct loader *loader, const char *path, struct 
     manygrep_status status =
         is_standard_input(path) ? load_descriptor(loader, STDIN_FILENO) : load_path(loader, path);
     print_warnings(loader, file_name(path));
+    size_t garbled_column = 0;
     if (status == MANYGREP_OK && loader->options.keep_rows)
-        status = json_keys_add_table(keys, &loader->fields);
+        status = json_keys_add_table(keys, &loader->fields, &garbled_column);
+    if (garbled_column > 0)
+        complain(
+            "%s: warning: the name of column %zu is not valid UTF-8, so its key has U+FFFD for each stray "
+            "byte; iconv converts a table from another encoding",
+            file_name(path), garbled_column);
     return status == MANYGREP_OK ? status : FAIL(status, "%.280s: %s", file_name(path), failure_message());
 }
 
@@ -74,10 +97,32 @@ static struct load_options load_options_of(const struct options *options) {
         .whole_lines = options->matching.whole_lines,
         .utf8 = options->matching.utf8,
         .nul_ends_lines = options->terminator == '\0',
-        .entry_column = options->list_column,
+        .entry_columns = options->list_columns,
+        .separator = options->list_separator,
         .replacement_column = options->replace_column,
-        .keep_rows = options->json && column_is_given(options->list_column),
+        .keep_rows = options->json && options->list_columns.count > 0,
     };
+}
+
+/* A table need not have every column that is given, so a mistyped one would go unnoticed. */
+static void warn_about_absent_columns(const struct loader *loader) {
+    const struct columns *columns = &loader->options.entry_columns;
+    for (size_t i = 0; columns->count > 1 && i < columns->count; i++) {
+        if (!loader->has_column[i] && columns->each[i].name)
+            complain("warning: no table has the column \"%s\"; check its name", columns->each[i].name);
+        else if (!loader->has_column[i])
+            complain("warning: no table has the column %zu in its first rows; check its number",
+                     columns->each[i].number);
+    }
+}
+
+/* Tallies do count a list that is an operand. Among several, a shell's * has probably put it there. */
+static void warn_about_counted_lists(const struct options *options) {
+    for (size_t i = 0; options->operand_count > 1 && i < options->operand_count; i++)
+        if (own_lists_hold_path(&options->own_lists, options->operands[i]))
+            complain(
+                "%s: warning: this list is searched too, so all its entries occur; leave it out of the files",
+                options->operands[i]);
 }
 
 manygrep_status load_list(const struct options *options, struct loaded_list *loaded) {
@@ -93,6 +138,8 @@ manygrep_status load_list(const struct options *options, struct loaded_list *loa
         draft_free(&loader.draft);
         return status;
     }
+    warn_about_absent_columns(&loader);
+    warn_about_counted_lists(options);
     if (draft_count(&loader.draft) == 0 && !options->strict)
         complain("%s: warning: the list is empty or has only blank lines, so no entry can match",
                  file_name(options->parts[0].text));

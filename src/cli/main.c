@@ -74,6 +74,8 @@ static enum exit_status search(struct command *command) {
 
 static enum exit_status run(struct command *command, char **words) {
     manygrep_status status = options_parse(&command->options, words);
+    if (command->options.strict)
+        leave_messages_unescaped();
     if (status != MANYGREP_OK) {
         complain("%s", failure_message());
         if (status == MANYGREP_ERROR_ARGUMENT)

@@ -16,6 +16,9 @@ const char *program_name(void);
 /* Writes one line that starts with the program's name. Flush standard output first where order matters. */
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* As grep does. Call it before any thread is started. */
+void leave_messages_unescaped(void);
+
 /* For a list or a text in an unsupported format. */
 void warn_not_decoded(const char *name, enum format format);
 

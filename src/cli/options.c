@@ -43,7 +43,9 @@ static manygrep_status apply_value(struct parser *parser, enum flag_id id, const
         options->parts[options->part_count++] = (struct list_part){.is_file = id == FLAG_FILE, .text = value};
         return MANYGREP_OK;
     case FLAG_LIST_COLUMN:
-        return read_column(id, value, &options->list_column);
+        return read_list_column(value, &options->list_columns);
+    case FLAG_LIST_SEPARATOR:
+        return read_separator(value, &options->list_separator);
     case FLAG_REPLACE_COLUMN:
         return read_column(id, value, &options->replace_column);
     case FLAG_REPLACE:
@@ -116,6 +118,9 @@ static void apply_switch(struct options *options, enum flag_id id) {
     case FLAG_SKIP_BINARY:
         options->binary_files = id == FLAG_TEXT ? BINARY_AS_TEXT : BINARY_SKIPPED;
         break;
+    case FLAG_STRICT: /* at once, since it decides how a message about a later flag is written */
+        options->strict = true;
+        break;
     default:
         break;
     }
@@ -135,7 +140,6 @@ static manygrep_status apply(struct parser *parser, enum flag_id id, const char 
 
 static void derive_input(struct options *options, const bool *given) {
     options->trim = given[FLAG_TRIM];
-    options->strict = given[FLAG_STRICT];
     options->matching.utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
     options->matching.whole_words = given[FLAG_WORD_REGEXP];
     options->matching.whole_lines = given[FLAG_LINE_REGEXP];
@@ -187,10 +191,20 @@ static void derive_own_output(struct options *options, const bool *given) {
         options->binary_files = BINARY_AS_TEXT;
 }
 
+/* Every entry occurs in its own list, so tallies that counted the list would say nothing. */
+static manygrep_status skip_own_lists(struct options *options) {
+    for (size_t i = 0; i < options->part_count; i++)
+        if (options->parts[i].is_file)
+            TRY(own_lists_add(&options->own_lists, options->parts[i].text));
+    options->walking.skipped = own_lists_hold;
+    options->walking.skipped_context = &options->own_lists;
+    return MANYGREP_OK;
+}
+
 static manygrep_status check_together(const struct options *options, bool *given) {
     given[FLAG_SKIP_BINARY] = options->binary_files == BINARY_SKIPPED;
     TRY(check_conflicts(given));
-    if (options->replace_column.name && !options->list_column.name)
+    if (options->replace_column.name && !columns_are_named(&options->list_columns))
         return REFUSE(
             "--replace-column has a name, but the number of --list-column means that the table has no "
             "header; give both as names or both as numbers");
@@ -254,6 +268,9 @@ manygrep_status options_parse(struct options *options, char **words) {
     derive_input(options, parser.given);
     derive_output(options, parser.given, parser.context);
     derive_own_output(options, parser.given);
+    TRY(filters_index(&options->filters));
+    if (shows_tallies(options) && !options->strict)
+        TRY(skip_own_lists(options));
     TRY(read_size_variable("MANYGREP_CHUNK_SIZE", &options->searching.chunk_size));
     TRY(read_size_variable("MANYGREP_CAPACITY", &options->searching.capacity));
     return options->part_count > 0 ? MANYGREP_OK : take_entries_from_operand(options);
@@ -263,4 +280,5 @@ void options_free(struct options *options) {
     free(options->parts);
     free((void *)options->operands);
     filters_free(&options->filters);
+    own_lists_free(&options->own_lists);
 }

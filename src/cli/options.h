@@ -4,6 +4,7 @@
 
 #include "cli/flags/filters.h"
 #include "cli/flags/values.h"
+#include "cli/own_lists.h"
 #include "input/walk.h"
 #include "search/selection.h"
 
@@ -45,7 +46,10 @@ struct options {
     struct list_part *parts;
     size_t part_count;
     struct list_options matching;
-    struct column list_column, replace_column;
+    struct columns list_columns;
+    struct column replace_column;
+    uint32_t list_separator;    /* as separator_parse gives it, or 0 */
+    struct own_lists own_lists; /* empty unless tallies skip them */
 
     /* The text. */
     char **operands;

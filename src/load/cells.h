@@ -3,6 +3,7 @@
 #ifndef LOAD_CELLS_H
 #define LOAD_CELLS_H
 
+#include "base/invisible.h"
 #include "base/memory.h"
 
 /* In a table of one column, a cell reaches to the end of its line. */
@@ -12,7 +13,7 @@
 struct cell {
     const uint8_t *bytes;
     size_t size;
-    bool doubled; /* each quote in it stands twice */
+    unsigned doubled; /* so many times was each quote in it doubled */
 };
 
 enum quote_fault {
@@ -23,11 +24,13 @@ enum quote_fault {
 
 struct cursor {
     const uint8_t *at, *end;
-    uint8_t separator;
-    bool spaced;    /* spaces before a cell belong to the separator */
-    bool lenient;   /* a stray quote is text, as it always is in TSV */
-    bool quoted;    /* a cell of this row was in quotes */
-    bool row_ended; /* `at` is past the row and its line end, unless there is a fault */
+    uint32_t separator; /* as separator_parse gives it */
+    bool formulas;      /* the cell ="007" is 007 */
+    bool unquoted;      /* every quote is text */
+    bool spaced;        /* spaces before a cell belong to the separator */
+    bool lenient;       /* a stray quote is text, as it always is in TSV */
+    bool quoted;        /* a cell of this row was in quotes */
+    bool row_ended;     /* `at` is past the row and its line end, unless there is a fault */
     enum quote_fault fault;
 };
 
@@ -58,6 +61,13 @@ static inline struct cell cell_trimmed(struct cell cell) {
     while (cell.size > 0 && is_blank(cell.bytes[cell.size - 1]))
         cell.size--;
     return cell;
+}
+
+/* The cell as --trim leaves it. */
+static inline struct cell cell_stripped(struct cell cell, bool strict) {
+    if (!strict && cell.size > 0 && !has_plain_edges(cell.bytes, cell.size))
+        strip_white_space(&cell.bytes, &cell.size);
+    return cell_trimmed(cell);
 }
 
 /* Undoes the doubling of quotes. Where there is any, the cell then points into `scratch`. */

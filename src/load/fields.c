@@ -1,13 +1,15 @@
 /* Most entries never match, so nothing is done in advance about the other cells of their rows. A table is
- * kept as it was read, with a pointer to each entry's row, and a row is split again when it is asked for. */
+ * kept as it was read, with the place of each entry, and a row is split again when it is asked for. */
 #include "load/fields.h"
+
+#include "load/table.h"
 
 struct kept_table {
     struct buffer bytes;
     struct layout layout;
     size_t first_entry;
     size_t first_row, row_count;
-    bool trim;
+    bool trim, strict;
 };
 
 static struct kept_table *kept_tables(const struct fields *fields) {
@@ -18,14 +20,24 @@ static size_t table_count(const struct fields *fields) {
     return fields->tables.size / sizeof(struct kept_table);
 }
 
+static const struct cell_place *places_of(const struct fields *fields) {
+    return (const struct cell_place *)fields->rows.bytes;
+}
+
 manygrep_status fields_keep_table(struct fields *fields, struct buffer *bytes, const struct layout *layout,
-                                  size_t first_entry, bool trim) {
-    struct kept_table table = {.bytes = *bytes, .layout = *layout, .first_entry = first_entry, .trim = trim};
+                                  size_t first_entry, const struct load_options *options) {
+    struct kept_table table = {.bytes = *bytes,
+                               .layout = *layout,
+                               .first_entry = first_entry,
+                               .trim = options->trim,
+                               .strict = options->strict};
     if (table_count(fields) > 0) {
         const struct kept_table *last = &kept_tables(fields)[table_count(fields) - 1];
         table.first_row = last->first_row + last->row_count;
     }
-    table.row_count = fields->rows.size / sizeof(const uint8_t *) - table.first_row;
+    table.row_count = fields->rows.size / sizeof(struct cell_place) - table.first_row;
+    for (size_t i = 0; i < table.row_count; i++)
+        fields->has_long_row |= places_of(fields)[table.first_row + i].is_long;
     TRY(buffer_append(&fields->tables, &table, sizeof table));
     *bytes = (struct buffer){0};
     return MANYGREP_OK;
@@ -59,7 +71,8 @@ manygrep_status fields_visit_names(const struct fields *fields, size_t table, fi
 }
 
 static manygrep_status visit_row(const struct visits *visits, const struct kept_table *table,
-                                 const uint8_t *row) {
+                                 struct cell_place place) {
+    const uint8_t *row = table->bytes.bytes + place.row;
     const struct layout *layout = &table->layout;
     struct cursor cursor = layout->rows;
     cursor.at = row;
@@ -68,22 +81,41 @@ static manygrep_status visit_row(const struct visits *visits, const struct kept_
         struct cell cell = {.bytes = row};
         cell_next(&cursor, &cell);
         const bool is_padding = layout->header.at && column >= layout->named_width && cell.size == 0;
-        if (column != layout->entry_column && !is_padding)
-            TRY(visit_cell(visits, column, table->trim ? cell_trimmed(cell) : cell));
+        if (column != place.column && !is_padding)
+            TRY(visit_cell(visits, column, table->trim ? cell_stripped(cell, table->strict) : cell));
     }
     return MANYGREP_OK;
 }
 
+/* The place of an entry, and the number of its table. NULL if it is from none. */
+static const struct cell_place *find_place(const struct fields *fields, size_t entry, size_t *number) {
+    size_t low = 0; /* so many tables are known to start at or before the entry */
+    for (size_t high = table_count(fields); low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (kept_tables(fields)[middle].first_entry <= entry)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == 0)
+        return NULL;
+    *number = low - 1;
+    const struct kept_table *table = &kept_tables(fields)[*number];
+    const size_t row = entry - table->first_entry;
+    return row < table->row_count ? &places_of(fields)[table->first_row + row] : NULL;
+}
+
 manygrep_status fields_visit_row(const struct fields *fields, size_t entry, field_visitor *visit,
                                  void *context) {
-    const uint8_t *const *rows = (const uint8_t *const *)fields->rows.bytes;
-    for (size_t i = 0; i < table_count(fields); i++) {
-        const struct kept_table *table = &kept_tables(fields)[i];
-        const size_t row = entry - table->first_entry;
-        if (row < table->row_count)
-            return visit_row(&(struct visits){i, visit, context}, table, rows[table->first_row + row]);
-    }
-    return MANYGREP_OK;
+    struct visits visits = {.visit = visit, .context = context};
+    const struct cell_place *place = find_place(fields, entry, &visits.table);
+    return place ? visit_row(&visits, &kept_tables(fields)[visits.table], *place) : MANYGREP_OK;
+}
+
+bool fields_are_long(const struct fields *fields, size_t entry) {
+    size_t number;
+    const struct cell_place *place = fields->has_long_row ? find_place(fields, entry, &number) : NULL;
+    return place && place->is_long;
 }
 
 const uint8_t *fields_replacement(const struct fields *fields, size_t entry, size_t *size) {

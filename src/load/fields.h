@@ -4,9 +4,9 @@
 
 #include "load/layout.h"
 
-/* Keeps the table whose entries start at `first_entry` and whose rows are the last ones added. On success it
- * has taken `bytes`. */
+/* Keeps the table whose entries start at `first_entry` and whose places are the last ones added. On success
+ * it has taken `bytes`. */
 manygrep_status fields_keep_table(struct fields *fields, struct buffer *bytes, const struct layout *layout,
-                                  size_t first_entry, bool trim);
+                                  size_t first_entry, const struct load_options *options);
 
 #endif

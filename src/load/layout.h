@@ -3,24 +3,35 @@
 #ifndef LOAD_LAYOUT_H
 #define LOAD_LAYOUT_H
 
-#include "load/cells.h"
-#include "load/load.h"
-
-#define REFUSE_TABLE(...) FAIL(MANYGREP_ERROR_DATA, __VA_ARGS__)
+#include "load/shape.h"
 
 struct layout {
-    struct cursor rows;   /* at the first line below the header */
-    struct cursor header; /* at its first name; `at` is NULL if there is no header */
-    size_t width;         /* the cells of the header, or else of the first rows */
-    size_t named_width;   /* the header's cells, without the blank ones at its end */
-    bool looks_wider;     /* the header has one cell, but one separator would split all of the first rows */
-    size_t entry_column;  /* from 0 */
+    struct cursor rows;        /* at the first line below the header */
+    struct cursor header;      /* at its first name; `at` is NULL if there is no header */
+    struct cursor zeek_fields; /* the same for a #fields line, even if columns go by number */
+    size_t width;              /* the cells of the header, or else of the first rows */
+    size_t named_width;        /* the header's cells, without the blank ones at its end */
+    bool is_declared;          /* the separator was not guessed */
+
+    /* Doubts. */
+    bool looks_wider;    /* the header has one cell, but one separator would split all of the first rows */
+    bool looks_piped;    /* | would split the first rows better */
+    bool header_is_late; /* the lines above it could be a table */
 };
 
-/* A column that is given by name means that the table has a header. `bytes` is not NULL. */
-manygrep_status layout_find(const uint8_t *bytes, size_t size, struct column entries, struct layout *layout);
+/* Columns that are given by name mean that the table has a header. `bytes` is not NULL. */
+manygrep_status layout_find(const uint8_t *bytes, size_t size, const struct load_options *options,
+                            struct layout *layout);
 
-/* The place of a column, from 0. A name needs a header. */
-manygrep_status layout_find_column(const struct layout *layout, struct column column, size_t *index);
+/* The places of columns in a table, from 0, in rising order and each once. */
+struct places {
+    size_t each[MOST_ENTRY_COLUMNS];
+    size_t count;
+};
+
+/* Finds those of the `count` wanted columns that the table has, and fails if it has none. Names need a
+ * header. It sets their members of `found`. */
+manygrep_status layout_find_columns(const struct layout *layout, const struct column *wanted, size_t count,
+                                    struct places *places, bool *found);
 
 #endif

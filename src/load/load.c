@@ -16,7 +16,7 @@
 #define NUL_STRETCH (16 * MIB)
 
 static void warn(struct loader *loader, enum warning_kind kind, uint64_t line) {
-    loader->warnings[loader->warning_count++] = (struct warning){kind, line};
+    loader->warnings[loader->warning_count++] = (struct warning){.kind = kind, .line = line};
     loader->warned[kind] = true;
 }
 
@@ -49,11 +49,31 @@ static bool warn_about_nul(struct loader *loader, const struct buffer *contents,
     return search.found;
 }
 
+static void warn_about_edge(struct loader *loader, enum warning_kind kind, struct edge_note note) {
+    if (note.line == 0 || loader->options.strict)
+        return;
+    warn(loader, kind, note.line);
+    loader->warnings[loader->warning_count - 1].character = note.character;
+}
+
 static void warn_about_entries(struct loader *loader, const struct split_notes *notes) {
     if (!loader->options.trim && !loader->warned[WARNING_PADDED_ENTRY])
         warn_about_line(loader, WARNING_PADDED_ENTRY, notes->first_padded_line);
+    if (!loader->warned[WARNING_INVISIBLE_SPACE])
+        warn_about_edge(loader, WARNING_INVISIBLE_SPACE, notes->space);
+    warn_about_edge(loader, WARNING_INVISIBLE_MARK, notes->mark);
     if (loader->options.utf8 && !loader->warned[WARNING_INVALID_UTF8])
         warn_about_line(loader, WARNING_INVALID_UTF8, notes->first_invalid_line);
+}
+
+/* Old systems end a file with Ctrl-Z or fill its last block with them, and an editor may then add a line end.
+ */
+static void drop_end_mark(struct buffer *contents, size_t start) {
+    size_t end = contents->size;
+    while (end > start && is_line_break(contents->bytes[end - 1]))
+        end--;
+    while (end > start && contents->bytes[end - 1] == DOS_END_MARK)
+        contents->size = --end;
 }
 
 /* The entries of a plain list stay where they are read to, so its contents go straight into the draft. */
@@ -67,6 +87,8 @@ static manygrep_status add_lines(struct loader *loader, const struct list_file *
     struct draft_arrival arrival = {&loader->draft, start, &splitting};
     struct split_notes notes;
     TRY(read_contents(file, &loader->draft.bytes, &arrival, &loader->format));
+    if (!options->strict)
+        drop_end_mark(&loader->draft.bytes, start);
     TRY(draft_split(&loader->draft, start, &splitting, &notes));
     if (options->strict)
         return MANYGREP_OK;
@@ -81,35 +103,46 @@ static manygrep_status add_lines(struct loader *loader, const struct list_file *
 
 static void warn_about_table(struct loader *loader, const struct table_notes *notes) {
     warn_about_entries(loader, &notes->entries);
-    if (!loader->options.nul_ends_lines)
-        warn_about_line(loader, WARNING_LINE_BREAK, notes->broken_line);
-    warn_about_line(loader, WARNING_SHORT_ROW, notes->short_line);
-    warn_about_line(loader, WARNING_WIDE_ROW, notes->wide_line);
-    warn_about_line(loader, WARNING_UNSPLIT_ROWS, notes->unsplit_line);
-    warn_about_line(loader, WARNING_COMMENTED_ROW, notes->comment_line);
-    warn_about_line(loader, WARNING_JOINED_ROWS, notes->joined_line);
+    for (enum warning_kind kind = 0; kind < NUMBER_OF_WARNING_KINDS; kind++)
+        if (kind != WARNING_LINE_BREAK || !loader->options.nul_ends_lines)
+            warn_about_line(loader, kind, notes->lines[kind]);
+}
+
+/* A file is read with room to spare, which thousands of small tables must not all keep. */
+static manygrep_status shrink_if_small(struct buffer *table) {
+    if (table->size >= table->capacity / 2)
+        return MANYGREP_OK;
+    struct buffer small = {0};
+    TRY(buffer_reserve(&small, table->size));
+    small.size = table->size;
+    memcpy(small.bytes, table->bytes, table->size);
+    buffer_free(table);
+    *table = small;
+    return MANYGREP_OK;
 }
 
 /* Entries are copied out of a table, so that the engines carry none of its other columns. */
 static manygrep_status add_rows(struct loader *loader, const struct list_file *file, struct buffer *table) {
     const struct load_options *options = &loader->options;
     struct fields *fields = &loader->fields;
-    const struct table_options reading = {options->entry_column, options->replacement_column, options->trim};
     const struct table_output output = {&loader->draft, &fields->replacements,
-                                        options->keep_rows ? &fields->rows : NULL};
+                                        options->keep_rows ? &fields->rows : NULL, loader->has_column};
     const size_t first_entry = draft_count(&loader->draft);
     TRY(read_contents(file, table, NULL, &loader->format));
     if (format_is_unsupported(loader->format))
         return REFUSE_TABLE("%s data is not read as a table; %s, or save it as CSV",
                             format_name(loader->format), format_remedy(loader->format));
-    if (!options->strict)
+    if (!options->strict) {
+        drop_end_mark(table, 0);
         warn_about_nul(loader, table, 0);
+    }
+    if (options->keep_rows)
+        TRY(shrink_if_small(table));
     struct layout layout;
     struct table_notes notes;
-    TRY(table_read(table->bytes, table->size, &reading, &output, &layout, &notes));
+    TRY(table_read(table->bytes, table->size, options, &output, &layout, &notes));
     warn_about_table(loader, &notes);
-    return options->keep_rows ? fields_keep_table(fields, table, &layout, first_entry, options->trim)
-                              : MANYGREP_OK;
+    return options->keep_rows ? fields_keep_table(fields, table, &layout, first_entry, options) : MANYGREP_OK;
 }
 
 static void forget_last_file(struct loader *loader) {
@@ -118,7 +151,7 @@ static void forget_last_file(struct loader *loader) {
 }
 
 static manygrep_status add_file(struct loader *loader, struct list_file file) {
-    const bool is_table = column_is_given(loader->options.entry_column);
+    const bool is_table = loader->options.entry_columns.count > 0;
     forget_last_file(loader);
     file.decode = is_table || !loader->options.strict;
     file.threads = loader->options.threads;

@@ -11,7 +11,8 @@
 #include "list/draft.h"
 
 enum {
-    MOST_COLUMNS = 16384 /* as in a spreadsheet */
+    MOST_COLUMNS = 16384, /* as in a spreadsheet */
+    MOST_ENTRY_COLUMNS = 100
 };
 
 /* A column as the user gives it. All zeros is none. */
@@ -24,9 +25,23 @@ static inline bool column_is_given(struct column column) {
     return column.name || column.number > 0;
 }
 
+/* The columns that hold entries: all by name, or all by number. */
+struct columns {
+    struct column each[MOST_ENTRY_COLUMNS];
+    size_t count;
+};
+
+static inline bool columns_are_named(const struct columns *columns) {
+    return columns->each[0].name != NULL;
+}
+
+/* Reads the separator that some text starts with: one character, or a tab spelt as \t or tab. Returns how
+ * many bytes that took, or 0 if there is none. The separator is its bytes, the first one lowest. */
+size_t separator_parse(const uint8_t *bytes, size_t size, uint32_t *separator);
+
 struct load_options {
     bool strict;      /* lines are taken as grep takes them: not decoded, not changed, and with no warning */
-    bool trim;        /* blanks are stripped from the edges of entries and cells */
+    bool trim;        /* white space is stripped from the edges of entries and cells */
     unsigned threads; /* 0: the usable cores */
 
     /* How the entries will be searched for. That decides what is worth keeping, or worth a warning. */
@@ -35,8 +50,9 @@ struct load_options {
     bool nul_ends_lines; /* an entry with a line break can match */
 
     /* With a column of entries, every file is a table. */
-    struct column entry_column;
-    struct column replacement_column; /* may be none; has a name only if `entry_column` has one */
+    struct columns entry_columns;
+    struct column replacement_column; /* may be none; has a name only if `entry_columns` have */
+    uint32_t separator;               /* 0: each table shows its own */
     bool keep_rows;                   /* for fields_visit_names and fields_visit_row */
 };
 
@@ -46,31 +62,41 @@ enum warning_kind {
     WARNING_NOT_DECODED,    /* the loader's `format` is unsupported */
 
     /* A loader gives each of these once, however many files deserve it. */
-    WARNING_NUL,          /* a line holds a NUL */
-    WARNING_PADDED_ENTRY, /* an entry has a blank at an edge */
+    WARNING_NUL,             /* a line holds a NUL */
+    WARNING_PADDED_ENTRY,    /* an entry has a blank at an edge */
+    WARNING_INVISIBLE_SPACE, /* or other white space, such as a no-break space */
     WARNING_INVALID_UTF8,
 
+    /* No flag mends this one, so each file gets its own. */
+    WARNING_INVISIBLE_MARK, /* an entry has a format character or a DOS end mark at an edge */
+
     /* These are about the rows of a table. */
-    WARNING_LINE_BREAK,    /* an entry holds one */
-    WARNING_SHORT_ROW,     /* it ends before the column of the entries */
-    WARNING_WIDE_ROW,      /* with no header: it has more cells than the first rows */
-    WARNING_UNSPLIT_ROWS,  /* the header has one cell, but the rows seem to have several */
-    WARNING_COMMENTED_ROW, /* a comment could be a row */
-    WARNING_JOINED_ROWS,   /* quotes span lines that could be rows */
+    WARNING_LINE_BREAK,      /* an entry holds one */
+    WARNING_SHORT_ROW,       /* it ends before the column of the entries */
+    WARNING_WIDE_ROW,        /* with no header: it has more cells than the first rows */
+    WARNING_UNSPLIT_ROWS,    /* the header has one cell, but the rows seem to have several */
+    WARNING_COMMENTED_ROW,   /* a comment could be a row */
+    WARNING_JOINED_ROWS,     /* quotes span lines that could be rows */
+    WARNING_PIPES,           /* | seems to separate the cells, but is not taken to */
+    WARNING_LATE_HEADER,     /* the lines above the header could be a table themselves */
+    WARNING_OTHER_HEADER,    /* a row could be the header of another table */
+    WARNING_OTHER_SEPARATOR, /* a row lacks the separator, but holds another */
 
     NUMBER_OF_WARNING_KINDS
 };
 
 struct warning {
     enum warning_kind kind;
-    uint64_t line; /* the first that it is true of, from 1; 0 for the whole file */
+    uint64_t line;      /* the first that it is true of, from 1; 0 for the whole file */
+    uint32_t character; /* the invisible one, or 0 */
 };
 
 /* What tables say about their entries in other columns. Only the functions below look inside. */
 struct fields {
     struct buffer tables;      /* struct kept_table, in the order of the list */
-    struct buffer rows;        /* for each entry of those, a pointer to its row */
+    struct buffer rows;        /* for each entry of those, a struct cell_place */
     struct draft replacements; /* one for each entry, if there is a column of them */
+    bool has_long_row;         /* fields_are_long holds for some entry */
 };
 
 /* Starts as all zeros but for its options. The caller takes over or frees the draft and the fields, after a
@@ -86,6 +112,7 @@ struct loader {
     size_t warning_count;
 
     bool warned[NUMBER_OF_WARNING_KINDS]; /* about any file so far */
+    bool has_column[MOST_ENTRY_COLUMNS];  /* any table so far has that one of the `entry_columns` */
 };
 
 /* Each of these adds the entries of one file. The message of a failure does not name that file. */
@@ -116,6 +143,9 @@ manygrep_status fields_visit_names(const struct fields *fields, size_t table, fi
  * name gets a visit, even where the row ends early. */
 manygrep_status fields_visit_row(const struct fields *fields, size_t entry, field_visitor *visit,
                                  void *context);
+
+/* Whether an entry's row and its header take so much room that copies of them should not pile up. */
+bool fields_are_long(const struct fields *fields, size_t entry);
 
 const uint8_t *fields_replacement(const struct fields *fields, size_t entry, size_t *size);
 

@@ -3,17 +3,24 @@
 #include "load/table.h"
 
 #include "base/utf8.h"
+#include "load/directives.h"
+#include "load/joins.h"
 
 #include <inttypes.h>
 
+/* With its header. Shorter rows add little to the JSON of a match. */
+#define LONG_ROW 512
+
 struct reading {
     const uint8_t *table;
-    const struct table_options *options;
+    const struct load_options *options;
     const struct table_output *output;
     const struct layout *layout;
     struct table_notes *notes;
+    struct places entry_columns;
     size_t replacement_column; /* SIZE_MAX for none */
     size_t header_size;        /* with its line end */
+    struct joins joins;
     struct buffer scratch;
 };
 
@@ -21,7 +28,9 @@ struct row {
     const uint8_t *start;
     size_t width;
     size_t filled_width; /* without the blank cells at its end */
-    struct cell entry, replacement;
+    struct cell replacement;
+    size_t entry_count; /* the columns of entries that it reaches */
+    struct cell entries[MOST_ENTRY_COLUMNS];
 };
 
 static void note(const struct reading *reading, uint64_t *line, const uint8_t *at) {
@@ -29,19 +38,24 @@ static void note(const struct reading *reading, uint64_t *line, const uint8_t *a
         *line = line_number_at(reading->table, at);
 }
 
-static struct row read_row(const struct reading *reading, struct cursor *cursor) {
-    const struct cell empty = {.bytes = cursor->at};
-    struct row row = {.start = cursor->at, .entry = empty, .replacement = empty};
+static void note_row(const struct reading *reading, enum warning_kind kind, const uint8_t *at) {
+    note(reading, &reading->notes->lines[kind], at);
+}
+
+static void read_row(const struct reading *reading, struct cursor *cursor, struct row *row) {
+    const struct places *columns = &reading->entry_columns;
+    row->start = cursor->at;
+    row->width = row->filled_width = row->entry_count = 0;
+    row->replacement = row->entries[0] = (struct cell){.bytes = cursor->at};
     for (struct cell cell; cell_next(cursor, &cell);) {
-        if (row.width == reading->layout->entry_column)
-            row.entry = cell;
-        if (row.width == reading->replacement_column)
-            row.replacement = cell;
-        row.width++;
+        if (row->entry_count < columns->count && row->width == columns->each[row->entry_count])
+            row->entries[row->entry_count++] = cell;
+        if (row->width == reading->replacement_column)
+            row->replacement = cell;
+        row->width++;
         if (cell_trimmed(cell).size > 0)
-            row.filled_width = row.width;
+            row->filled_width = row->width;
     }
-    return row;
 }
 
 /* Among the rows, #word may be data: a tag, a colour, a channel. */
@@ -51,32 +65,49 @@ static bool is_comment(const struct cursor *cursor) {
 }
 
 /* Passes one line, and reads it as a row by itself: no quote reaches past its end. */
-static struct row read_line(const struct reading *reading, struct cursor *cursor) {
+static void read_line(const struct reading *reading, struct cursor *cursor, struct row *row) {
     struct cursor line = *cursor;
     line_skip(cursor);
     line.end = cursor->at;
     line.lenient = true;
-    return read_row(reading, &line);
+    read_row(reading, &line, row);
 }
 
-static bool has_entry(const struct row *row) {
-    return cell_trimmed(row->entry).size > 0;
+static inline struct cell trimmed_if_asked(const struct reading *reading, struct cell cell) {
+    return reading->options->trim ? cell_stripped(cell, reading->options->strict) : cell;
+}
+
+static inline bool is_entry(const struct reading *reading, struct cell cell) {
+    cell = cell_trimmed(trimmed_if_asked(reading, cell));
+    return cell.size > 0 && !(reading->layout->zeek_fields.at && is_zeek_unset(cell));
+}
+
+/* Whether a line has an entry that is not also one of `known`, which may be NULL. */
+static bool has_entry(const struct reading *reading, const struct row *line, const struct row *known) {
+    for (size_t i = 0; i < line->entry_count; i++) {
+        const bool is_known =
+            known && i < known->entry_count && known->entries[i].bytes == line->entries[i].bytes;
+        if (is_entry(reading, line->entries[i]) && !is_known)
+            return true;
+    }
+    return false;
 }
 
 /* Among several columns, a comment with no separator is taken to be just that. */
 static void skip_comment(const struct reading *reading, struct cursor *cursor) {
     const struct layout *layout = reading->layout;
-    struct row row = read_line(reading, cursor);
+    struct row row;
+    read_line(reading, cursor, &row);
     bool too_wide = layout->header.at && row.filled_width > layout->width;
-    if (has_entry(&row) && !too_wide && (row.width > 1 || layout->width == 1))
-        note(reading, &reading->notes->comment_line, row.start);
+    if (has_entry(reading, &row, NULL) && !too_wide && (row.width > 1 || layout->width == 1))
+        note_row(reading, WARNING_COMMENTED_ROW, row.start);
 }
 
 /* Two stray quotes make one cell of all between them. That is noted if a line of the row, read by itself,
  * has another entry. In CSV, whose writers do quote, every line must also be as wide as the table.
  * `after` has just read the row. */
 static void examine_quotes(const struct reading *reading, const struct row *row, const struct cursor *after) {
-    if (!after->quoted || reading->notes->joined_line > 0)
+    if (!after->quoted || reading->notes->lines[WARNING_JOINED_ROWS] > 0)
         return;
     struct cursor lines = *after;
     lines.at = row->start;
@@ -84,36 +115,28 @@ static void examine_quotes(const struct reading *reading, const struct row *row,
     line_skip(&lines);
     if (lines.at == lines.end)
         return;
-    bool is_csv = lines.separator == ',' || lines.separator == ';';
+    bool is_csv = lines.separator != '\t' && lines.separator != NO_SEPARATOR;
     bool hides_entry = false;
     for (lines.at = row->start; row_start(&lines);) {
-        struct row line = read_line(reading, &lines);
+        struct row line;
+        read_line(reading, &lines, &line);
         if (is_csv && line.filled_width > 0 && line.width != reading->layout->width)
             return;
-        hides_entry |= has_entry(&line) && line.entry.bytes != row->entry.bytes;
+        hides_entry |= has_entry(reading, &line, row);
     }
     if (hides_entry)
-        note(reading, &reading->notes->joined_line, row->start);
+        note_row(reading, WARNING_JOINED_ROWS, row->start);
 }
 
 static void examine_header(const struct reading *reading) {
     struct cursor cursor = reading->layout->header;
-    struct row header = read_row(reading, &cursor);
+    struct row header;
+    read_row(reading, &cursor, &header);
     examine_quotes(reading, &header, &cursor);
 }
 
-/* Tables that were joined with cat have their header again. With one column, that could as well be an entry.
- */
-static bool repeats_header(const struct reading *reading, const struct row *row, const uint8_t *end) {
-    const struct layout *layout = reading->layout;
-    return layout->header.at && layout->named_width > 1 &&
-           (size_t)(end - row->start) == reading->header_size &&
-           memcmp(row->start, layout->header.at, reading->header_size) == 0;
-}
-
 static manygrep_status add_cell(struct reading *reading, struct cell cell, struct draft *draft) {
-    if (reading->options->trim)
-        cell = cell_trimmed(cell);
+    cell = trimmed_if_asked(reading, cell);
     TRY(cell_undouble(&cell, &reading->scratch));
     return draft_add(draft, cell.bytes, cell.size);
 }
@@ -130,16 +153,28 @@ static bool is_printable_ascii(struct cell cell) {
     return !(odd & EVERY_BYTE(0x80));
 }
 
+static void examine_edges(const struct reading *reading, struct cell entry) {
+    const uint32_t edge =
+        has_plain_edges(entry.bytes, entry.size) ? 0 : invisible_edge(entry.bytes, entry.size);
+    if (edge == 0)
+        return;
+    struct edge_note *first = edge_note_for(&reading->notes->entries, edge);
+    if (first->line == 0)
+        *first = (struct edge_note){line_number_at(reading->table, entry.bytes), edge};
+}
+
 static void examine_entry(const struct reading *reading, struct cell entry) {
     struct table_notes *notes = reading->notes;
-    if (!reading->options->trim && cell_trimmed(entry).size < entry.size)
+    entry = trimmed_if_asked(reading, entry);
+    if (cell_trimmed(entry).size < entry.size)
         note(reading, &notes->entries.first_padded_line, entry.bytes);
     if (is_printable_ascii(entry))
         return;
+    examine_edges(reading, cell_trimmed(entry));
     if (!utf8_is_valid(entry.bytes, entry.size))
         note(reading, &notes->entries.first_invalid_line, entry.bytes);
     if (memchr(entry.bytes, '\n', entry.size))
-        note(reading, &notes->broken_line, entry.bytes);
+        note_row(reading, WARNING_LINE_BREAK, entry.bytes);
 }
 
 static manygrep_status check_row(const struct reading *reading, const struct row *row,
@@ -158,39 +193,76 @@ static manygrep_status check_row(const struct reading *reading, const struct row
             "separator",
             row->filled_width, layout->width);
     if (row->filled_width > layout->width)
-        note(reading, &reading->notes->wide_line, row->start);
-    if (row->filled_width > 0 && row->width <= layout->entry_column && *row->start != '#')
-        note(reading, &reading->notes->short_line, row->start);
+        note_row(reading, WARNING_WIDE_ROW, row->start);
+    if (row->filled_width > 0 && row->entry_count == 0 && *row->start != '#')
+        note_row(reading, WARNING_SHORT_ROW, row->start);
     return MANYGREP_OK;
 }
 
-static manygrep_status take_row(struct reading *reading, struct cursor *cursor) {
+static manygrep_status add_entry(struct reading *reading, const struct row *row, size_t index,
+                                 const uint8_t *row_end) {
     const struct table_output *output = reading->output;
-    struct row row = read_row(reading, cursor);
-    TRY(check_row(reading, &row, cursor->fault));
-    examine_quotes(reading, &row, cursor);
-    if (!has_entry(&row) || repeats_header(reading, &row, cursor->at))
-        return MANYGREP_OK;
-    examine_entry(reading, row.entry);
+    examine_entry(reading, row->entries[index]);
     if (reading->replacement_column != SIZE_MAX) {
-        if (row.width <= reading->replacement_column)
+        if (row->width <= reading->replacement_column)
             return REFUSE_TABLE("the row ends before column %zu, which holds its replacement",
                                 reading->replacement_column + 1);
-        TRY(add_cell(reading, row.replacement, output->replacements));
+        TRY(add_cell(reading, row->replacement, output->replacements));
     }
-    if (output->rows)
-        TRY(buffer_append(output->rows, (const void *)&row.start, sizeof row.start));
-    return add_cell(reading, row.entry, output->entries);
+    if (output->places) {
+        const struct cell_place place = {(uint64_t)(row->start - reading->table),
+                                         reading->entry_columns.each[index],
+                                         (size_t)(row_end - row->start) + reading->header_size > LONG_ROW};
+        TRY(buffer_append(output->places, &place, sizeof place));
+    }
+    return add_cell(reading, row->entries[index], output->entries);
+}
+
+static manygrep_status refuse_join(void) {
+    return REFUSE_TABLE(
+        "another table seems to start here, with another separator or other columns; give each "
+        "table a file and a -f of its own");
+}
+
+static manygrep_status take_row(struct reading *reading, struct cursor *cursor) {
+    const struct cursor start = *cursor;
+    struct row row;
+    read_row(reading, cursor, &row);
+    const enum join join =
+        join_by_row(&reading->joins, &start, cursor->fault == QUOTES_SOUND ? row.width : 0, row.entries[0]);
+    if (join == JOIN_UNLIKE)
+        return refuse_join();
+    TRY(check_row(reading, &row, cursor->fault));
+    examine_quotes(reading, &row, cursor);
+    if (join == JOIN_MAYBE_HEADER)
+        note_row(reading, WARNING_OTHER_HEADER, row.start);
+    /* A row that is skipped has its warning already. */
+    if (join == JOIN_MAYBE_SEPARATOR && row.entry_count > 0 && *row.start != '#')
+        note_row(reading, WARNING_OTHER_SEPARATOR, row.start);
+    for (size_t i = 0; i < row.entry_count && join != JOIN_ALIKE; i++)
+        if (is_entry(reading, row.entries[i]))
+            TRY(add_entry(reading, &row, i, cursor->at));
+    return MANYGREP_OK;
+}
+
+/* Passes whatever starts at the cursor. */
+static manygrep_status take_next(struct reading *reading, struct cursor *cursor) {
+    const enum join join = join_by_directive(&reading->joins, cursor);
+    if (join == JOIN_UNLIKE)
+        return refuse_join();
+    if (join == JOIN_ALIKE || (reading->layout->zeek_fields.at && is_zeek_directive(cursor)))
+        line_skip(cursor);
+    else if (is_comment(cursor))
+        skip_comment(reading, cursor);
+    else
+        return take_row(reading, cursor);
+    return MANYGREP_OK;
 }
 
 static manygrep_status read_rows(struct reading *reading) {
     for (struct cursor cursor = reading->layout->rows; row_start(&cursor);) {
         const uint8_t *start = cursor.at;
-        if (is_comment(&cursor)) {
-            skip_comment(reading, &cursor);
-            continue;
-        }
-        manygrep_status status = take_row(reading, &cursor);
+        manygrep_status status = take_next(reading, &cursor);
         if (status != MANYGREP_OK)
             return FAIL(status, "line %" PRIu64 ": %s", line_number_at(reading->table, start),
                         failure_message());
@@ -198,25 +270,50 @@ static manygrep_status read_rows(struct reading *reading) {
     return MANYGREP_OK;
 }
 
-manygrep_status table_read(const uint8_t *bytes, size_t size, const struct table_options *options,
+static manygrep_status find_columns(struct reading *reading) {
+    const struct load_options *options = reading->options;
+    TRY(layout_find_columns(reading->layout, options->entry_columns.each, options->entry_columns.count,
+                            &reading->entry_columns, reading->output->has_column));
+    if (!column_is_given(options->replacement_column))
+        return MANYGREP_OK;
+    struct places places;
+    TRY(layout_find_columns(reading->layout, &options->replacement_column, 1, &places, &(bool){false}));
+    reading->replacement_column = places.each[0];
+    return MANYGREP_OK;
+}
+
+static void examine_layout(struct reading *reading) {
+    const struct layout *layout = reading->layout;
+    if (layout->header.at) {
+        reading->header_size = (size_t)(layout->rows.at - layout->header.at);
+        examine_header(reading);
+    }
+    if (layout->header_is_late)
+        note_row(reading, WARNING_LATE_HEADER, layout->header.at);
+    if (layout->looks_wider)
+        note_row(reading, WARNING_UNSPLIT_ROWS, layout->rows.at);
+    if (layout->looks_piped)
+        note_row(reading, WARNING_PIPES, layout->rows.at);
+}
+
+manygrep_status table_read(const uint8_t *bytes, size_t size, const struct load_options *options,
                            const struct table_output *output, struct layout *layout,
                            struct table_notes *notes) {
     struct reading reading = {bytes, options, output, layout, notes, .replacement_column = SIZE_MAX};
     *notes = (struct table_notes){0};
-    TRY(layout_find(bytes, size, options->entries, layout));
-    if (column_is_given(options->replacements))
-        TRY(layout_find_column(layout, options->replacements, &reading.replacement_column));
-    if (layout->header.at) {
-        reading.header_size = (size_t)(layout->rows.at - layout->header.at);
-        examine_header(&reading);
-    }
-    if (layout->looks_wider)
-        note(&reading, &notes->unsplit_line, layout->rows.at);
-    size_t count = draft_count(output->entries);
-    manygrep_status status = read_rows(&reading);
+    TRY(layout_find(bytes, size, options, layout));
+    TRY(find_columns(&reading));
+    joins_start(&reading.joins, layout, &options->entry_columns);
+    examine_layout(&reading);
+    const size_t count = draft_count(output->entries);
+    const manygrep_status status = read_rows(&reading);
     buffer_free(&reading.scratch);
-    if (status == MANYGREP_OK && draft_count(output->entries) == count && notes->short_line > 0 &&
-        layout->entry_column >= layout->width)
-        return REFUSE_TABLE("no column %zu (it has %zu)", layout->entry_column + 1, layout->width);
+    const size_t column = reading.entry_columns.each[0];
+    if (status == MANYGREP_OK && draft_count(output->entries) == count &&
+        notes->lines[WARNING_SHORT_ROW] > 0 && column >= layout->width)
+        return REFUSE_TABLE("no column %zu (it has %zu)%s", column + 1, layout->width,
+                            layout->width == 1 || layout->looks_piped
+                                ? "; --list-separator names the character between the cells"
+                                : "");
     return status;
 }

@@ -4,32 +4,29 @@
 
 #include "load/layout.h"
 
-struct table_options {
-    struct column entries;
-    struct column replacements; /* may be none; has a name only if `entries` has one */
-    bool trim;
+/* Where an entry stands in its table. */
+struct cell_place {
+    uint64_t row : 48; /* the offset of its start */
+    uint64_t column : 15;
+    uint64_t is_long : 1; /* as fields_are_long tells it */
 };
 
-/* Each of these gains one item for each entry. */
+/* Each of the first three gains one item for each entry. */
 struct table_output {
     struct draft *entries;
     struct draft *replacements; /* used only if that column is given */
-    struct buffer *rows;        /* a pointer to the start of its row, or NULL if they are not wanted */
+    struct buffer *places;      /* struct cell_place, or NULL if they are not wanted */
+    bool *has_column;           /* set for each of the `entry_columns` that the table has */
 };
 
-/* What a user may want to hear. Each is the first such line, from 1, or 0 for none. */
+/* What a user may want to hear. */
 struct table_notes {
     struct split_notes entries;
-    uint64_t broken_line;  /* an entry with a line break */
-    uint64_t short_line;   /* a row that ends before the column of the entries */
-    uint64_t wide_line;    /* without a header: more cells than the first rows have */
-    uint64_t unsplit_line; /* the first row, if the layout `looks_wider` */
-    uint64_t comment_line; /* a comment that could be a row */
-    uint64_t joined_line;  /* a row whose quotes span lines that could be rows */
+    uint64_t lines[NUMBER_OF_WARNING_KINDS]; /* for warnings about rows: the first such line, from 1, or 0 */
 };
 
 /* `bytes` is not NULL. A failure's message names the line and the cure. */
-manygrep_status table_read(const uint8_t *bytes, size_t size, const struct table_options *options,
+manygrep_status table_read(const uint8_t *bytes, size_t size, const struct load_options *options,
                            const struct table_output *output, struct layout *layout,
                            struct table_notes *notes);
 

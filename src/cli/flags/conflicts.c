@@ -32,7 +32,6 @@ static const struct rule exclusions[] = {
      "the lines that the second selects hold no match"},
     {FLAGS(TALLIES), FLAGS(FLAG_MAX_COUNT, FLAG_SKIP_BINARY), "entries are counted over all of every input"},
     {FLAGS(TALLIES), FLAGS(FLAG_LINE_NUMBER, FLAG_BYTE_OFFSET), "no position is printed; --json has them"},
-    {FLAGS(FLAG_OVERLAP), FLAGS(REPLACEMENTS), "matches that overlap cannot all be replaced"},
     {FLAGS(FLAG_OVERLAP), FLAGS(TALLIES), "the second takes every occurrence anyway"},
     {FLAGS(FLAG_REPLACE), FLAGS(FLAG_REPLACE_COLUMN), "a match has one replacement"},
     {FLAGS(FLAG_REPLACE_COLUMN), FLAGS(FLAG_REGEXP), "an entry that is not from a table has no replacement"},
@@ -42,9 +41,10 @@ static const struct rule exclusions[] = {
 
 /* Each of these needs one of those. */
 static const struct rule needs[] = {
-    {FLAGS(FLAG_OVERLAP), FLAGS(FLAG_ONLY_MATCHING, FLAG_JSON), "-o or --json"},
+    {FLAGS(FLAG_OVERLAP), FLAGS(FLAG_ONLY_MATCHING, FLAG_JSON, REPLACEMENTS),
+     "-o or --json, or a replacement"},
     {FLAGS(FLAG_WORD_CHARS), FLAGS(FLAG_WORD_REGEXP), "-w"},
-    {FLAGS(FLAG_REPLACE_COLUMN), FLAGS(FLAG_LIST_COLUMN), "--list-column"},
+    {FLAGS(FLAG_REPLACE_COLUMN, FLAG_LIST_SEPARATOR), FLAGS(FLAG_LIST_COLUMN), "--list-column"},
     {FLAGS(FLAG_LIST_COLUMN), FLAGS(FLAG_FILE), "a table, given with -f"},
 };
 

@@ -1,4 +1,7 @@
-/* A filter is a glob over file names. Filters are kept in the order in which they were given. */
+/* A filter is a glob over file names. Of those that fit a name, the one that was given last decides.
+ *
+ * A file of globs may have thousands, too many to try on every name. So each is filed in a hash table under
+ * its clue: the longest run of plain characters in it. A name tries only the globs whose clue it holds. */
 #include "cli/flags/filters.h"
 
 #include <ctype.h>
@@ -10,14 +13,17 @@
 struct filter {
     char *glob;
     bool include;
+    uint64_t clue_hash;
+    size_t earlier; /* the one before it in its bucket, from 1, or 0 */
 };
 
 manygrep_status filters_add(struct filters *filters, enum filter_kind kind, const char *glob, size_t length) {
     while (kind == EXCLUDE_DIRECTORIES && length > 1 && glob[length - 1] == '/')
         length--;
-    struct buffer *rules = kind == EXCLUDE_DIRECTORIES ? &filters->directories : &filters->files;
+    struct filter_set *set = kind == EXCLUDE_DIRECTORIES ? &filters->directories : &filters->files;
     struct filter filter = {.glob = strndup(glob, length), .include = kind == INCLUDE_FILES};
-    manygrep_status status = filter.glob ? buffer_append(rules, &filter, sizeof filter) : FAIL_MEMORY();
+    manygrep_status status =
+        filter.glob ? buffer_append(&set->filters, &filter, sizeof filter) : FAIL_MEMORY();
     if (status != MANYGREP_OK)
         free(filter.glob);
     return status;
@@ -48,6 +54,61 @@ manygrep_status filters_add_file(struct filters *filters, const char *path) {
     return status == MANYGREP_OK ? status : FAIL(status, "%.300s: %s", path, failure_message());
 }
 
+static struct filter *filters_of(const struct filter_set *set) {
+    return (struct filter *)set->filters.bytes;
+}
+
+static size_t filter_count(const struct filter_set *set) {
+    return set->filters.size / sizeof(struct filter);
+}
+
+static uint64_t hash_more(uint64_t hash, char byte) {
+    return multiply_and_fold(hash ^ (uint8_t)byte, 0x9e3779b97f4a7c15ULL);
+}
+
+/* It may be empty. All from the first [ to the last ] is passed over, which spares parsing it. */
+static const char *find_clue(const char *glob, size_t *size) {
+    const char *clue = glob;
+    *size = 0;
+    for (const char *at = glob; *at;) {
+        const size_t run = strcspn(at, "*?[\\");
+        if (run > *size) {
+            *size = SMALLER(run, NAME_MAX);
+            clue = at + run - *size;
+        }
+        at += run;
+        const char *bracket = *at == '[' ? strrchr(at, ']') : NULL;
+        at = bracket ? bracket + 1 : at + (*at != '\0');
+    }
+    return clue;
+}
+
+static manygrep_status index_set(struct filter_set *set) {
+    for (set->bucket_count = 1; set->bucket_count < 2 * filter_count(set);)
+        set->bucket_count *= 2;
+    set->buckets = calloc(set->bucket_count, sizeof *set->buckets);
+    if (!set->buckets)
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < filter_count(set); i++) {
+        struct filter *filter = &filters_of(set)[i];
+        size_t size;
+        const char *clue = find_clue(filter->glob, &size);
+        for (size_t at = 0; at < size; at++)
+            filter->clue_hash = hash_more(filter->clue_hash, clue[at]);
+        size_t *bucket = &set->buckets[filter->clue_hash & (set->bucket_count - 1)];
+        filter->earlier = *bucket;
+        *bucket = i + 1;
+        set->has_clue_of_size[size] = true;
+        set->longest_clue = LARGER(set->longest_clue, size);
+    }
+    return MANYGREP_OK;
+}
+
+manygrep_status filters_index(struct filters *filters) {
+    TRY(index_set(&filters->files));
+    return index_set(&filters->directories);
+}
+
 /* An operand fits whole, or by what follows any of its slashes. */
 static bool fits(const char *glob, const char *name, bool operand) {
     if (fnmatch(glob, name, 0) == 0)
@@ -58,25 +119,43 @@ static bool fits(const char *glob, const char *name, bool operand) {
     return false;
 }
 
-bool filters_exclude(const void *context, const char *name, bool directory, bool operand) {
-    const struct filters *filters = context;
-    const struct buffer *rules = directory ? &filters->directories : &filters->files;
-    const struct filter *filter = (const struct filter *)rules->bytes;
-    size_t count = rules->size / sizeof *filter;
-    for (size_t i = count; i-- > 0;)
-        if (fits(filter[i].glob, name, operand))
-            return !filter[i].include;
-    return count > 0 && filter[0].include;
+/* The last filter with this clue that fits, from 1, if it is later than `last`; else `last`. */
+static size_t last_fitting(const struct filter_set *set, uint64_t clue_hash, const char *name, bool operand,
+                           size_t last) {
+    for (size_t number = set->buckets[clue_hash & (set->bucket_count - 1)]; number > last;) {
+        const struct filter *filter = &filters_of(set)[number - 1];
+        if (filter->clue_hash == clue_hash && fits(filter->glob, name, operand))
+            return number;
+        number = filter->earlier;
+    }
+    return last;
 }
 
-static void free_rules(struct buffer *rules) {
-    struct filter *filter = (struct filter *)rules->bytes;
-    for (size_t i = 0; i < rules->size / sizeof *filter; i++)
-        free(filter[i].glob);
-    buffer_free(rules);
+bool filters_exclude(const void *context, const char *name, bool directory, bool operand) {
+    const struct filters *filters = context;
+    const struct filter_set *set = directory ? &filters->directories : &filters->files;
+    if (filter_count(set) == 0)
+        return false;
+    size_t last = last_fitting(set, 0, name, operand, 0);
+    for (const char *start = name; *start; start++) {
+        uint64_t hash = 0;
+        for (size_t size = 1; size <= set->longest_clue && start[size - 1]; size++) {
+            hash = hash_more(hash, start[size - 1]);
+            if (set->has_clue_of_size[size])
+                last = last_fitting(set, hash, name, operand, last);
+        }
+    }
+    return last > 0 ? !filters_of(set)[last - 1].include : filters_of(set)[0].include;
+}
+
+static void free_set(struct filter_set *set) {
+    for (size_t i = 0; i < filter_count(set); i++)
+        free(filters_of(set)[i].glob);
+    buffer_free(&set->filters);
+    free(set->buckets);
 }
 
 void filters_free(struct filters *filters) {
-    free_rules(&filters->files);
-    free_rules(&filters->directories);
+    free_set(&filters->files);
+    free_set(&filters->directories);
 }

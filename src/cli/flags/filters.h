@@ -4,21 +4,37 @@
 
 #include "base/memory.h"
 
+#include <limits.h>
+
 enum filter_kind {
     INCLUDE_FILES,
     EXCLUDE_FILES,
     EXCLUDE_DIRECTORIES
 };
 
+/* The filters for files, or those for directories. */
+struct filter_set {
+    struct buffer filters; /* struct filter, in the order given */
+
+    /* The index. */
+    size_t *buckets; /* the last filter of each, from 1, or 0 */
+    size_t bucket_count;
+    bool has_clue_of_size[NAME_MAX + 1];
+    size_t longest_clue;
+};
+
 /* Starts as all zeros. */
 struct filters {
-    struct buffer files, directories; /* struct filter, in the order given */
+    struct filter_set files, directories;
 };
 
 manygrep_status filters_add(struct filters *filters, enum filter_kind kind, const char *glob, size_t length);
 
 /* Adds each line of a file, or of standard input for "-", as EXCLUDE_FILES. */
 manygrep_status filters_add_file(struct filters *filters, const char *path);
+
+/* Follows the last filter that is added. */
+manygrep_status filters_index(struct filters *filters);
 
 /* The `excluded` of a walk, with a struct filters as its context. */
 bool filters_exclude(const void *context, const char *name, bool directory, bool operand);

@@ -17,8 +17,12 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
     [FLAG_LIST_COLUMN] = ROW(
         "", "list-column", "NAME|N", "search for this column of a CSV or TSV LIST", OWN,
         .details = "A name means that the table has a header; a number, from 1, that it has none. The other "
-                   "columns are the fields of --json."),
-    [FLAG_TRIM] = ROW("", "trim", NULL, "strip blanks from both edges of the lines of LIST", OWN),
+                   "columns are the fields of --json. If it is repeated, each table gives those of the "
+                   "columns that it has."),
+    [FLAG_LIST_SEPARATOR] =
+        ROW("", "list-separator", "C", "the character between the cells of a table", OWN,
+            .details = "Without it the table shows which. A tab may be given as the word tab."),
+    [FLAG_TRIM] = ROW("", "trim", NULL, "strip white space around the entries of LIST", OWN),
     [FLAG_FIXED_STRINGS] = ROW("F", "fixed-strings", NULL, "no effect: entries are always fixed strings", 0,
                                .alias = "fixed-regexp"),
 
@@ -60,11 +64,13 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
         "", "json", NULL, "print each match as a line of JSON", OWN, .heading = "Which entry, and how often",
         .details = "The keys are file, line, offset, length, entry, match, and for a table fields. A value "
                    "that is not UTF-8 also comes as KEY_base64. Binary files are searched as text."),
-    [FLAG_OVERLAP] = ROW("", "overlap", NULL, "with -o or --json: print every occurrence", OWN),
+    [FLAG_OVERLAP] = ROW("", "overlap", NULL, "print or replace every occurrence", OWN,
+                         .details = "It needs -o, --json or a replacement. Matches that overlap are replaced "
+                                    "as one stretch, so that no part of any is printed."),
     [FLAG_COUNT_ENTRIES] = ROW(
         "", "count-entries", NULL, "print each entry that occurs, with its count", OWN,
         .details = "Each line is a count, a tab and the entry, in the order of the list. Every occurrence in "
-                   "every file counts."),
+                   "every file counts, but a LIST that -r meets is skipped."),
     [FLAG_UNMATCHED] = ROW("", "unmatched", NULL, "print the entries that occur nowhere", OWN),
 
     [FLAG_REPLACE] =

@@ -10,6 +10,7 @@ enum flag_id {
     FLAG_FILE,
     FLAG_REGEXP,
     FLAG_LIST_COLUMN,
+    FLAG_LIST_SEPARATOR,
     FLAG_TRIM,
     FLAG_FIXED_STRINGS,
 

@@ -1,5 +1,5 @@
-/* A value is a number, a list of numbers, a column or a choice. Each reader has the message that refuses
- * it. */
+/* A value is a number, a list of numbers, a column, a separator or a choice. Each reader has the message that
+ * refuses it. */
 #include "cli/flags/values.h"
 
 #include "base/threads.h"
@@ -66,6 +66,27 @@ manygrep_status read_column(enum flag_id id, const char *text, struct column *co
     else
         return REFUSE("--%s takes a column's name, or its number from 1 to %d, not '%.100s'", flags[id].name,
                       MOST_COLUMNS, text);
+    return MANYGREP_OK;
+}
+
+manygrep_status read_list_column(const char *text, struct columns *columns) {
+    struct column column;
+    TRY(read_column(FLAG_LIST_COLUMN, text, &column));
+    if (columns->count > 0 && columns_are_named(columns) != (column.name != NULL))
+        return REFUSE("--list-column has both a name, which means that a table has a header, and a number, "
+                      "which means that it has none; give only names or only numbers");
+    if (columns->count == MOST_ENTRY_COLUMNS)
+        return REFUSE("--list-column can be given at most %d times", MOST_ENTRY_COLUMNS);
+    columns->each[columns->count++] = column;
+    return MANYGREP_OK;
+}
+
+manygrep_status read_separator(const char *text, uint32_t *separator) {
+    const size_t size = strlen(text);
+    if (size == 0 || separator_parse((const uint8_t *)text, size, separator) != size)
+        return REFUSE("--list-separator takes the word tab, or one character other than a quote or a line "
+                      "end, not '%.100s'",
+                      text);
     return MANYGREP_OK;
 }
 

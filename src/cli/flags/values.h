@@ -18,6 +18,11 @@ manygrep_status read_shard(const char *text, uint64_t *shard_index, uint64_t *sh
 /* Digits alone are a number, and anything else is a name. */
 manygrep_status read_column(enum flag_id id, const char *text, struct column *column);
 
+/* Adds one more. They must all be names, or all numbers. */
+manygrep_status read_list_column(const char *text, struct columns *columns);
+
+manygrep_status read_separator(const char *text, uint32_t *separator);
+
 /* The place of a value among its flag's choices. As in grep, only -d takes an abbreviated one, and only
  * --color takes synonyms or NULL. */
 manygrep_status read_choice(enum flag_id id, const char *value, size_t *choice);

@@ -70,15 +70,14 @@ static void put_base64(struct buffer *out, const uint8_t *bytes, size_t size) {
     }
 }
 
-void put_json_member(struct buffer *out, const void *key, size_t key_size, const uint8_t *value,
-                     size_t size) {
+void put_json_member(struct buffer *out, const struct json_key *key, const uint8_t *value, size_t size) {
     put_byte(out, '"');
-    put_bytes(out, key, key_size);
+    put_bytes(out, key->text, key->size);
     put_string(out, "\":\"");
     if (!put_json_text(out, value, size)) {
         put_string(out, "\",\"");
-        put_bytes(out, key, key_size);
-        put_string(out, "_base64\":\"");
+        put_bytes(out, key->base64, key->base64_size);
+        put_string(out, "\":\"");
         put_base64(out, value, size);
     }
     put_byte(out, '"');

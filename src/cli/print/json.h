@@ -9,8 +9,15 @@
  * stray byte has then become U+FFFD. */
 bool put_json_text(struct buffer *out, const uint8_t *bytes, size_t size);
 
-/* Puts "KEY":"VALUE", and for a value that is not valid UTF-8 also ,"KEY_base64":"...". The key is as
- * put_json_text made it. */
-void put_json_member(struct buffer *out, const void *key, size_t key_size, const uint8_t *value, size_t size);
+/* The key of a member, and that of its exact bytes. Both are as put_json_text made them. */
+struct json_key {
+    const void *text;
+    size_t size;
+    const void *base64;
+    size_t base64_size;
+};
+
+/* Puts "KEY":"VALUE", and for a value that is not valid UTF-8 also ,"KEY_base64":"...". */
+void put_json_member(struct buffer *out, const struct json_key *key, const uint8_t *value, size_t size);
 
 #endif

@@ -1,49 +1,98 @@
 /* A column's key is its name. A column with no name goes by its number, and one whose name is taken has its
- * number added, so that no key occurs twice. */
+ * number added, so that no key occurs twice. The keys for values in base64 are chosen last, in the same way.
+ */
 #include "cli/print/json_fields.h"
 
+#include "base/utf8.h"
 #include "cli/print/decimal.h"
 #include "cli/print/json.h"
 #include "cli/print/output.h"
 
-static struct draft *keys_of_tables(const struct json_keys *keys) {
-    return (struct draft *)keys->tables.bytes;
+#include <search.h>
+#include <stdlib.h>
+
+#define BASE64_ENDING "_base64"
+
+struct table_keys {
+    size_t first;
+    size_t columns; /* 0 without a header */
+};
+
+/* The making of one table's keys. */
+struct naming {
+    struct draft *keys;
+    void *taken; /* a tree of strings, for tsearch */
+    struct buffer key;
+    size_t garbled_column;
+};
+
+static int compare_strings(const void *left, const void *right) {
+    return strcmp(left, right);
 }
 
-static size_t table_count(const struct json_keys *keys) {
-    return keys->tables.size / sizeof(struct draft);
+static bool is_taken(struct naming *naming) {
+    *put_start(&naming->key, 1) = '\0';
+    return tfind(naming->key.bytes, &naming->taken, compare_strings) != NULL;
 }
 
-static bool has_key(const struct draft *keys, const struct buffer *key) {
-    for (size_t i = 0, count = draft_count(keys); i < count; i++) {
-        size_t size;
-        const uint8_t *other = draft_entry(keys, i, &size);
-        if (size == key->size && memcmp(other, key->bytes, size) == 0)
-            return true;
+static manygrep_status add_distinct_key(struct naming *naming, size_t column) {
+    struct buffer *key = &naming->key;
+    while (key->size == 0 || is_taken(naming))
+        put_formatted(key, "%s%zu", key->size > 0 ? "_" : "", column + 1);
+    char *copy = strdup((const char *)key->bytes);
+    if (!copy || !tsearch(copy, &naming->taken, compare_strings)) {
+        free(copy);
+        return FAIL_MEMORY();
     }
-    return false;
+    return draft_add(naming->keys, key->bytes, key->size);
 }
 
-static manygrep_status add_key(void *context, const struct field *name) {
-    struct draft *keys = context;
-    struct buffer key = {0};
-    put_json_text(&key, name->bytes, name->size);
-    while (key.size == 0 || has_key(keys, &key))
-        put_formatted(&key, "%s%zu", key.size > 0 ? "_" : "", name->column + 1);
-    const manygrep_status status = draft_add(keys, key.bytes, key.size);
-    buffer_free(&key);
-    return status;
+/* A real U+FFFD is put as a stray byte is, so that keys which mean the same are spelt the same. */
+static manygrep_status add_name(void *context, const struct field *name) {
+    static const uint8_t replacement[] = {0xef, 0xbf, 0xbd};
+    struct naming *naming = context;
+    const uint8_t *at = name->bytes;
+    const uint8_t *end = at + name->size;
+    naming->key.size = 0;
+    for (const uint8_t *found; (found = memmem(at, (size_t)(end - at), replacement, sizeof replacement));
+         at = found + sizeof replacement) {
+        put_json_text(&naming->key, at, (size_t)(found - at));
+        put_string(&naming->key, "\\ufffd");
+    }
+    put_json_text(&naming->key, at, (size_t)(end - at));
+    if (naming->garbled_column == 0 && !utf8_is_valid(name->bytes, name->size))
+        naming->garbled_column = name->column + 1;
+    return add_distinct_key(naming, name->column);
 }
 
-manygrep_status json_keys_add_table(struct json_keys *keys, const struct fields *fields) {
-    const size_t table = table_count(keys);
-    TRY(buffer_append(&keys->tables, &(struct draft){0}, sizeof(struct draft)));
-    return fields_visit_names(fields, table, add_key, &keys_of_tables(keys)[table]);
+static manygrep_status add_base64_keys(struct naming *naming, const struct table_keys *table) {
+    for (size_t column = 0; column < table->columns; column++) {
+        size_t size;
+        const uint8_t *key = draft_entry(naming->keys, table->first + column, &size);
+        naming->key.size = 0;
+        put_bytes(&naming->key, key, size);
+        put_string(&naming->key, BASE64_ENDING);
+        TRY(add_distinct_key(naming, column));
+    }
+    return MANYGREP_OK;
+}
+
+manygrep_status json_keys_add_table(struct json_keys *keys, const struct fields *fields,
+                                    size_t *garbled_column) {
+    struct table_keys table = {.first = draft_count(&keys->keys)};
+    struct naming naming = {.keys = &keys->keys};
+    manygrep_status status = fields_visit_names(fields, keys->tables.size / sizeof table, add_name, &naming);
+    table.columns = draft_count(&keys->keys) - table.first;
+    if (status == MANYGREP_OK)
+        status = add_base64_keys(&naming, &table);
+    tdestroy(naming.taken, free);
+    buffer_free(&naming.key);
+    *garbled_column = naming.garbled_column;
+    return status == MANYGREP_OK ? buffer_append(&keys->tables, &table, sizeof table) : status;
 }
 
 void json_keys_free(struct json_keys *keys) {
-    for (size_t i = 0; i < table_count(keys); i++)
-        draft_free(&keys_of_tables(keys)[i]);
+    draft_free(&keys->keys);
     buffer_free(&keys->tables);
 }
 
@@ -56,18 +105,23 @@ struct object {
 
 static manygrep_status put_field(void *context, const struct field *field) {
     struct object *object = context;
-    const struct draft *keys = &keys_of_tables(object->keys)[field->table];
-    uint8_t digits[DECIMAL_ROOM];
-    const uint8_t *key = digits;
-    size_t size;
-    if (keys->spans.size > 0)
-        key = draft_entry(keys, field->column, &size);
-    else
-        size = (size_t)(store_decimal(digits, field->column + 1, &(struct decimal){0}) - digits);
+    const struct json_keys *keys = object->keys;
+    const struct table_keys *table = (const struct table_keys *)keys->tables.bytes + field->table;
+    uint8_t digits[DECIMAL_ROOM + sizeof BASE64_ENDING];
+    struct json_key key = {.text = digits, .base64 = digits};
+    if (table->columns > 0) {
+        key.text = draft_entry(&keys->keys, table->first + field->column, &key.size);
+        key.base64 =
+            draft_entry(&keys->keys, table->first + table->columns + field->column, &key.base64_size);
+    } else {
+        key.size = (size_t)(store_decimal(digits, field->column + 1, &(struct decimal){0}) - digits);
+        key.base64_size = key.size + strlen(BASE64_ENDING);
+        memcpy(digits + key.size, BASE64_ENDING, sizeof BASE64_ENDING);
+    }
     if (object->has_member)
         put_byte(object->out, ',');
     object->has_member = true;
-    put_json_member(object->out, key, size, field->bytes, field->size);
+    put_json_member(object->out, &key, field->bytes, field->size);
     return MANYGREP_OK;
 }
 

@@ -7,11 +7,14 @@
 
 /* Starts as all zeros. */
 struct json_keys {
-    struct buffer tables; /* for each table, a struct draft of its escaped keys; empty without a header */
+    struct draft keys;    /* escaped: those of a table's columns, then those of their exact bytes */
+    struct buffer tables; /* struct table_keys */
 };
 
-/* Makes the keys of the first table that has none yet. */
-manygrep_status json_keys_add_table(struct json_keys *keys, const struct fields *fields);
+/* Makes the keys of the first table that has none yet. `garbled_column` is the first one, from 1, whose name
+ * is not UTF-8 and so cannot be kept as it is, or 0. */
+manygrep_status json_keys_add_table(struct json_keys *keys, const struct fields *fields,
+                                    size_t *garbled_column);
 
 void json_keys_free(struct json_keys *keys);
 

@@ -1,10 +1,18 @@
-/* Under --json each match is one object on a line of its own. Its keys are promised to stay. */
+/* Under --json each match is one object on a line of its own. Its keys are promised to stay.
+ *
+ * Output may have to wait in memory for its turn, and a long row of a table would be repeated there for every
+ * match. So only a mark and the entry's number wait, and the row is put when they go to standard output. */
 #include "cli/print/json.h"
 #include "cli/print/output.h"
 #include "cli/print/writer.h"
 
+/* JSON has every control character escaped, so this one is free. */
+#define FIELDS_MARK '\1'
+
 #define STORE_LITERAL(at, text) store_bytes(at, text, sizeof(text) - 1)
-#define PUT_MEMBER(out, key, value, size) put_json_member(out, key, sizeof(key) - 1, value, size)
+#define PUT_MEMBER(out, key, value, size)                                                                    \
+    put_json_member(out, &(struct json_key){key, sizeof(key) - 1, key "_base64", sizeof(key "_base64") - 1}, \
+                    value, size)
 
 static void put_numbers(struct writer *writer, uint64_t line, const manygrep_match *match) {
     uint8_t *at = put_start(writer->out, 3 * (DECIMAL_ROOM + sizeof ",\"offset\":"));
@@ -12,6 +20,29 @@ static void put_numbers(struct writer *writer, uint64_t line, const manygrep_mat
     at = store_decimal(STORE_LITERAL(at, ",\"offset\":"), match->offset, &writer->prefixes.last_offset);
     at = store_decimal(STORE_LITERAL(at, ",\"length\":"), match->length, &(struct decimal){0});
     put_end(writer->out, STORE_LITERAL(at, ","));
+}
+
+static void put_fields_or_mark(struct writer *writer, size_t entry) {
+    const struct style *style = writer->style;
+    if (writer->out == standard_output() || !fields_are_long(style->fields, entry)) {
+        put_json_fields(writer->out, style->keys, style->fields, entry);
+    } else {
+        put_byte(writer->out, FIELDS_MARK);
+        put_bytes(writer->out, &entry, sizeof entry);
+    }
+}
+
+void put_held(struct writer *writer, const uint8_t *bytes, size_t size) {
+    const bool fills_marks = writer->style->fields->has_long_row && writer->out == standard_output();
+    for (const uint8_t *mark; fills_marks && size > 0 && (mark = memchr(bytes, FIELDS_MARK, size));) {
+        size_t entry;
+        memcpy(&entry, mark + 1, sizeof entry);
+        put_bytes(writer->out, bytes, (size_t)(mark - bytes));
+        put_fields_or_mark(writer, entry);
+        size -= (size_t)(mark - bytes) + 1 + sizeof entry;
+        bytes = mark + 1 + sizeof entry;
+    }
+    put_bytes(writer->out, bytes, size);
 }
 
 void put_json_matches(struct writer *writer, const struct lines *part) {
@@ -27,9 +58,9 @@ void put_json_matches(struct writer *writer, const struct lines *part) {
         PUT_MEMBER(out, "entry", entry, length);
         put_byte(out, ',');
         PUT_MEMBER(out, "match", part->bytes + (match->offset - part->offset), match->length);
-        if (column_is_given(style->options->list_column)) {
+        if (style->options->list_columns.count > 0) {
             put_string(out, ",\"fields\":");
-            put_json_fields(out, style->keys, style->fields, match->entry);
+            put_fields_or_mark(writer, match->entry);
         }
         put_string(out, "}\n");
     }

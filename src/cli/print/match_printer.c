@@ -4,7 +4,7 @@
 #include "cli/print/printer.h"
 
 /* A NUL later in its line withholds a match, so its output waits for the end of the line. In a line longer
- * than this it does not, whatever the size of the pieces. */
+ * than this it does not, whatever the size of the pieces. Nor does JSON, unless -I is given. */
 #define LONGEST_WAIT MIB
 
 /* Lines of context are not printed, but they join groups as if they were. */
@@ -34,7 +34,7 @@ static void put_open_line(struct writer *writer, const struct piece *piece) {
 }
 
 static void prepare_matches(struct writer *writer, const struct piece *piece) {
-    if (piece->match_count == 0)
+    if (piece->match_count == 0 || replaces_across_pieces(writer->style->options))
         return;
     struct preparation preparation = {0};
     put_bytes(writer->out, &preparation, sizeof preparation);
@@ -49,7 +49,7 @@ static void release_waiting(struct printer_state *state, struct writer *writer, 
     if (state->waiting.size == 0)
         return;
     enter_group_around(writer, line);
-    put_bytes(writer->out, state->waiting.bytes, state->waiting.size);
+    put_held(writer, state->waiting.bytes, state->waiting.size);
     state->waiting.size = 0;
 }
 
@@ -59,7 +59,9 @@ static bool print_matches(struct printer_state *state, struct writer *writer, co
         release_waiting(state, writer, piece->lines_before);
         state->open_line_offset = piece->offset + open_line_start(piece, writer->style->options->terminator);
     }
-    bool waits = piece->offset + piece->size - state->open_line_offset <= LONGEST_WAIT;
+    const struct options *options = writer->style->options;
+    bool waits = !(options->json && options->binary_files == BINARY_AS_TEXT) &&
+                 piece->offset + piece->size - state->open_line_offset <= LONGEST_WAIT;
     const struct preparation *preparation = preparation_of(piece);
     if (preparation) {
         const uint8_t *output = (const uint8_t *)(preparation + 1);
@@ -67,11 +69,12 @@ static bool print_matches(struct printer_state *state, struct writer *writer, co
         size_t ready = waits ? preparation->ended_size : size;
         if (!waits)
             release_waiting(state, writer, piece->lines_before);
-        put_bytes(writer->out, output, ready);
+        put_held(writer, output, ready);
         put_bytes(&state->waiting, output + ready, size - ready);
         writer->withheld |= preparation->withheld;
         return true;
     }
+    resume_replacing(state, writer);
     put_ended_lines(writer, piece, quota);
     if (piece->matched_count < quota) {
         struct buffer *out = writer->out;
@@ -79,6 +82,7 @@ static bool print_matches(struct printer_state *state, struct writer *writer, co
         put_open_line(writer, piece);
         writer->out = out;
     }
+    state->replaced_end = writer->replaced_end;
     if (!waits)
         release_waiting(state, writer, piece->lines_before + piece->line_count);
     return true;

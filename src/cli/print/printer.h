@@ -28,8 +28,8 @@ struct printer_state {
     struct buffer waiting;     /* the output for the unended line */
     uint64_t open_line_offset; /* where that starts */
 
-    /* For a stream. */
-    uint64_t replaced_end; /* the offset after the last match */
+    /* For matches and for a stream: the writer's, as the last piece left it. */
+    uint64_t replaced_end;
 };
 
 /* Pieces have one kind of terminator, and the writer has their matches ahead. */
@@ -46,6 +46,17 @@ struct printer {
 extern const struct printer line_printer;
 extern const struct printer match_printer;  /* for -o without -v, and --json */
 extern const struct printer stream_printer; /* for --passthru with no prefix or colour */
+
+/* A printer that holds no text calls this first: a replaced stretch may go on in the writer's piece. */
+static inline void resume_replacing(const struct printer_state *state, struct writer *writer) {
+    writer->replaced_end = state->replaced_end;
+    extend_replaced(writer);
+}
+
+/* Only under --overlap does that change which matches of a piece are replaced, so it cannot be prepared. */
+static inline bool replaces_across_pieces(const struct options *options) {
+    return options->overlap && options->replaces;
+}
 
 /* What `prepare` leaves at the start of its buffer, before the output. */
 struct preparation {

@@ -18,7 +18,8 @@ static uint64_t end_of_text(const struct writer *writer, const struct piece *pie
 
 /* What lies before the first match may belong to a match of an earlier piece, which is not known here. */
 static void prepare_stream(struct writer *writer, const struct piece *piece) {
-    if (piece->match_count == 0 || piece->size / piece->match_count >= LONG_GAP)
+    if (piece->match_count == 0 || piece->size / piece->match_count >= LONG_GAP ||
+        replaces_across_pieces(writer->style->options))
         return;
     put_bytes(writer->out, &(struct preparation){0}, sizeof(struct preparation));
     put_replaced(writer, stretch_of(piece, piece->matches[0].offset, end_of_text(writer, piece)));
@@ -32,12 +33,12 @@ static bool print_stream(struct printer_state *state, struct writer *writer, con
         struct lines head = stretch_of(piece, state->replaced_end, piece->matches[0].offset);
         put_bytes(writer->out, head.bytes, head.size);
         put_bytes(writer->out, preparation + 1, piece->prepared->size - sizeof *preparation);
-    } else {
-        put_replaced(writer, stretch_of(piece, state->replaced_end, end_of_text(writer, piece)));
-    }
-    if (piece->match_count > 0) {
         const manygrep_match *last = &piece->matches[piece->match_count - 1];
         state->replaced_end = last->offset + last->length;
+    } else {
+        resume_replacing(state, writer);
+        put_replaced(writer, stretch_of(piece, writer->replaced_end, end_of_text(writer, piece)));
+        state->replaced_end = writer->replaced_end;
     }
     return true;
 }

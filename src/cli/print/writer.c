@@ -232,9 +232,27 @@ static void put_prefixes(struct writer *writer, struct place place) {
                                         writer->style->colored ? &writer->style->colors : NULL));
 }
 
-static void put_replacements(struct writer *writer, const struct lines *part) {
+void extend_replaced(struct writer *writer) {
+    for (; writer->match_count > 0 && writer->matches->offset < writer->replaced_end;
+         writer->matches++, writer->match_count--)
+        writer->replaced_end =
+            LARGER(writer->replaced_end, writer->matches->offset + writer->matches->length);
+}
+
+/* Takes the next match that starts before `end`, with all that overlap it in a chain, up to `replaced_end`.
+ * The longest of those that start first stands for the stretch. NULL if there is none. */
+static inline const manygrep_match *take_stretch(struct writer *writer, uint64_t end) {
     const manygrep_match *match = writer->matches;
-    for (size_t left = pass_matches(writer, part->offset + part->size); left > 0; left--, match++) {
+    if (writer->match_count == 0 || match->offset >= end)
+        return NULL;
+    match += pass_matches(writer, match->offset + 1) - 1;
+    writer->replaced_end = match->offset + match->length;
+    extend_replaced(writer);
+    return match;
+}
+
+static void put_replacements(struct writer *writer, const struct lines *part) {
+    for (const manygrep_match *match; (match = take_stretch(writer, part->offset + part->size));) {
         struct shown replacement = replacement_of(writer->style, match);
         put_prefixes(writer, (struct place){part->first + 1, match->offset, ':', true});
         if (writer->style->colored)
@@ -248,13 +266,12 @@ static void put_replacements(struct writer *writer, const struct lines *part) {
 void put_replaced(struct writer *writer, struct lines text) {
     size_t at = 0;
     pass_matches(writer, text.offset);
-    const manygrep_match *match = writer->matches;
-    for (size_t left = pass_matches(writer, text.offset + text.size); left > 0; left--, match++) {
+    for (const manygrep_match *match; (match = take_stretch(writer, text.offset + text.size));) {
         struct shown replacement = replacement_of(writer->style, match);
         size_t start = match->offset - text.offset;
         put_bytes(writer->out, text.bytes + at, start - at);
         put_bytes(writer->out, replacement.bytes, replacement.size);
-        at = start + match->length;
+        at = writer->replaced_end - text.offset;
     }
     if (at < text.size)
         put_bytes(writer->out, text.bytes + at, text.size - at);
@@ -281,15 +298,14 @@ static void put_colored_text(struct writer *writer, const struct lines *line, bo
     if (options->replaces ||
         (selected != options->invert && colors->paints[match_color(options)].length > 0)) {
         pass_matches(writer, line->offset);
-        const manygrep_match *match = writer->matches;
-        for (size_t left = pass_matches(writer, line->offset + line->size); left > 0; left--, match++) {
+        for (const manygrep_match *match; (match = take_stretch(writer, line->offset + line->size));) {
             size_t start = match->offset - line->offset;
             struct shown shown = options->replaces ? replacement_of(writer->style, match)
                                                    : (struct shown){line->bytes + start, match->length};
             put_paint_start(writer, line_color);
             put_bytes(writer->out, line->bytes + at, start - at);
             put_painted(writer, shown.bytes, shown.size, match_color(options));
-            at = start + match->length;
+            at = writer->replaced_end - line->offset;
         }
     }
     size_t end = line->size - 1;

@@ -55,6 +55,7 @@ struct writer {
     /* The matches that lie ahead, if they are shown. */
     const manygrep_match *matches;
     size_t match_count;
+    uint64_t replaced_end; /* the offset after the last stretch that was replaced */
 };
 
 struct writer writer_make(const struct style *style, const struct input *input, const char *name,
@@ -65,6 +66,10 @@ bool writes_verbatim(const struct writer *writer);
 
 /* Moves past the matches that start before `offset`, and returns how many they were. */
 size_t pass_matches(struct writer *writer, uint64_t offset);
+
+/* Under --overlap: moves past the matches that start inside the last replaced stretch, which grows to their
+ * ends. */
+void extend_replaced(struct writer *writer);
 
 /* Notes that the lines [first, end) belong to the output, after a separator if they start a group. */
 void enter_group(struct writer *writer, uint64_t first, uint64_t end);
@@ -79,8 +84,11 @@ void put_lines(struct writer *writer, struct lines lines, bool selected);
 void put_matches(struct writer *writer, const struct lines *part);
 void put_json_matches(struct writer *writer, const struct lines *part);
 
+/* Passes on output that a writer has put into another buffer earlier. */
+void put_held(struct writer *writer, const uint8_t *bytes, size_t size);
+
 /* Text with no prefix or colour, and with the matches that start in it replaced. The last may end beyond it.
- */
+ * Matches that overlap are replaced as one. */
 void put_replaced(struct writer *writer, struct lines text);
 
 void put_count(struct writer *writer, uint64_t count);

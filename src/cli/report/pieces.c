@@ -36,9 +36,10 @@ void come_to_front(struct report *report, struct input *input) {
         return;
     visit->in_front = true;
     visit->printer.groups.after_others = report->grouped;
+    struct writer writer = {.style = &report->style, .out = standard_output()};
     if (report->grouped && visit->printer.groups.begun)
-        put_group_separator(&(struct writer){.style = &report->style, .out = standard_output()});
-    put_bytes(standard_output(), visit->backlog.bytes, visit->backlog.size);
+        put_group_separator(&writer);
+    put_held(&writer, visit->backlog.bytes, visit->backlog.size);
     buffer_free(&visit->backlog);
 }
 
