@@ -3,11 +3,13 @@
 import collections
 import gzip
 import json
+import re
+from pathlib import Path
 
 import naive
 import packing
 import pytest
-from command import UTF8, tiny_chunks, to_bytes
+from command import UTF8, assert_one_message, tiny_chunks, to_bytes
 
 # Flags, and the sizes of chunks. On a real GPU each row costs a process in each test that takes them.
 RULES = {
@@ -181,3 +183,55 @@ def test_flags_that_make_no_sense_together_are_both_named(plain, pair):
 def test_a_flag_that_lacks_its_partner_or_value_is_refused(plain, arguments, message):
     out, status, err = plain(arguments)
     assert (out, status) == ("", 2) and message in err
+
+
+@pytest.fixture
+def list_in_tree(plain):
+    plain.write({"top/sub/wanted": "ash\nelm\n", "top/wanted": "an ash\n"})
+    (plain.folder / "top/hard-link").hardlink_to(plain.folder / "top/sub/wanted")
+    (plain.folder / "top/soft-link").symlink_to("sub/wanted")
+
+
+@pytest.mark.parametrize(
+    "flags", ["-r -f top/sub/wanted", "-R -f top/soft-link", "-r -f -", "-r --shard=0/1 -f top/hard-link"]
+)
+def test_tallies_skip_their_list_under_any_name(plain, list_in_tree, flags):
+    with (plain.folder / "top/sub/wanted").open() as stdin:
+        assert plain(f"--count-entries {flags} top", stdin) == ("1\tash\n", 0, "")
+
+
+def test_other_searches_and_strict_tallies_read_the_list_in_the_tree(plain, list_in_tree):
+    assert plain("-rhc -f top/sub/wanted top/sub") == ("2\n", 0, "")
+    assert plain("-r --strict --count-entries -f top/sub/wanted top/sub") == ("1\tash\n1\telm\n", 0, "")
+
+
+def test_a_list_that_is_an_operand_is_counted_and_among_several_gets_a_warning(plain, list_in_tree):
+    assert plain("--unmatched -f top/hard-link top/hard-link") == ("", 1, "")
+    result = plain("--unmatched -f top/hard-link top/hard-link top/wanted")
+    assert result[:2] == ("", 1)
+    assert_one_message(result, "top/hard-link: warning", "searched too")
+
+
+@pytest.mark.parametrize("flags", ["", "-I"])
+def test_long_rows_come_out_whole_from_several_files_and_threads(manygrep, flags):
+    notes = {"ash": "\1" * 700, "elm": "short", "oak": '"' * 900}
+    rows = "".join(f'{tree},"{note.replace(chr(34), chr(34) * 2)}"\n' for tree, note in notes.items())
+    manygrep.write({"table": "tree,note\n" + rows, "text": "ash elm oak" + " " * 1000 + "oak\n" * 2})
+    manygrep.write({"long": (manygrep.folder / "text").read_text() * 150})
+    arguments = f"--json {flags} -j4 --list-column=tree -f table long text long"
+    found = objects(manygrep(arguments, env=tiny_chunks(700, 100)).out)
+    assert [each["fields"]["note"] for each in found] == [*notes.values(), notes["oak"], notes["oak"]] * 301
+
+
+@pytest.mark.parametrize("flags", ["", "-I"])
+def test_json_holds_no_copy_of_a_long_row_for_each_match(plain, flags):
+    """The output is 300 MB for each of the two files. Its last megabyte waits in the pipe for the measuring."""
+    plain.write({"table": "tree,note\nash," + "x" * 30_000, "text": "ash " * 10_000})
+    with plain.start(f"--engine=cpu -j2 --json {flags} --list-column=tree -f table text text") as process:
+        left = 2 * 10_000 * 30_000 - (1 << 20)
+        while left > 0 and (more := process.stdout.read(min(left, 1 << 20))):
+            left -= len(more)
+        peak = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{process.pid}/status").read_text())
+    if not peak:
+        pytest.skip("this kernel does not tell the peak of a process's memory")
+    assert left == 0 and int(peak[1]) < 200 << 10

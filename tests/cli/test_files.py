@@ -1,6 +1,7 @@
 """Which files are searched and in what order, and what becomes of those that cannot be."""
 
 import os
+import random
 
 import pytest
 from command import assert_one_message, tiny_chunks
@@ -161,3 +162,36 @@ def test_under_q_only_a_match_outweighs_an_error(manygrep, entry, status):
 def test_under_q_files_after_the_match_are_not_complained_of(plain):
     plain.write({"text": "hit\n"})
     assert plain("-q hit text absent") == ("", 0, "")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_of_many_globs_the_last_that_fits_decides(plain, grep, seed):
+    rng = random.Random(seed)
+    names = {"".join(rng.choices("abc[]*", k=rng.randint(1, 6))) for _ in range(400)}
+    plain.write({f"top/{name}": "hit\n" for name in names})
+    parts = [*"abc" * 4, "*", "?", "[ab]", "[!a]", "[]a]", "[[:alpha:]]", "\\*", "\\[", "\\a", "]"]
+    flags = [
+        f"--{rng.choice(['include', 'exclude'])}={''.join(rng.choices(parts, k=rng.randint(3, 5)))}"
+        for _ in range(300)
+    ]
+    got, wanted = (sorted_lines(command(["-rl", *flags, "hit", "top"])) for command in (plain, grep))
+    assert got == wanted and 0 < len(got[0]) < len(names)
+
+
+def test_a_deep_tree_is_walked_through_links_and_past_the_longest_path(plain):
+    plain.write({"away/inner/file": "hit\n"})
+    (plain.folder / "top").mkdir()
+    at = os.open(plain.folder / "top", os.O_RDONLY)
+    for depth in range(80):
+        for name in "a", "z":
+            os.symlink(plain.folder / "away", f"{name}{depth}", dir_fd=at)
+        os.mkdir("d" * 60, dir_fd=at)
+        inner = os.open("d" * 60, os.O_RDONLY, dir_fd=at)
+        os.close(at)
+        at = inner
+    os.symlink(plain.folder / "top", "loop", dir_fd=at)
+    os.close(at)
+    result = plain("-Rl hit top")
+    links = [f"{('d' * 60 + '/') * depth}{name}{depth}" for depth in range(80) for name in "az"]
+    assert sorted_lines(result) == (sorted(f"top/{link}/inner/file" for link in links), 0)
+    assert_one_message(result, "/loop: warning")

@@ -130,3 +130,43 @@ def test_an_endless_line_streams_in_bounded_memory(plain):
     if not peak:
         pytest.skip("this kernel does not tell the peak of a process's memory")
     assert int(peak[1]) < 150 << 10
+
+
+def covered(text, matches, replacement_of):
+    """The pieces of a text under --overlap: kept bytes and replacements in turn, each with its offset."""
+    inner = {at for match in matches for at in range(match.offset + 1, match.offset + len(match.text))}
+    longest = {match.offset: match.entry for match in matches}
+    return [
+        (at, at in longest, replacement_of(longest[at]) if at in longest else text[at : at + 1])
+        for at in range(len(text))
+        if at not in inner
+    ]
+
+
+@sizes
+@pytest.mark.parametrize("flags", ["--passthru", "--passthru -n", "--passthru -z", "-C999", "-ob"])
+def test_overlap_replaces_every_matched_byte(manygrep, env, flags):
+    entries, text = naive.sample(3)
+    text += b"\n"
+    names = write_table(manygrep, entries)
+    pieces = covered(text, naive.occurrences(entries, text, []), names.get)
+    expected = b"".join(piece for _, _, piece in pieces)
+    if flags == "-ob":
+        expected = b"".join(b"%d:%s\n" % (at, piece) for at, is_replaced, piece in pieces if is_replaced)
+    result = manygrep(f"{flags} --overlap --list-column=old --replace-column=new -f table", text, env=env)
+    out = re.sub(r"(?m)^\d+[:-]", "", result.out) if "-n" in flags else result.out
+    assert (out, result.err) == (to_text(expected), "")
+
+
+@pytest.mark.parametrize(
+    ("flags", "out"),
+    [
+        ("--passthru", "<X> XX\n"),
+        ("-o", "X\n" * 3),
+        ("--color=always", "<X> XX\n".replace("X", "\33[01;31m\33[KX\33[m\33[K")),
+    ],
+)
+def test_a_stretch_may_span_many_chunks_and_matches_that_only_touch_stay_two(manygrep, flags, out):
+    manygrep.write({"text": "<" + "ab" * 50_000 + "> cdcd\n"})
+    result = manygrep(f"{flags} -j4 --overlap --replace=X -e abab -e cd text", env=tiny_chunks(1000, 1000))
+    assert result == (out, 0, "")

@@ -72,6 +72,7 @@ TEST(a_list_file_is_cleaned_as_its_flags_say) {
                            "one\r\n \n two\rthree";
     CHECK_ENTRIES(parsed(contents, 0), "one| two|three|");
     CHECK_ENTRIES(parsed(contents, MANYGREP_TRIM), "one|two|three|");
+    CHECK_ENTRIES(parsed("\u3000one\u00a0\r\ntwo\x1a", MANYGREP_TRIM), "one|two|");
     CHECK_ENTRIES(parsed(contents, MANYGREP_STRICT), "\xef\xbb\xbfone\r| | two\rthree|");
     CHECK_ENTRIES(parsed("a\n\n \nb\n", 0), "a|b|");
     CHECK_ENTRIES(parsed("a\n\n \nb\n", MANYGREP_WHOLE_LINES), "a| |b|");
