@@ -1,8 +1,6 @@
 /* The two classes are short enough to be written out. They are those of Unicode 15 and 16. */
 #include "base/invisible.h"
 
-#include "base/utf8.h"
-
 #include <stdio.h>
 
 #define NOT_A_CHARACTER 0xfffd
@@ -55,9 +53,6 @@ void strip_white_space(const uint8_t **bytes, size_t *size) {
 }
 
 static inline bool is_invisible(uint32_t code) {
-    /* Most scripts lie in these two gaps. */
-    if ((code > 0xad && code < 0x600) || (code > 0x3000 && code < 0xfeff))
-        return false;
     if (code < 0x80)
         return code == '\v' || code == '\f' || code == DOS_END_MARK;
     return is_white_space(code) || is_format_character(code);

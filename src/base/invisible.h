@@ -4,7 +4,7 @@
 #ifndef BASE_INVISIBLE_H
 #define BASE_INVISIBLE_H
 
-#include "base/portable.h"
+#include "base/utf8.h"
 
 /* Ctrl-Z, with which DOS ended a file. */
 #define DOS_END_MARK 0x1a
@@ -15,9 +15,26 @@ bool is_white_space(uint32_t code);
 /* Unicode's category Cf. */
 bool is_format_character(uint32_t code);
 
-/* Whether both edges are printable ASCII other than a space, as nearly all are. `size` is not 0. */
+/* Whether the first two bytes of a longer character show that it is none of these. For most letters they do.
+ */
+static inline bool starts_visible(const uint8_t *bytes) {
+    const uint8_t lead = bytes[0];
+    return (lead >= 0xc3 && lead <= 0xd7) || (lead >= 0xe4 && lead <= 0xee) || lead == 0xd9 ||
+           (lead == 0xd8 && bytes[1] > 0x9c) || (lead == 0xe0 && bytes[1] > 0xa3) ||
+           (lead == 0xe3 && bytes[1] > 0x80);
+}
+
+static inline bool is_visible_ascii(uint8_t byte) {
+    return byte > ' ' && byte <= '~';
+}
+
+/* A quick way to tell that neither edge is invisible, which works for nearly every entry. `size` is not 0. */
 static inline bool has_plain_edges(const uint8_t *bytes, size_t size) {
-    return (uint8_t)(bytes[0] - '!') <= '~' - '!' && (uint8_t)(bytes[size - 1] - '!') <= '~' - '!';
+    const uint8_t *end = bytes + size;
+    if (!is_visible_ascii(bytes[0]) && (size < 2 || !starts_visible(bytes)))
+        return false;
+    return is_visible_ascii(end[-1]) ||
+           (size >= 3 && end[-1] >= 0x80 && starts_visible(end - 2 - utf8_is_continuation(end[-2])));
 }
 
 /* Narrows the bytes to what lies between the white space at their edges. */

@@ -19,6 +19,7 @@ struct section {
     size_t entries;
     size_t first_entry;
     size_t long_line;
+    bool needs_cleaning; /* some line has no plain edges; if none, the second pass need not look */
     struct split_notes notes;
 };
 
@@ -107,13 +108,15 @@ static void split_section(const struct split *split, size_t index) {
     size_t end = first_line_start(split, limit, split->end);
     bool cr_ends = !split->options->strict && memchr(bytes + at, '\r', end - at);
     bool seek_invalid = !split->spans && !utf8_is_valid(bytes + at, end - at);
+    const bool all_plain = split->spans && !split->sections[index].needs_cleaning;
     struct section section = {.first_entry = split->sections[index].first_entry};
     while (at < end) {
         size_t first = at;
         size_t last = find_line_end(bytes, at, end, cr_ends);
         at = after_line_end(split, last);
         section.lines++;
-        const bool is_plain = first < last && has_plain_edges(bytes + first, last - first);
+        const bool is_plain = all_plain || (first < last && has_plain_edges(bytes + first, last - first));
+        section.needs_cleaning |= !is_plain;
         if (!is_plain && !clean_line(split, &first, &last, &section))
             continue;
         if (split->spans)

@@ -63,21 +63,21 @@ static inline const uint8_t *find_cell_end(const uint8_t *at, const uint8_t *end
     }
 }
 
-static const uint8_t *after_spaces(const struct cursor *cursor, const uint8_t *at) {
+static const uint8_t *after_spaces(const struct row_cursor *cursor, const uint8_t *at) {
     while (at < cursor->end && *at == ' ' && cursor->separator != ' ')
         at++;
     return at;
 }
 
 /* `at` is a separator, a line end or the end. */
-static inline void pass_cell_end(struct cursor *cursor, const uint8_t *at) {
+static inline void pass_cell_end(struct row_cursor *cursor, const uint8_t *at) {
     cursor->row_ended = at == cursor->end || is_line_break(*at);
     bool pair = cursor->end - at >= 2 && at[0] == '\r' && at[1] == '\n';
     cursor->at =
         at + (cursor->row_ended ? (size_t)(at < cursor->end) + pair : separator_size(cursor->separator));
 }
 
-static enum quote_fault read_quoted(struct cursor *cursor, const uint8_t *opening, struct cell *cell) {
+static enum quote_fault read_quoted(struct row_cursor *cursor, const uint8_t *opening, struct cell *cell) {
     const uint8_t *end = cursor->end;
     const uint8_t *quote = opening + 1;
     *cell = (struct cell){.bytes = quote};
@@ -98,10 +98,10 @@ static enum quote_fault read_quoted(struct cursor *cursor, const uint8_t *openin
 
 /* A spreadsheet keeps the zeros of ="007", since it is a formula. This reads one that stands bare in a table,
  * and is within one line. */
-static bool read_formula(struct cursor *cursor, const uint8_t *first, struct cell *cell) {
+static bool read_formula(struct row_cursor *cursor, const uint8_t *first, struct cell *cell) {
     if (!cursor->formulas || cursor->end - first < 3 || first[0] != '=' || first[1] != '"')
         return false;
-    struct cursor ahead = *cursor;
+    struct row_cursor ahead = *cursor;
     if (read_quoted(&ahead, first + 1, cell) != QUOTES_SOUND ||
         find_cell_end(cell->bytes, cell->bytes + cell->size, NO_SEPARATOR) < cell->bytes + cell->size)
         return false;
@@ -120,7 +120,7 @@ static void unwrap_formula(struct cell *cell) {
     *cell = text;
 }
 
-bool row_start(struct cursor *cursor) {
+bool row_start(struct row_cursor *cursor) {
     while (utf8_starts_with_bom(cursor->at, (size_t)(cursor->end - cursor->at)))
         cursor->at += UTF8_BOM_SIZE;
     cursor->row_ended = cursor->at == cursor->end;
@@ -129,7 +129,7 @@ bool row_start(struct cursor *cursor) {
     return !cursor->row_ended;
 }
 
-bool cell_next(struct cursor *cursor, struct cell *cell) {
+bool cell_next(struct row_cursor *cursor, struct cell *cell) {
     if (cursor->row_ended)
         return false;
     const uint8_t *first = after_spaces(cursor, cursor->at);
@@ -155,7 +155,7 @@ bool cell_next(struct cursor *cursor, struct cell *cell) {
     return true;
 }
 
-void line_skip(struct cursor *cursor) {
+void line_skip(struct row_cursor *cursor) {
     pass_cell_end(cursor, find_cell_end(cursor->at, cursor->end, NO_SEPARATOR));
 }
 

@@ -22,7 +22,7 @@ enum quote_fault {
     TEXT_AFTER_QUOTE
 };
 
-struct cursor {
+struct row_cursor {
     const uint8_t *at, *end;
     uint32_t separator; /* as separator_parse gives it */
     bool formulas;      /* the cell ="007" is 007 */
@@ -43,13 +43,13 @@ static inline bool is_line_break(uint8_t byte) {
 }
 
 /* Makes ready for the row at `at`, and skips any BOM there. False at the end of the table. */
-bool row_start(struct cursor *cursor);
+bool row_start(struct row_cursor *cursor);
 
 /* False after the last cell of the row, or at a fault. */
-bool cell_next(struct cursor *cursor, struct cell *cell);
+bool cell_next(struct row_cursor *cursor, struct cell *cell);
 
 /* Moves to the next line, whatever quotes are in this one. LF, CRLF and CR end lines. */
-void line_skip(struct cursor *cursor);
+void line_skip(struct row_cursor *cursor);
 
 /* The number, from 1, of the line that holds `at`. It scans from `start`. */
 uint64_t line_number_at(const uint8_t *start, const uint8_t *at);

@@ -8,8 +8,8 @@
 #include <strings.h>
 
 /* The line at the cursor, without its end. */
-static struct cell line_at(const struct cursor *cursor) {
-    struct cursor next = *cursor;
+static struct cell line_at(const struct row_cursor *cursor) {
+    struct row_cursor next = *cursor;
     line_skip(&next);
     struct cell line = {.bytes = cursor->at, .size = (size_t)(next.at - cursor->at)};
     while (line.size > 0 && is_line_break(line.bytes[line.size - 1]))
@@ -21,7 +21,7 @@ static bool is_padding(uint8_t byte) {
     return byte == ' ' || byte == '"';
 }
 
-uint32_t declared_separator(const struct cursor *line) {
+uint32_t declared_separator(const struct row_cursor *line) {
     const uint8_t *at = line->at + (*line->at == '"');
     if (line->end - at < 4 || (*at | ' ') != 's' || strncasecmp((const char *)at, "sep=", 4) != 0)
         return 0;
@@ -42,21 +42,21 @@ uint32_t declared_separator(const struct cursor *line) {
     return isalnum(*at) ? 0 : NO_SEPARATOR; /* sep=yes could be data */
 }
 
-static bool starts_with(const struct cursor *line, const char *word, uint32_t follower) {
+static bool starts_with(const struct row_cursor *line, const char *word, uint32_t follower) {
     const size_t size = strlen(word);
     return (size_t)(line->end - line->at) > size && memcmp(line->at, word, size) == 0 &&
            line->at[size] == follower;
 }
 
-bool enter_zeek_fields(struct cursor *line) {
+bool enter_zeek_fields(struct row_cursor *line) {
     const uint32_t separator = line->separator == NO_SEPARATOR ? '\t' : line->separator;
     if (!starts_with(line, "#fields", separator))
         return false;
-    *line = (struct cursor){line->at + strlen("#fields") + 1, line->end, separator, .unquoted = true};
+    *line = (struct row_cursor){line->at + strlen("#fields") + 1, line->end, separator, .unquoted = true};
     return true;
 }
 
-bool is_zeek_directive(const struct cursor *line) {
+bool is_zeek_directive(const struct row_cursor *line) {
     static const char *const words[] = {"#set_separator", "#empty_field", "#unset_field", "#path",
                                         "#open",          "#fields",      "#types",       "#close"};
     if (*line->at != '#')

@@ -63,7 +63,7 @@ static manygrep_status visit_cell(const struct visits *visits, size_t column, st
 manygrep_status fields_visit_names(const struct fields *fields, size_t table, field_visitor *visit,
                                    void *context) {
     const struct visits visits = {table, visit, context};
-    struct cursor header = kept_tables(fields)[table].layout.header;
+    struct row_cursor header = kept_tables(fields)[table].layout.header;
     struct cell name;
     for (size_t column = 0; header.at && cell_next(&header, &name); column++)
         TRY(visit_cell(&visits, column, cell_trimmed(name)));
@@ -74,7 +74,7 @@ static manygrep_status visit_row(const struct visits *visits, const struct kept_
                                  struct cell_place place) {
     const uint8_t *row = table->bytes.bytes + place.row;
     const struct layout *layout = &table->layout;
-    struct cursor cursor = layout->rows;
+    struct row_cursor cursor = layout->rows;
     cursor.at = row;
     row_start(&cursor);
     for (size_t column = 0; layout->header.at ? column < layout->width : !cursor.row_ended; column++) {

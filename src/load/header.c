@@ -19,10 +19,10 @@ static manygrep_status refuse_names(const struct column *wanted, size_t count) {
     return status;
 }
 
-manygrep_status refuse_missing(const struct cursor *header, const struct column *wanted, size_t count) {
+manygrep_status refuse_missing(const struct row_cursor *header, const struct column *wanted, size_t count) {
     manygrep_status status = refuse_names(wanted, count);
     failure_describe("%s (it has: ", failure_message());
-    struct cursor cursor = *header;
+    struct row_cursor cursor = *header;
     const char *comma = "";
     for (struct cell cell; cell_next(&cursor, &cell);) {
         cell = cell_trimmed(cell);
@@ -61,7 +61,7 @@ static manygrep_status refuse_both(const struct hunt *hunt, const struct shape *
 }
 
 /* A title may hold a | too, so the row below must confirm it. */
-static struct shape shape_in_hunt(const struct hunt *hunt, struct cursor cursor) {
+static struct shape shape_in_hunt(const struct hunt *hunt, struct row_cursor cursor) {
     const struct shape row = best_shape(cursor, hunt->guesses, hunt->wanted);
     if (row.commented || row.named == 0 || row.start.separator != '|')
         return row;
@@ -70,7 +70,7 @@ static struct shape shape_in_hunt(const struct hunt *hunt, struct cursor cursor)
 }
 
 /* Feeds often have their header as the last comment. It must fit the first row. */
-static manygrep_status weigh_comment(const struct hunt *hunt, struct cursor row, struct header *header) {
+static manygrep_status weigh_comment(const struct hunt *hunt, struct row_cursor row, struct header *header) {
     const struct shape *comment = &hunt->comment;
     struct shape first = shape_of(row, comment->start.separator, hunt->wanted);
     if (first.width != comment->width || (first.named > 0 && first.column == comment->column))
@@ -85,7 +85,7 @@ static manygrep_status weigh_comment(const struct hunt *hunt, struct cursor row,
 
 /* Whether the row is a wanted name, letter for letter, and nothing else. */
 static bool is_exactly_name(const struct hunt *hunt, const struct shape *row) {
-    struct cursor cursor = row->start;
+    struct row_cursor cursor = row->start;
     struct cell cell;
     if (row->width != 1 || !cell_next(&cursor, &cell))
         return false;
@@ -134,7 +134,7 @@ static manygrep_status weigh_row(const struct hunt *hunt, const struct shape *ro
 }
 
 /* Takes a row that is neither blank nor a comment. It may settle the header. */
-static manygrep_status pass_row(struct hunt *hunt, struct cursor cursor, const struct shape *row,
+static manygrep_status pass_row(struct hunt *hunt, struct row_cursor cursor, const struct shape *row,
                                 struct header *header) {
     const bool is_first = hunt->rows++ == 0;
     if (is_first && hunt->comment.named > 0)
@@ -166,12 +166,12 @@ static manygrep_status refuse_all_rows(const struct hunt *hunt) {
     return FAIL(status, "%s; --list-separator names the character between the cells", failure_message());
 }
 
-manygrep_status header_find(const uint8_t *table, struct cursor start, const struct load_options *options,
+manygrep_status header_find(const uint8_t *table, struct row_cursor start, const struct load_options *options,
                             struct header *header) {
     struct hunt hunt = {table, &options->entry_columns,
                         .guesses = options->strict ? USUAL_SEPARATORS : GUESSED_SEPARATORS};
     *header = (struct header){0};
-    for (struct cursor cursor = start;
+    for (struct row_cursor cursor = start;
          hunt.rows < HEADER_ROWS && header->shape.named == 0 && row_start(&cursor);) {
         const struct shape row = shape_in_hunt(&hunt, cursor);
         if (row.commented && row.named > 0 && row.width >= hunt.comment.width)

@@ -11,10 +11,10 @@ struct header {
 };
 
 /* Looks from `start` on. `table` is where line 1 begins. */
-manygrep_status header_find(const uint8_t *table, struct cursor start, const struct load_options *options,
+manygrep_status header_find(const uint8_t *table, struct row_cursor start, const struct load_options *options,
                             struct header *header);
 
 /* Fails with a message that lists the names which the header does have. */
-manygrep_status refuse_missing(const struct cursor *header, const struct column *wanted, size_t count);
+manygrep_status refuse_missing(const struct row_cursor *header, const struct column *wanted, size_t count);
 
 #endif

@@ -14,7 +14,7 @@ static uint64_t size_bit(struct cell name) {
 
 void joins_start(struct joins *joins, const struct layout *layout, const struct columns *wanted) {
     *joins = (struct joins){.layout = layout, .wanted = wanted};
-    struct cursor header = layout->header;
+    struct row_cursor header = layout->header;
     /* With one column, a line that equals the header could as well be an entry. */
     for (struct cell name; header.at && layout->named_width > 1 && cell_next(&header, &name);) {
         name = cell_trimmed(name);
@@ -27,7 +27,7 @@ static bool is_header_name(const struct joins *joins, struct cell cell) {
     cell = cell_trimmed(cell);
     if (cell.size == 0 || !(joins->name_sizes[initial_of(cell)] & size_bit(cell)))
         return false;
-    struct cursor header = joins->layout->header;
+    struct row_cursor header = joins->layout->header;
     for (struct cell name; cell_next(&header, &name);)
         if (names_are_equal(cell, name))
             return true;
@@ -35,7 +35,7 @@ static bool is_header_name(const struct joins *joins, struct cell cell) {
 }
 
 /* A row that ends early has empty cells for the rest. */
-static bool have_same_names(struct cursor one, struct cursor other) {
+static bool have_same_names(struct row_cursor one, struct row_cursor other) {
     while (!one.row_ended || !other.row_ended) {
         struct cell names[2] = {{0}, {0}};
         cell_next(&one, &names[0]);
@@ -46,9 +46,9 @@ static bool have_same_names(struct cursor one, struct cursor other) {
     return true;
 }
 
-enum join join_by_directive(const struct joins *joins, const struct cursor *line) {
+enum join join_by_directive(const struct joins *joins, const struct row_cursor *line) {
     const struct layout *layout = joins->layout;
-    struct cursor fields = *line;
+    struct row_cursor fields = *line;
     if (layout->zeek_fields.at && enter_zeek_fields(&fields))
         return have_same_names(fields, layout->zeek_fields) ? JOIN_ALIKE : JOIN_UNLIKE;
     const uint32_t separator = layout->width > 1 ? declared_separator(line) : 0;
@@ -58,7 +58,7 @@ enum join join_by_directive(const struct joins *joins, const struct cursor *line
 }
 
 /* The row has the table's separator, and a name of the header for its entry. */
-static enum join join_by_names(const struct joins *joins, struct cursor row) {
+static enum join join_by_names(const struct joins *joins, struct row_cursor row) {
     const struct layout *layout = joins->layout;
     row.at += *row.at == '#';
     if (have_same_names(row, layout->header))
@@ -92,15 +92,15 @@ static enum join join_by_split(const struct joins *joins, const struct shape *sp
     return split->start.separator == ',' ? JOIN_MAYBE_HEADER : JOIN_UNLIKE;
 }
 
-static enum join join_by_separator(const struct joins *joins, const struct cursor *row, size_t width) {
-    struct cursor line = *row;
+static enum join join_by_separator(const struct joins *joins, const struct row_cursor *row, size_t width) {
+    struct row_cursor line = *row;
     line_skip(&line);
     enum join join = JOIN_NONE;
     for (const char *other = GUESSED_SEPARATORS; *other && join != JOIN_UNLIKE; other++) {
         if ((uint8_t)*other == row->separator || !memchr(row->at, *other, (size_t)(line.at - row->at)))
             continue;
         /* No quote may reach past the line, or many stray ones would each be followed to the table's end. */
-        struct cursor alone = *row;
+        struct row_cursor alone = *row;
         alone.end = line.at;
         struct shape split = shape_of(alone, (uint8_t)*other, joins->wanted);
         split.next.end = row->end;
@@ -110,7 +110,8 @@ static enum join join_by_separator(const struct joins *joins, const struct curso
     return join;
 }
 
-enum join join_by_row(const struct joins *joins, const struct cursor *row, size_t width, struct cell entry) {
+enum join join_by_row(const struct joins *joins, const struct row_cursor *row, size_t width,
+                      struct cell entry) {
     const struct layout *layout = joins->layout;
     if (width > 1 && is_header_name(joins, entry))
         return join_by_names(joins, *row);

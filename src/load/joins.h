@@ -25,10 +25,11 @@ struct joins {
 void joins_start(struct joins *joins, const struct layout *layout, const struct columns *wanted);
 
 /* For any line among the rows, before it is read: it may be a sep= line or a #fields line. */
-enum join join_by_directive(const struct joins *joins, const struct cursor *line);
+enum join join_by_directive(const struct joins *joins, const struct row_cursor *line);
 
 /* For a row that the table's separator has split into `width` cells, or 0 at a fault. `entry` is the cell in
  * the first column of entries. */
-enum join join_by_row(const struct joins *joins, const struct cursor *row, size_t width, struct cell entry);
+enum join join_by_row(const struct joins *joins, const struct row_cursor *row, size_t width,
+                      struct cell entry);
 
 #endif

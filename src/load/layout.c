@@ -96,7 +96,7 @@ static void lay_out_as_zeek(const struct load_options *options, struct layout *l
 }
 
 /* Passes a sep= line. A separator that the user has given wins over it. */
-static manygrep_status take_declared(struct layout *layout, struct cursor line, uint32_t separator) {
+static manygrep_status take_declared(struct layout *layout, struct row_cursor line, uint32_t separator) {
     if (!layout->is_declared && separator == NO_SEPARATOR)
         return REFUSE_TABLE(
             "the sep= line must name one character, other than a quote; mend it, or give --list-separator");
@@ -110,7 +110,7 @@ static manygrep_status take_declared(struct layout *layout, struct cursor line, 
 
 /* They stand above all rows, among comments and empty lines. */
 static manygrep_status read_directives(struct layout *layout, bool strict) {
-    for (struct cursor line = layout->rows; row_start(&line); line_skip(&line)) {
+    for (struct row_cursor line = layout->rows; row_start(&line); line_skip(&line)) {
         const uint32_t separator = declared_separator(&line);
         const bool is_usual = separator == '\t' || separator == ',' || separator == ';';
         if (separator != 0 && (is_usual || !strict))
@@ -146,7 +146,7 @@ manygrep_status layout_find(const uint8_t *bytes, size_t size, const struct load
 }
 
 /* `*place` stays as it is if no column has the name. */
-static manygrep_status find_named(struct cursor header, const char *name, size_t *place) {
+static manygrep_status find_named(struct row_cursor header, const char *name, size_t *place) {
     size_t count = 0;
     struct cell cell;
     for (size_t column = 0; cell_next(&header, &cell); column++)

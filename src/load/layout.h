@@ -6,12 +6,12 @@
 #include "load/shape.h"
 
 struct layout {
-    struct cursor rows;        /* at the first line below the header */
-    struct cursor header;      /* at its first name; `at` is NULL if there is no header */
-    struct cursor zeek_fields; /* the same for a #fields line, even if columns go by number */
-    size_t width;              /* the cells of the header, or else of the first rows */
-    size_t named_width;        /* the header's cells, without the blank ones at its end */
-    bool is_declared;          /* the separator was not guessed */
+    struct row_cursor rows;        /* at the first line below the header */
+    struct row_cursor header;      /* at its first name; `at` is NULL if there is no header */
+    struct row_cursor zeek_fields; /* the same for a #fields line, even if columns go by number */
+    size_t width;                  /* the cells of the header, or else of the first rows */
+    size_t named_width;            /* the header's cells, without the blank ones at its end */
+    bool is_declared;              /* the separator was not guessed */
 
     /* Doubts. */
     bool looks_wider;    /* the header has one cell, but one separator would split all of the first rows */

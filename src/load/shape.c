@@ -38,7 +38,7 @@ static bool is_wanted(struct cell cell, size_t place, const struct columns *want
     return false;
 }
 
-struct shape shape_of(struct cursor row, uint32_t separator, const struct columns *wanted) {
+struct shape shape_of(struct row_cursor row, uint32_t separator, const struct columns *wanted) {
     row.separator = separator;
     row.row_ended = false;
     struct shape shape = {.start = row, .next = row};
@@ -66,9 +66,9 @@ static bool is_better(const struct shape *shape, const struct shape *best) {
     return shape->width > best->width && !gives_way;
 }
 
-struct shape best_shape(struct cursor row, const char *guesses, const struct columns *wanted) {
+struct shape best_shape(struct row_cursor row, const char *guesses, const struct columns *wanted) {
     bool commented = *row.at == '#';
-    struct cursor line = row;
+    struct row_cursor line = row;
     line_skip(&line);
     while (row.at < row.end && *row.at == '#')
         row.at++;
@@ -86,7 +86,7 @@ struct shape best_shape(struct cursor row, const char *guesses, const struct col
     return best;
 }
 
-struct sample sample_rows(struct cursor cursor, uint32_t separator, size_t most_rows) {
+struct sample sample_rows(struct row_cursor cursor, uint32_t separator, size_t most_rows) {
     struct sample sample = {.separator = separator};
     while (sample.rows < most_rows && row_start(&cursor)) {
         if (cursor.end - cursor.at >= 2 && cursor.at[0] == '#' && cursor.at[1] == ' ') {

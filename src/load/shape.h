@@ -14,7 +14,7 @@
 #define GUESSED_SEPARATORS USUAL_SEPARATORS "|"
 
 struct shape {
-    struct cursor start, next;
+    struct row_cursor start, next;
     size_t width;
     size_t filled;       /* cells that are not blank */
     size_t filled_width; /* up to the last of those */
@@ -31,11 +31,11 @@ bool names_are_equal(struct cell one, struct cell other);
 bool has_name(struct cell cell, size_t place, const char *name);
 
 /* `wanted` may be NULL. A row with a fault in its quotes has no cells, and is one line long. */
-struct shape shape_of(struct cursor row, uint32_t separator, const struct columns *wanted);
+struct shape shape_of(struct row_cursor row, uint32_t separator, const struct columns *wanted);
 
 /* The split that shows a wanted name, or else the one with the most cells. It tries the row's own separator,
  * or the `guesses` if it has none. A comment is read without its #. */
-struct shape best_shape(struct cursor row, const char *guesses, const struct columns *wanted);
+struct shape best_shape(struct row_cursor row, const char *guesses, const struct columns *wanted);
 
 /* Comments and blank rows are left out. */
 struct sample {
@@ -51,7 +51,7 @@ enum {
     SAMPLE_ROWS = 100
 };
 
-struct sample sample_rows(struct cursor cursor, uint32_t separator, size_t most_rows);
+struct sample sample_rows(struct row_cursor cursor, uint32_t separator, size_t most_rows);
 
 static inline bool splits_most(const struct sample *sample) {
     return 2 * sample->split > sample->rows;

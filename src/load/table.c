@@ -42,7 +42,7 @@ static void note_row(const struct reading *reading, enum warning_kind kind, cons
     note(reading, &reading->notes->lines[kind], at);
 }
 
-static void read_row(const struct reading *reading, struct cursor *cursor, struct row *row) {
+static void read_row(const struct reading *reading, struct row_cursor *cursor, struct row *row) {
     const struct places *columns = &reading->entry_columns;
     row->start = cursor->at;
     row->width = row->filled_width = row->entry_count = 0;
@@ -59,14 +59,14 @@ static void read_row(const struct reading *reading, struct cursor *cursor, struc
 }
 
 /* Among the rows, #word may be data: a tag, a colour, a channel. */
-static bool is_comment(const struct cursor *cursor) {
+static bool is_comment(const struct row_cursor *cursor) {
     const uint8_t *at = cursor->at;
     return at[0] == '#' && (cursor->end - at == 1 || at[1] == ' ' || at[1] == '#' || is_line_break(at[1]));
 }
 
 /* Passes one line, and reads it as a row by itself: no quote reaches past its end. */
-static void read_line(const struct reading *reading, struct cursor *cursor, struct row *row) {
-    struct cursor line = *cursor;
+static void read_line(const struct reading *reading, struct row_cursor *cursor, struct row *row) {
+    struct row_cursor line = *cursor;
     line_skip(cursor);
     line.end = cursor->at;
     line.lenient = true;
@@ -94,7 +94,7 @@ static bool has_entry(const struct reading *reading, const struct row *line, con
 }
 
 /* Among several columns, a comment with no separator is taken to be just that. */
-static void skip_comment(const struct reading *reading, struct cursor *cursor) {
+static void skip_comment(const struct reading *reading, struct row_cursor *cursor) {
     const struct layout *layout = reading->layout;
     struct row row;
     read_line(reading, cursor, &row);
@@ -106,10 +106,11 @@ static void skip_comment(const struct reading *reading, struct cursor *cursor) {
 /* Two stray quotes make one cell of all between them. That is noted if a line of the row, read by itself,
  * has another entry. In CSV, whose writers do quote, every line must also be as wide as the table.
  * `after` has just read the row. */
-static void examine_quotes(const struct reading *reading, const struct row *row, const struct cursor *after) {
+static void examine_quotes(const struct reading *reading, const struct row *row,
+                           const struct row_cursor *after) {
     if (!after->quoted || reading->notes->lines[WARNING_JOINED_ROWS] > 0)
         return;
-    struct cursor lines = *after;
+    struct row_cursor lines = *after;
     lines.at = row->start;
     lines.end = after->at;
     line_skip(&lines);
@@ -129,7 +130,7 @@ static void examine_quotes(const struct reading *reading, const struct row *row,
 }
 
 static void examine_header(const struct reading *reading) {
-    struct cursor cursor = reading->layout->header;
+    struct row_cursor cursor = reading->layout->header;
     struct row header;
     read_row(reading, &cursor, &header);
     examine_quotes(reading, &header, &cursor);
@@ -224,8 +225,8 @@ static manygrep_status refuse_join(void) {
         "table a file and a -f of its own");
 }
 
-static manygrep_status take_row(struct reading *reading, struct cursor *cursor) {
-    const struct cursor start = *cursor;
+static manygrep_status take_row(struct reading *reading, struct row_cursor *cursor) {
+    const struct row_cursor start = *cursor;
     struct row row;
     read_row(reading, cursor, &row);
     const enum join join =
@@ -246,7 +247,7 @@ static manygrep_status take_row(struct reading *reading, struct cursor *cursor) 
 }
 
 /* Passes whatever starts at the cursor. */
-static manygrep_status take_next(struct reading *reading, struct cursor *cursor) {
+static manygrep_status take_next(struct reading *reading, struct row_cursor *cursor) {
     const enum join join = join_by_directive(&reading->joins, cursor);
     if (join == JOIN_UNLIKE)
         return refuse_join();
@@ -260,7 +261,7 @@ static manygrep_status take_next(struct reading *reading, struct cursor *cursor)
 }
 
 static manygrep_status read_rows(struct reading *reading) {
-    for (struct cursor cursor = reading->layout->rows; row_start(&cursor);) {
+    for (struct row_cursor cursor = reading->layout->rows; row_start(&cursor);) {
         const uint8_t *start = cursor.at;
         manygrep_status status = take_next(reading, &cursor);
         if (status != MANYGREP_OK)

@@ -22,6 +22,7 @@ list_or_table = pytest.mark.parametrize(
 def test_trim_strips_all_white_space_and_nothing_else(plain, flags, row, locale):
     kept = [f"\u00e0{number}\u3000\u0420\u00e0" for number in range(len(WHITE_SPACE))]
     lines = [f"{space} {entry}{space}{space}" for space, entry in zip(WHITE_SPACE, kept)] + WHITE_SPACE
+    lines += [line for space in WHITE_SPACE for line in (space + kept[0], kept[0] + space)]
     saved = "".join(map(row.format, lines))
     result = plain.search(f"--trim --unmatched {flags}", saved, "", locale=locale)
     assert result == ("".join(f"{entry}\n" for entry in kept), 0, "")
@@ -36,10 +37,11 @@ def test_an_untrimmed_space_is_literal_with_one_warning(plain, flags, row, entry
 
 
 @list_or_table
-def test_every_format_character_at_an_edge_gets_a_warning_even_with_trim(plain, flags, row):
-    marks = [*FORMAT, "\x1a"]
+@pytest.mark.parametrize("form", ["\u00e9{}", "{}fig", " fig{} "])
+def test_every_format_character_at_an_edge_gets_a_warning_even_with_trim(plain, flags, row, form):
+    marks = [each for each in [*FORMAT, "\x1a"] if not form.format(each).startswith("\ufeff")]
     for number, mark in enumerate(marks):
-        entry = f" {mark}fig" if number % 2 else f"fig{mark} "
+        entry = form.format(mark)
         plain.write({f"{number}": row.format(f"in{mark}side") + row.format(entry) + row.format("end")})
     result = plain(f"--trim {flags} " + " ".join(f"-f {number}" for number in range(len(marks))), "fig\n")
     assert result[:2] == ("", 1)
@@ -62,7 +64,11 @@ def test_a_final_ctrl_z_is_dropped(plain, ending):
 @pytest.mark.parametrize("saved", ["fig\x1a", "fig\u00a0\n", "\u200bfig\n"])
 @pytest.mark.parametrize("flags", ["", "--trim"])
 def test_strict_keeps_invisible_characters_in_silence(plain, saved, flags):
-    assert plain.search(f"--strict -n {flags}", saved, f"fig\n{saved}") == (f"2:{saved.rstrip(chr(10))}\n", 0, "")
+    assert plain.search(f"--strict -n {flags}", saved, f"fig\n{saved}") == (
+        f"2:{saved.rstrip(chr(10))}\n",
+        0,
+        "",
+    )
 
 
 NAME = "a\nb\x1b[0m\x7f\u009b\udc9b\u202e\u00e9"
@@ -75,7 +81,9 @@ def test_a_file_name_in_a_message_is_escaped(plain, arguments):
 
 
 def test_strict_writes_a_file_name_as_grep_does(plain, grep):
-    assert plain(["--strict", "hit", NAME]).err.partition(": ")[2] == grep(["hit", NAME]).err.partition(": ")[2]
+    assert (
+        plain(["--strict", "hit", NAME]).err.partition(": ")[2] == grep(["hit", NAME]).err.partition(": ")[2]
+    )
 
 
 @pytest.mark.parametrize("flags", ["", "--strict"])

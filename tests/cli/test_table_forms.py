@@ -40,7 +40,10 @@ def test_any_separator_splits_as_in_pythons_csv(plain, separator, told_by, has_h
     csv.writer(table, delimiter=separator).writerows([keys] * has_header + rows)
     flags = f"-x --list-column={keys[1]} " + f"'--list-separator={separator}'" * (told_by == "flag")
     result = search(plain, flags, table.getvalue(), "\n".join(row[1] for row in rows))
-    assert (hits(result), result.err) == ([(row[1], {keys[i]: row[i] for i in (0, 2, 3)}) for row in rows], "")
+    assert (hits(result), result.err) == (
+        [(row[1], {keys[i]: row[i] for i in (0, 2, 3)}) for row in rows],
+        "",
+    )
 
 
 ZEEK = "#separator \\x09\n#unset_field\t-\n#path\ttrees\n#fields\tn\ttree\n#types\tcount\tstring\n"
@@ -66,7 +69,11 @@ READ = {
     "zeek-joined": ("--list-column=tree", f"{ZEEK}#close\tx\n{ZEEK}1\telm\n", [("elm", {"n": "1"})]),
     "formula": ("--list-column=code", 'code,n\n="007",="1,5"\n="",2\n', [("007", {"n": "1,5"})]),
     "quoted-formula": ("--list-column=1", '"=""007""","=""a""""b"""\n', [("007", {"2": 'a"b'})]),
-    "other-formulas": ("--list-column=1", 'ash,="a"&"b","=""a""&""b"""\n', [("ash", {"2": '="a"&"b"', "3": '="a"&"b"'})]),
+    "other-formulas": (
+        "--list-column=1",
+        'ash,="a"&"b","=""a""&""b"""\n',
+        [("ash", {"2": '="a"&"b"', "3": '="a"&"b"'})],
+    ),
     "end-mark": ("--list-column=tree", "n,tree\r\n1,ash\x1a", [("ash", {"n": "1"})]),
     "no-break-space-in-a-name": ("--list-column=tree", "n,tree\u00a0\n1,ash\n", [("ash", {"n": "1"})]),
     "exact-first-line": ("--list-column=tree", "tree\nred, tree\nbig, old\nash\n", [("ash", {})]),
@@ -74,7 +81,11 @@ READ = {
     "lone-name-below-a-title": ("--list-column=tree", "Park\n\ntree\nash\nred,tree\nyew\n", [("ash", {})]),
     "title-that-is-the-name": ("--list-column=tree", "TREE\nn,tree\n1,ash\n", [("ash", {"n": "1"})]),
     "header-again-respelt": ("--list-column=oak", 'n,oak\n1,ash\n"N","oak"\r\n', [("ash", {"n": "1"})]),
-    "sep-again": ("--list-column=2", "sep=:\n1:ash\nsep=:\n2:elm\n", [("ash", {"1": "1"}), ("elm", {"1": "2"})]),
+    "sep-again": (
+        "--list-column=2",
+        "sep=:\n1:ash\nsep=:\n2:elm\n",
+        [("ash", {"1": "1"}), ("elm", {"1": "2"})],
+    ),
     "two-columns": (
         "--list-column=b --list-column=a --list-column=A",
         "a,b\nash,elm\n,oak\n",

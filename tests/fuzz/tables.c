@@ -3,7 +3,6 @@
  * An input is a setting and the table. */
 #include "fuzz.h"
 
-#include "list/tables.h"
 #include "load/table.h"
 
 struct result {
@@ -41,7 +40,9 @@ static void read_as_it_is(struct string table, uint8_t bits) {
             CHECK(places[i].row < table.size);
             CHECK(i == 0 || places[i].row > places[i - 1].row ||
                   (places[i].row == places[i - 1].row && places[i].column > places[i - 1].column));
-            CHECK(span_length(((const uint64_t *)result.entries.spans.bytes)[i]) > 0);
+            size_t length;
+            draft_entry(&result.entries, i, &length);
+            CHECK(length > 0);
         }
     }
     result_free(&result);
