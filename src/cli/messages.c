@@ -10,6 +10,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* A message of up to this size needs no memory from the heap, of which there may be none left. */
+#define USUAL_SIZE ((size_t)1000)
+
+/* For a message and its escaped form. */
+#define ROOM_FOR(size) ((1 + ESCAPED_PER_BYTE) * (size) + 2)
+
 static bool unescaped;
 
 const char *program_name(void) {
@@ -20,29 +26,23 @@ void leave_messages_unescaped(void) {
     unescaped = true;
 }
 
-static void write_message(const char *message) {
-    bar_hold();
-    fprintf(stderr, "%s: %s\n", program_name(), message);
-    bar_release();
-}
-
 void complain(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *message;
-    const int size = vasprintf(&message, format, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
     va_end(arguments);
-    if (size < 0) {
-        write_message("out of memory");
-        return;
-    }
-    char *escaped = unescaped ? NULL : malloc(ESCAPED_PER_BYTE * (size_t)size + 1);
-    if (escaped)
-        write_message(escape_invisible(escaped, message, (size_t)size));
-    else
-        write_message(unescaped ? message : "out of memory");
-    free(escaped);
-    free(message);
+    char usual[ROOM_FOR(USUAL_SIZE)];
+    char *large = size > USUAL_SIZE ? malloc(ROOM_FOR(size)) : NULL;
+    char *message = large ? large : usual;
+    size = large ? size : SMALLER(size, USUAL_SIZE);
+    va_start(arguments, format);
+    vsnprintf(message, size + 1, format, arguments);
+    va_end(arguments);
+    bar_hold();
+    fprintf(stderr, "%s: %s\n", program_name(),
+            unescaped ? message : escape_invisible(message + size + 1, message, size));
+    bar_release();
+    free(large);
 }
 
 void warn_not_decoded(const char *name, enum format format) {
