@@ -21,11 +21,21 @@ static bool is_padding(uint8_t byte) {
     return byte == ' ' || byte == '"';
 }
 
+/* Whether a line that opens a quote is one cell, but for empty ones after it. Otherwise it is a row of data.
+ */
+static bool is_one_quoted_cell(const uint8_t *line, const uint8_t *end) {
+    while (end[-1] == ' ' || end[-1] == '\t' || end[-1] == ',' || end[-1] == ';')
+        end--;
+    return memchr(line + 1, '"', (size_t)(end - line - 1)) == end - 1;
+}
+
 uint32_t declared_separator(const struct row_cursor *line) {
     const uint8_t *at = line->at + (*line->at == '"');
     if (line->end - at < 4 || (*at | ' ') != 's' || strncasecmp((const char *)at, "sep=", 4) != 0)
         return 0;
     const uint8_t *end = line->at + line_at(line).size;
+    if (*line->at == '"' && !is_one_quoted_cell(line->at, end))
+        return 0;
     const uint8_t *value = at + 4;
     for (at = value; at < end && is_padding(*at);)
         at++;

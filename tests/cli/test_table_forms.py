@@ -51,6 +51,7 @@ ZEEK_LOG = f'{ZEEK}"1"\tash\n2\t-\n3\t(empty)\n#close\toak\n'
 
 READ = {
     "sep-in-quotes": ("--list-column=1", '"sep=:"\nash:1\n', [("ash", {"2": "1"})]),
+    "sep-in-a-cell": ("--list-column=tree", 'n,tree\n"sep=:\n",ash\n', [("ash", {"n": "sep=:\n"})]),
     "sep-in-capitals": ("--list-column=1", "\ufeffSEP=: \r\nash:1\n", [("ash", {"2": "1"})]),
     "sep-below-a-comment": ("--list-column=1", "# trees\n\nsep=:\nash:1\n", [("ash", {"2": "1"})]),
     "sep-with-empty-cells": ("--list-column=1", "sep=;;;\nash;1,5\n", [("ash", {"2": "1,5"})]),
