@@ -95,7 +95,7 @@ manygrep_status manygrep_list_create(const char *const *entries, const size_t *l
 manygrep_status manygrep_list_from_column(const manygrep_column *column, const manygrep_list_options *options,
                                           manygrep_list **list);
 
-/* The same, from the contents of a list file, one entry a line. gzip, zstd and UTF-16 with a BOM are
+/* The same, from the contents of a list file, one entry a line. Compressed data and UTF-16 with a BOM are
  * decoded; LF, CRLF and CR end a line; BOMs and a final Ctrl-Z are dropped. Empty lines are skipped and get
  * no index, and so are lines of blanks except under MANYGREP_WHOLE_LINES. MANYGREP_STRICT turns all of that
  * off, and leaves MANYGREP_TRIM only spaces and tabs to strip.
@@ -211,9 +211,9 @@ manygrep_status manygrep_scanner_statistics(manygrep_scanner *scanner, manygrep_
  * A text may have any size and hold any bytes. One in pinned memory goes to a GPU without another copy.
  *
  * The functions that end in _fd read a file, pipe or socket from its position to its end, and leave it open
- * at no promised position. They decode gzip, zstd and UTF-16 with a BOM, and offsets then count decoded
- * bytes, UTF-8 for UTF-16. They refuse xz, bzip2, lz4, zip and UTF-32 rather than miss what is in them.
- * Matches from a slow pipe come as promptly as those from manygrep_stream_feed.
+ * at no promised position. They decode gzip, zstd, xz, lzma, lzip, bzip2, lz4, .Z and UTF-16 with a BOM, and
+ * offsets then count decoded bytes, UTF-8 for UTF-16. They refuse zip, 7z, Parquet and UTF-32 rather than
+ * miss what is in them. Matches from a slow pipe come as promptly as those from manygrep_stream_feed.
  *
  * Errors: IO and DATA from a descriptor, after the results for all that could be read; GPU under
  * MANYGREP_ENGINE_GPU. Only MANYGREP_OK means that the whole text was searched. */

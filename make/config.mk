@@ -19,10 +19,18 @@ endif
 LOCATED_NVCC := $(if $(NVCC),$(strip $(or $(shell command -v $(firstword $(NVCC))),$(firstword $(NVCC))) \
     $(wordlist 2,$(words $(NVCC)),$(NVCC))))
 
+# These are loaded at run time, so a build needs only their headers. Without one, its formats are refused.
+OPTIONAL_HEADERS := LZMA/lzma.h BZIP2/bzlib.h LZ4/lz4frame.h ARCHIVE/archive.h
+ifeq ($(origin FORMAT_LIBRARIES),undefined)
+FORMAT_LIBRARIES := $(shell printf '\043if __has_include(<%s>)\n%s\n\043endif\n' \
+    $(foreach pair,$(OPTIONAL_HEADERS),$(notdir $(pair)) $(subst /,,$(dir $(pair)))) | $(CC) $(CPPFLAGS) -E -P -x c -)
+endif
+ABSENT_HEADERS := $(notdir $(filter-out $(addsuffix /%,$(FORMAT_LIBRARIES)),$(OPTIONAL_HEADERS)))
+
 WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
-PROJECT_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -Isrc -Ikernels
+PROJECT_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -Isrc -Ikernels $(FORMAT_LIBRARIES:%=-DHAVE_%)
 PROJECT_CFLAGS := -std=c11 -pthread -fPIC $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
-PROJECT_LIBS := -lzstd -lz -lm -pthread
+PROJECT_LIBS := -lzstd -lz -lm -ldl -pthread
 
 ifneq ($(NVCC),)
 # The toolkit's root, also where nvcc is a wrapper script or a link.

@@ -10,7 +10,7 @@ SHARED_NAME := libmanygrep.so.$(VERSION)
 LIBRARY_OBJECTS := $(call objects,$(API_SOURCES)) $(CORE_OBJECTS)
 
 # What a program that links the archive must link too.
-PRIVATE_LIBS := $(PROJECT_LIBS) $(filter -ldl -lrt,$(CUDA_LIBS))
+PRIVATE_LIBS := $(PROJECT_LIBS) $(filter -lrt,$(CUDA_LIBS))
 
 all: library
 library: $(BUILD)/libmanygrep.so $(BUILD)/libmanygrep.a

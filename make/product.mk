@@ -20,6 +20,9 @@ all: $(BUILD)/manygrep
 ifeq ($(NVCC),)
 	@echo "Built for the CPU only, without nvcc. For the GPU, install the CUDA toolkit and run make again."
 endif
+ifneq ($(ABSENT_HEADERS),)
+	@echo "Built without $(ABSENT_HEADERS), so some formats are refused. See docs/building.md."
+endif
 
 $(BUILD)/manygrep: $(call objects,$(CLI_SOURCES)) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(CUDA_LIBS) $(PROJECT_LIBS) $(LDLIBS)

@@ -26,6 +26,14 @@ echo "libmanygrep 0 manygrep (>= $version)" >"$root/DEBIAN/shlibs"
 printf 'Source: manygrep\n\nPackage: manygrep\nArchitecture: any\n' >debian/control
 depends=$(dpkg-shlibdeps -O -xmanygrep "${binaries[@]}")
 
+# These are loaded at run time, so only their names in the program show them.
+for library in liblzma.so.5 libbz2.so.1 liblz4.so.1 libarchive.so.13; do
+    if grep -qF "$library" "$root/usr/bin/manygrep"; then
+        owner=$(dpkg-query --search "*/$library" | head -n 1)
+        depends+=", ${owner%%:*}"
+    fi
+done
+
 sed -e "s/@VERSION@/$version/" -e "s/@ARCHITECTURE@/$architecture/" \
     -e "s/@INSTALLED_SIZE@/$(du -sk "$root/usr" | cut -f1)/" -e "s/@DEPENDS@/${depends#*=}/" \
     "$template" >"$root/DEBIAN/control"

@@ -31,7 +31,7 @@ manygrep_status check_device_number(int device) {
 }
 
 manygrep_status check_format(enum format format, const char *flag) {
-    if (format_is_unsupported(format))
+    if (format_hides_text(format))
         return FAIL(MANYGREP_ERROR_DATA, "%s is not decoded; decode it first, or set %s to take it as it is",
                     format_name(format), flag);
     return MANYGREP_OK;

@@ -101,7 +101,7 @@ static enum verdict deliver(void *context, struct input *input, const struct pie
     const struct call *call = context;
     const manygrep_scanner *scanner = call->scanner;
     const struct task *task = call->task;
-    if (format_is_unsupported(input->format))
+    if (format_hides_text(input->format))
         return STOP_SEARCH;
     if (task->lines)
         *task->lines += piece->matched_count;

@@ -11,6 +11,7 @@
 static const char *const warning_words[NUMBER_OF_WARNING_KINDS] = {
     [WARNING_NAMED_AS_TABLE] =
         "each whole line is taken as one entry; to search for a column of a table, add --list-column=NAME",
+    [WARNING_NO_CLOSING_BLOCK] = BGZF_WARNING,
     [WARNING_NUL] = ("holds a NUL, which ends no entry and must match too; convert UTF-16 without a BOM with "
                      "iconv -f UTF-16LE -t UTF-8 (or UTF-16BE), and the output of find -print0 with "
                      "tr '\\0' '\\n'"),
@@ -43,7 +44,7 @@ static void print_warnings(const struct loader *loader, const char *name) {
     for (size_t i = 0; i < loader->warning_count; i++) {
         const struct warning *warning = &loader->warnings[i];
         if (warning->kind == WARNING_NOT_DECODED)
-            warn_not_decoded(name, loader->format);
+            warn_not_decoded(name, loader->format, false);
         else if (warning->line == 0)
             complain("%s: warning: %s", name, warning_words[warning->kind]);
         else if (warning->character != 0)

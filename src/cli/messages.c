@@ -45,7 +45,9 @@ void complain(const char *format, ...) {
     free(large);
 }
 
-void warn_not_decoded(const char *name, enum format format) {
-    complain("%s: warning: %s data is not decoded, so its bytes are used as they are; %s first", name,
-             format_name(format), format_remedy(format));
+void warn_not_decoded(const char *name, enum format format, bool is_text) {
+    const char *other_way = is_text ? format_way_to_search(format) : NULL;
+    complain("%s: warning: %s data is not decoded, so its bytes are used as they are; %s first%s%s", name,
+             format_name(format), format_remedy(format), other_way ? ", or " : "",
+             other_way ? other_way : "");
 }

@@ -20,6 +20,8 @@ void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void leave_messages_unescaped(void);
 
 /* For a list or a text in an unsupported format. */
-void warn_not_decoded(const char *name, enum format format);
+void warn_not_decoded(const char *name, enum format format, bool is_text);
+
+#define BGZF_WARNING "BGZF data lacks its closing block, so it may be cut short"
 
 #endif

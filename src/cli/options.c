@@ -5,6 +5,7 @@
 
 #include "cli/flags/arguments.h"
 #include "cli/flags/conflicts.h"
+#include "codec/encoding.h"
 
 #include <langinfo.h>
 #include <stdlib.h>
@@ -56,6 +57,9 @@ static manygrep_status apply_value(struct parser *parser, enum flag_id id, const
         return MANYGREP_OK;
     case FLAG_MAX_COUNT:
         return read_max_count(value, &options->max_count);
+    case FLAG_ENCODING:
+        options->encoding = value;
+        return encoding_check(value);
     case FLAG_LABEL:
         options->label = value;
         return MANYGREP_OK;
@@ -146,7 +150,8 @@ static void derive_input(struct options *options, const bool *given) {
     options->matching.strict_lines = options->strict;
     options->matching.threads = options->searching.threads;
     options->walking.follow_links = given[FLAG_DEREFERENCE_RECURSIVE];
-    options->walking.excluded = filters_exclude;
+    options->archives = given[FLAG_ARCHIVES];
+    options->walking.excluded = options->archives ? filters_exclude_by_glob : filters_exclude;
     options->walking.context = &options->filters;
     options->terminator = given[FLAG_NULL_DATA] ? '\0' : '\n';
     options->invert = given[FLAG_INVERT_MATCH];

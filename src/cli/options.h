@@ -56,6 +56,8 @@ struct options {
     size_t operand_count;
     struct walk_options walking;
     struct filters filters;
+    bool archives;
+    const char *encoding; /* or NULL */
     enum binary_files binary_files;
     uint8_t terminator;
     uint64_t shard_index, shard_count; /* a count of 0 for no --shard */

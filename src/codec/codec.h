@@ -1,5 +1,5 @@
 /* A format's decoding, from memory to memory. Encoded data is a run of units that are decoded
- * independently: gzip members or zstd frames. */
+ * independently: gzip members, zstd frames, and the streams of other formats. */
 #ifndef CODEC_CODEC_H
 #define CODEC_CODEC_H
 
@@ -26,6 +26,10 @@ struct codec_state {
     void *context; /* the codec's own, made by its first step */
     bool in_unit;
     unsigned bit; /* how many bits of the next byte of input have been used */
+
+    /* Set by the caller. */
+    bool has_all_input;   /* nothing will follow the input of this step */
+    const char *encoding; /* for named_encoding_codec */
 };
 
 /* A larger unit, encoded and decoded together, is streamed and never held whole. This one admits the
@@ -67,7 +71,11 @@ struct codec {
     bool (*decode_units)(struct codec_state *state, struct transfer *transfer);
 };
 
-extern const struct codec gzip_codec, zstd_codec, utf16le_codec, utf16be_codec;
+extern const struct codec gzip_codec, zstd_codec, xz_codec, lzma_codec, lzip_codec, bzip2_codec, lz4_codec;
+extern const struct codec utf16le_codec, utf16be_codec, named_encoding_codec;
+
+/* This one has no step. libarchive decodes it, and reads the input by itself (input/decode/compress.c). */
+extern const struct codec compress_codec;
 
 /* One step, which also tells whether it got anywhere. */
 static inline manygrep_status codec_step(const struct codec *codec, struct codec_state *state,

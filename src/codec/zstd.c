@@ -75,7 +75,7 @@ static manygrep_status step(struct codec_state *state, struct transfer *transfer
     state->in_unit = format_detect(transfer->input, transfer->input_size) == FORMAT_ZSTD;
     if (state->in_unit)
         return make_context(state);
-    if (format_is_undecided(transfer->input, transfer->input_size))
+    if (format_could_start(FORMAT_ZSTD, transfer->input, transfer->input_size))
         return MANYGREP_OK;
     return FAIL(MANYGREP_ERROR_DATA, "zstd data is followed by bytes that are not zstd");
 }

@@ -2,6 +2,7 @@
  * sound, and members end exactly where the file starts and ends. */
 #include "input/bundle.h"
 
+#include "codec/headers.h"
 #include "input/decode/crew.h"
 #include "input/stream.h"
 
@@ -13,6 +14,11 @@ enum {
 static size_t expected_size(const uint8_t *bytes, size_t size) {
     const size_t stated = read_member_trailer(bytes, size).size;
     return (stated < size ? USUAL_EXPANSION * size : stated) + 1;
+}
+
+/* Only a source warns of that. */
+static bool lacks_closing_block(const uint8_t *bytes, size_t size) {
+    return starts_like_bgzf(bytes, size) && read_member_trailer(bytes, size).size > 0;
 }
 
 static bool take_batch(struct bundle *bundle, struct crew *crew) {
@@ -47,13 +53,15 @@ const struct bundled *bundle_add(struct bundle *bundle, struct reader *reader, c
     struct crew *crew = reader->options->crew;
     const uint64_t size = reader->stored_size;
     if (reader->input->format != FORMAT_GZIP || !reader->holds_descriptor || !crew->has_gpu ||
+        reader->options->encoding || reader->input->only_if_archive ||
         size < MEMBER_HEADER_SIZE + MEMBER_TRAILER_SIZE || bundle->expected + size > room ||
         (!bundle->batch && !take_batch(bundle, crew)))
         return NULL;
     struct batch *batch = bundle->batch;
     uint8_t *bytes = batch->encoded + batch->size;
     if (bundle->count == MOST_BUNDLED || batch->size + size > batch->inflater->sizes.owned ||
-        !read_file(reader, head, bytes) || bundle->expected + expected_size(bytes, size) > room) {
+        !read_file(reader, head, bytes) || lacks_closing_block(bytes, size) ||
+        bundle->expected + expected_size(bytes, size) > room) {
         if (bundle->count == 0)
             give_batch_back(bundle, crew);
         return NULL;

@@ -18,6 +18,7 @@ enum input_kind {
     INPUT_DESCRIPTOR, /* read from its position on, and left open */
     INPUT_MEMORY,
     INPUT_GENERATED, /* `size` bytes that `fill` makes on demand, on any thread */
+    INPUT_MEMBER,    /* of an archive; the searcher describes these itself */
     INPUT_NOTHING    /* only takes its turn at `finish`, for a message that must come in order */
 };
 
@@ -30,7 +31,8 @@ struct input {
     void *state; /* the consumer's own */
     const char *path;
     int descriptor;
-    bool exclusive; /* a pipe or device: not opened until every earlier input is finished */
+    bool exclusive;       /* a pipe or device: not opened until every earlier input is finished */
+    bool only_if_archive; /* its own text is not to be searched, but its members are, if it has any */
     const uint8_t *bytes;
     uint64_t size;
     void (*fill)(void *state, uint64_t offset, uint8_t *bytes, size_t size);
@@ -47,15 +49,22 @@ struct input {
     /* No leftmost-longest match starts before this offset. The searcher moves it on. */
     uint64_t resume;
 
+    /* For a member. */
+    struct stream *member; /* its bytes, until a reader has them */
+    unsigned depth;        /* how many archives it lies in */
+
     /* Set by the searcher before the first piece. */
-    enum format format;
+    enum format format; /* one that was met and not decoded, or else the outermost */
+    enum format outer_format;
+    bool is_unpacked;   /* it is an archive with members in place of a text */
     bool nul_in_head;   /* by lines only: among the first HEAD_SIZE bytes, or those a pipe had ready */
     int64_t file_start; /* the file position of offset 0 in a regular file that is not decoded, else -1 */
     uint64_t file_size; /* of a regular file, when it was opened */
 
     /* Set by the searcher before `finish`. */
-    bool ended;              /* every byte was searched and consumed */
-    struct failure *failure; /* why the input could not be opened or read to its end, or NULL */
+    bool ended;               /* every byte was searched and consumed */
+    bool lacks_closing_block; /* of BGZF, so it may have been cut */
+    struct failure *failure;  /* why the input could not be opened or read to its end, or NULL */
 
     /* Kept up by the consumer: bytes that it holds until this input is in front. While the sum is
      * large, only the input in front is read. */

@@ -1,5 +1,6 @@
 /* A reader from its opening to its closing. Opening looks at the description of an input, then at the file,
  * then at its first bytes, and picks the reader that fits. */
+#include "input/archive/unpacker.h"
 #include "input/reader_kinds.h"
 #include "input/source.h"
 
@@ -8,17 +9,33 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static struct source_options options_for_source(const struct reader *reader) {
+    const struct reader_options *options = reader->options;
+    const enum archives opened = reader->input->only_if_archive ? ARCHIVES_ONLY : ARCHIVES_OPENED;
+    return (struct source_options){.decode = options->decode,
+                                   .crew = options->crew,
+                                   .may_stall = options->use != USES_NO_TEXT,
+                                   .stopping = options->stopping,
+                                   .encoding = options->encoding,
+                                   .archives = options->member_bytes ? opened : ARCHIVES_AS_BYTES};
+}
+
 /* A `position` of -1 reads on from the descriptor's own. */
 static manygrep_status open_sequence(struct reader *reader, int64_t position) {
-    const struct source_options options = {.decode = reader->options->decode,
-                                           .position = position,
-                                           .crew = reader->options->crew,
-                                           .file_size = position >= 0 ? reader->size : 0,
-                                           .may_stall = reader->options->use != USES_NO_TEXT};
+    struct source_options options = options_for_source(reader);
+    options.position = position;
+    options.file_size = position >= 0 ? reader->size : 0;
     reader->kind = &source_reader;
     reader->state = reader->is_pipe ? READER_STARVED : READER_READY;
     reader->size = 0;
     return source_open(reader->descriptor, &options, &reader->sequence.source);
+}
+
+/* Whether the bytes of an input in this format are its text. */
+static bool is_taken_as_it_is(const struct input *input, const struct reader_options *options,
+                              enum format format) {
+    return !format_is_decoded(format) && !options->encoding && !input->only_if_archive &&
+           !(options->member_bytes && format_decoding(format)->is_archive);
 }
 
 static manygrep_status open_regular(struct reader *reader, uint8_t *head) {
@@ -33,8 +50,8 @@ static manygrep_status open_regular(struct reader *reader, uint8_t *head) {
     if (got < 0 || (size_t)got != (small ? reader->size : FORMAT_HEAD_SIZE))
         return open_sequence(reader, -1);
     if (reader->options->decode)
-        input->format = format_detect(head, (size_t)got);
-    if (format_is_decoded(input->format))
+        input->format = input->outer_format = format_detect(head, (size_t)got);
+    if (!is_taken_as_it_is(input, reader->options, input->format))
         return open_sequence(reader, reader->start);
     reader->is_whole = small;
     return MANYGREP_OK;
@@ -65,7 +82,7 @@ static manygrep_status open_descriptor(struct reader *reader, uint8_t *head) {
         file.st_dev == options->output_device)
         return FAIL(MANYGREP_ERROR_IO, "input file is also the output");
     reader->stored_size = input->file_size = (uint64_t)file.st_size;
-    if (input->is_range)
+    if (input->is_range && !input->only_if_archive)
         return open_range(reader);
     reader->start = reader->holds_descriptor ? 0 : lseek(reader->descriptor, 0, SEEK_CUR);
     reader->size =
@@ -107,6 +124,33 @@ static void open_memory(struct reader *reader) {
     reader->start = -1;
 }
 
+bool member_is_whole(const struct input *member, const struct reader_options *options) {
+    size_t size = 0;
+    const uint8_t *bytes = member_bytes(member->member, &size);
+    return bytes && size > 0 && size <= HEAD_SIZE && is_taken_as_it_is(member, options, FORMAT_PLAIN) &&
+           format_detect(bytes, size) == FORMAT_PLAIN;
+}
+
+static manygrep_status open_member(struct reader *reader, uint8_t *head) {
+    struct input *input = reader->input;
+    reader->kind = &source_reader;
+    reader->state = READER_READY;
+    reader->descriptor = -1;
+    reader->start = -1;
+    reader->stored_size = input->member->file_size;
+    reader->is_whole = member_is_whole(input, reader->options);
+    if (reader->is_whole) {
+        size_t size = 0;
+        const uint8_t *bytes = member_bytes(input->member, &size);
+        memcpy(head, bytes, size);
+        reader->size = size;
+    }
+    struct stream *stream = input->member;
+    input->member = NULL;
+    const struct source_options options = options_for_source(reader);
+    return source_open_stream(stream, &options, &reader->sequence.source);
+}
+
 manygrep_status reader_open(struct reader *reader, struct input *input, const struct reader_options *options,
                             uint8_t *head) {
     reader->input = input;
@@ -116,7 +160,8 @@ manygrep_status reader_open(struct reader *reader, struct input *input, const st
         open_memory(reader);
         return MANYGREP_OK;
     }
-    const manygrep_status status = open_file(reader, head);
+    const manygrep_status status =
+        input->kind == INPUT_MEMBER ? open_member(reader, head) : open_file(reader, head);
     if (status != MANYGREP_OK)
         reader_close(reader);
     return status;
@@ -124,7 +169,7 @@ manygrep_status reader_open(struct reader *reader, struct input *input, const st
 
 void reader_take_whole(struct reader *reader, const uint8_t *head) {
     reader_note_head(reader, head, reader->size);
-    if (!reader->holds_descriptor)
+    if (!reader->holds_descriptor && reader->start >= 0)
         lseek(reader->descriptor, reader->start + (int64_t)reader->size, SEEK_SET);
     reader_close(reader);
 }
@@ -143,6 +188,7 @@ void reader_release(struct reader *reader, const struct filling *filling) {
     reader->state = filling->last ? READER_OVER : reader->sequence.starved ? READER_STARVED : READER_READY;
     reader->position = reader->sequence.offset;
     reader->stored_read = filling->encoded_size;
+    reader->has_members = reader->input->is_unpacked;
     reader->device = reader->sequence.loan ? reader->sequence.loan->device : ON_HOST;
 }
 
@@ -159,6 +205,9 @@ void reader_close(struct reader *reader) {
         return;
     if (!reader->holds_descriptor && reader->start >= 0 && reader->input->ended)
         move_past_what_was_read(reader);
+    if (reader->unpacker)
+        unpacker_close(reader->unpacker);
+    reader->unpacker = NULL;
     loan_return(reader->sequence.loan);
     source_close(reader->sequence.source);
     buffer_free(&reader->sequence.held);

@@ -20,7 +20,9 @@ struct reader_options {
     enum line_ends line_ends; /* unless LINES_NONE, a last line that lacks its terminator gets one */
     size_t look_ahead;
     bool decode;
-    struct crew *crew; /* as in source_options */
+    struct crew *crew;           /* as in source_options */
+    const char *encoding;        /* the same */
+    atomic_size_t *member_bytes; /* that are held in memory; NULL unless archives are opened */
     enum text_use use;
     uint64_t output_device, output_inode; /* a file that is refused; inode 0 for none */
 
@@ -63,6 +65,7 @@ struct reader {
     uint64_t stored_size;  /* of a file or its range, before any decoding */
     uint64_t position;     /* in the text, where the next claim starts */
     uint64_t stored_read;  /* of a file that is decoded: how much of it has given that text */
+    bool has_members;      /* left, which are for reader_next_member once the last chunk is done with */
     int device;            /* where the text for the next claim lies, or ON_HOST */
 
     /* The reader's own. */
@@ -72,6 +75,7 @@ struct reader {
     int descriptor;
     int64_t start; /* the file position of offset 0 in a regular file, else -1 */
     struct sequence sequence;
+    struct unpacker *unpacker; /* from the first member on */
 };
 
 struct claim {
@@ -139,6 +143,22 @@ manygrep_status reader_fill(struct reader *reader, const struct claim *claim, co
 
 /* Ends an exclusive claim after its fill. Like reader_claim, it must not overlap with a claim. */
 void reader_release(struct reader *reader, const struct filling *filling);
+
+/* The name of an archive's next member, valid until the next call. NULL if it must wait, or if there is none:
+ * then `has_members` ends, and `failure` gets any fault of the archive. */
+const char *reader_next_member(struct reader *reader, struct failure *failure);
+
+/* Makes an input of that member. */
+manygrep_status reader_take_member(struct reader *reader, struct input *member);
+
+/* Whether the next member, or the archive's end, must wait until the reader of some member is closed. */
+bool reader_awaits_member(const struct reader *reader);
+
+/* Whether reader_open will say `is_whole` of a member. Only then does it need `head`. */
+bool member_is_whole(const struct input *member, const struct reader_options *options);
+
+/* Frees what a member has that was never opened. Does nothing to any other input. */
+void member_drop(struct input *member);
 
 /* Does nothing to a closed reader. */
 void reader_close(struct reader *reader);

@@ -4,6 +4,7 @@
 #define INPUT_READER_KINDS_H
 
 #include "input/reader.h"
+#include "input/stream.h"
 
 struct reader_kind {
     struct claim (*claim)(struct reader *reader, size_t span);
@@ -23,10 +24,6 @@ manygrep_status sequence_fill_end_of_file(struct reader *reader, const struct cl
 bool lent_claim(struct reader *reader, size_t span, struct claim *claim);
 manygrep_status lent_fill(const struct reader *reader, const struct claim *claim, const struct space *space,
                           struct filling *filling);
-
-static inline manygrep_status fail_truncated(void) {
-    return FAIL(MANYGREP_ERROR_IO, "file was truncated while it was being searched");
-}
 
 /* Takes the first bytes of the text. */
 static inline void reader_note_head(const struct reader *reader, const uint8_t *bytes, size_t size) {

@@ -82,7 +82,7 @@ static bool read_source(struct reader *reader, struct gathering *text, int patie
 static bool is_stopgap(const struct reader *reader, const struct gathering *text) {
     const struct crew *crew = reader->options->crew;
     return text->size >= STOPGAP_SIZE + 2 * reader->options->look_ahead && crew && crew->has_gpu &&
-           source_format(reader->sequence.source) == FORMAT_GZIP;
+           source_outer_format(reader->sequence.source) == FORMAT_GZIP;
 }
 
 static void wait_for_pipe(struct reader *reader, struct gathering *text) {
@@ -144,7 +144,9 @@ static void gather_head(struct reader *reader, gatherer *gather, struct gatherin
     reader_note_head(reader, text->bytes, text->size);
     if (sequence->source && (text->size > 0 || sequence->ended)) {
         input->format = source_format(sequence->source);
-        if (format_is_decoded(input->format))
+        input->outer_format = source_outer_format(sequence->source);
+        input->is_unpacked = source_archive(sequence->source) != NULL;
+        if (source_is_decoded(sequence->source) || input->is_unpacked)
             input->file_start = -1;
     }
 }
@@ -216,6 +218,7 @@ static manygrep_status fill_in_sequence(struct reader *reader, gatherer *gather,
         filling->encoded_size = source_bytes_read(sequence->source);
     const bool is_full = text.size >= full;
     if (sequence->ended && !is_full) {
+        reader->input->lacks_closing_block = sequence->source && source_lacks_closing_block(sequence->source);
         end_sequence(sequence, text.bytes, filling);
         return MANYGREP_OK;
     }

@@ -21,46 +21,77 @@ struct source {
     struct help help;
     bool complete; /* no more layers will be added */
     unsigned nesting;
-    enum format format;
+    enum format outer, format; /* the second as source_format says */
+    enum archives archives;
+    bool awaits_whole_head; /* it never decides on fewer bytes than any format may need */
     struct failure failure; /* to add a layer */
 };
 
-static manygrep_status open_on(struct stream *stream, const struct source_options *options,
-                               struct source **source) {
+manygrep_status source_open_stream(struct stream *stream, const struct source_options *options,
+                                   struct source **source) {
     *source = stream ? malloc(sizeof **source) : NULL;
     if (!*source) {
         if (stream)
             stream->close(stream);
         return FAIL_MEMORY();
     }
-    **source = (struct source){.feed.stream = stream,
-                               .bottom = stream,
-                               .help = {.crew = options->crew, .may_stall = options->may_stall},
-                               .complete = !options->decode};
+    **source =
+        (struct source){.feed.stream = stream,
+                        .bottom = stream,
+                        .help = {.crew = options->crew,
+                                 .may_stall = options->may_stall,
+                                 .stopping = options->stopping,
+                                 .encoding = options->encoding},
+                        .complete = !options->decode,
+                        .archives = options->archives,
+                        .awaits_whole_head = options->archives != ARCHIVES_AS_BYTES || stream->file_size > 0};
     return MANYGREP_OK;
 }
 
 manygrep_status source_open(int descriptor, const struct source_options *options, struct source **source) {
-    return open_on(stream_of_descriptor(descriptor, options->position, options->file_size), options, source);
+    return source_open_stream(stream_of_descriptor(descriptor, options->position, options->file_size),
+                              options, source);
 }
 
 manygrep_status source_open_memory(const uint8_t *bytes, size_t size, struct source **source) {
-    return open_on(stream_of_memory(bytes, size), &(struct source_options){.decode = true}, source);
+    return source_open_stream(stream_of_memory(bytes, size), &(struct source_options){.decode = true},
+                              source);
 }
 
-/* Acts on the format of the top layer. One that is decoded has its first bytes in the feed. */
+static enum format detect(const struct source *source, const uint8_t *head, size_t size) {
+    const enum format format = format_detect(head, size);
+    return source->help.encoding && format_decoding(format)->is_encoding ? FORMAT_PLAIN : format;
+}
+
+static bool is_undecided(const struct source *source, const uint8_t *head, size_t size) {
+    return source->awaits_whole_head ? size < FORMAT_HEAD_SIZE : format_is_undecided(head, size);
+}
+
+/* Whether the innermost bytes, if they are in this format, are not given out. */
+static bool is_withheld(const struct source *source, enum format format) {
+    return source->archives == ARCHIVES_ONLY ||
+           (source->archives == ARCHIVES_OPENED && format_decoding(format)->is_archive);
+}
+
+static bool passes_unchanged(const struct source *source, enum format format) {
+    return !format_is_decoded(format) && !source->help.encoding && !is_withheld(source, format);
+}
+
+/* Acts on the format of the top layer. Unless that passes unchanged, its first bytes are in the feed. */
 static manygrep_status take_format(struct source *source, enum format format) {
-    if (source->format == FORMAT_PLAIN || format_is_unsupported(format))
+    if (source->nesting == 0)
+        source->outer = format;
+    if (source->nesting == 0 || format_is_unsupported(format))
         source->format = format;
     const struct decoding *decoding = format_decoding(format);
-    if (!decoding->decompresses)
-        source->complete = true;
-    else if (++source->nesting > MOST_NESTING)
+    source->complete = !decoding->decompresses;
+    if (decoding->decompresses && ++source->nesting > MOST_NESTING)
         return FAIL(MANYGREP_ERROR_LIMIT, "data is compressed more than %d times over", MOST_NESTING);
-    if (!decoding->codec)
+    if (source->complete && (passes_unchanged(source, format) || is_withheld(source, format)))
         return MANYGREP_OK;
     source->feed.taken += decoding->mark_size;
-    return decoder_insert(&source->feed, decoding->codec, &source->help);
+    return decoder_insert(&source->feed, decoding->codec ? decoding->codec : &named_encoding_codec,
+                          &source->help);
 }
 
 /* Adds layers until the source is complete or patience runs out. Each layer's first read goes to the caller's
@@ -74,19 +105,19 @@ static manygrep_status add_layers(struct source *source, struct delivery *delive
                                      .capacity = SMALLER(delivery->capacity, FIRST_READ)};
             feed_read(feed, &first, patience);
             const size_t size = first.size;
-            enum format format = format_detect(delivery->bytes, size);
+            const enum format format = detect(source, delivery->bytes, size);
             if (size == 0 && !feed->stopped)
                 return MANYGREP_OK;
-            if (!format_is_decoded(format) && !format_is_undecided(delivery->bytes, size)) {
+            if (passes_unchanged(source, format) && !is_undecided(source, delivery->bytes, size)) {
                 delivery->size = size;
                 return take_format(source, format);
             }
             TRY(feed_unread(feed, delivery->bytes, size));
         }
-        while (!feed->stopped && format_is_undecided(feed_bytes(feed), feed_size(feed)))
+        while (!feed->stopped && is_undecided(source, feed_bytes(feed), feed_size(feed)))
             if (!feed_extend(feed, patience))
                 return MANYGREP_OK;
-        TRY(take_format(source, format_detect(feed_bytes(feed), feed_size(feed))));
+        TRY(take_format(source, detect(source, feed_bytes(feed), feed_size(feed))));
     }
     return MANYGREP_OK;
 }
@@ -98,6 +129,11 @@ manygrep_status source_deliver(struct source *source, struct delivery *delivery,
     TRY(failure_raise(&source->failure));
     if (!source->complete)
         return MANYGREP_OK;
+    if (is_withheld(source, source->format)) {
+        delivery->ended = true;
+        /* A fault in the head may have hidden an archive. */
+        return source_archive(source) ? MANYGREP_OK : failure_raise(&source->feed.failure);
+    }
     if (delivery->size == 0)
         feed_read(&source->feed, delivery, &left);
     if (delivery->size > 0 || delivery->loan)
@@ -122,6 +158,24 @@ void source_set_behind(struct source *source, bool is_behind) {
 
 enum format source_format(const struct source *source) {
     return source->format;
+}
+
+enum format source_outer_format(const struct source *source) {
+    return source->outer;
+}
+
+bool source_is_decoded(const struct source *source) {
+    return source->feed.stream != source->bottom;
+}
+
+struct feed *source_archive(struct source *source) {
+    return source->archives != ARCHIVES_AS_BYTES && format_decoding(source->format)->is_archive
+               ? &source->feed
+               : NULL;
+}
+
+bool source_lacks_closing_block(const struct source *source) {
+    return source->help.lacks_closing_block;
 }
 
 uint64_t source_bytes_read(const struct source *source) {

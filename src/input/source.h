@@ -9,18 +9,31 @@
 
 struct crew;
 
+enum archives {
+    ARCHIVES_AS_BYTES,
+    ARCHIVES_OPENED, /* a source that holds one gives no bytes; see source_archive */
+    ARCHIVES_ONLY    /* and neither does any other */
+};
+
 struct source_options {
     bool decode;        /* false: the bytes as they are */
     int64_t position;   /* where to start, with pread; -1 reads on from the descriptor's own position */
     struct crew *crew;  /* NULL: the reading thread decodes everything */
     uint64_t file_size; /* from `position` on, if that is given and the size is known; else 0 */
     bool may_stall;     /* while it is behind other inputs it may be left unread, since its output piles up */
+    const atomic_bool *stopping; /* ends those waits for a pipe that patience cannot; may be NULL */
+    const char *encoding;        /* of the text, for iconv; or NULL */
+    enum archives archives;
 };
 
 struct source;
 
 /* Reads nothing yet. The descriptor stays the caller's. */
 manygrep_status source_open(int descriptor, const struct source_options *options, struct source **source);
+
+/* The same over any stream, which it owns even if it fails. `position` and `file_size` do not count. */
+manygrep_status source_open_stream(struct stream *stream, const struct source_options *options,
+                                   struct source **source);
 
 /* Gives some of the next bytes, up to `capacity` (at least 1). It waits for a pipe or terminal only
  * while it has nothing to give, and for at most `patience` milliseconds: then `*size` is 0 and `*ended`
@@ -38,6 +51,17 @@ void source_set_behind(struct source *source, bool is_behind);
 
 /* Once a read has given bytes or the end: the format met that was not decoded, else the outermost. */
 enum format source_format(const struct source *source);
+
+/* From then on too: the outermost format, and whether the bytes that come out differ from those that go in.
+ */
+enum format source_outer_format(const struct source *source);
+bool source_is_decoded(const struct source *source);
+
+/* From then on too: the feed that stands at the start of an archive that is to be opened, or NULL. */
+struct feed *source_archive(struct source *source);
+
+/* After the end: whether it was BGZF without its closing block, and so may have been cut. */
+bool source_lacks_closing_block(const struct source *source);
 
 /* What has been read of the descriptor or memory, before any decoding. */
 uint64_t source_bytes_read(const struct source *source);

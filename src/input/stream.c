@@ -15,6 +15,7 @@ struct descriptor_stream {
     struct stream stream;
     int descriptor;
     int64_t start, position;
+    atomic_uint *open_count; /* of a window, else NULL */
 };
 
 struct memory_stream {
@@ -103,8 +104,37 @@ struct stream *stream_of_descriptor(int descriptor, int64_t position, uint64_t f
     struct descriptor_stream *self = malloc(sizeof *self);
     if (self)
         *self = (struct descriptor_stream){
-            {read_descriptor, close_stream, 0, file_size}, descriptor, position, position};
+            {read_descriptor, close_stream, 0, file_size}, descriptor, position, position, NULL};
     return (struct stream *)self;
+}
+
+static manygrep_status read_window(struct stream *stream, struct delivery *delivery,
+                                   struct patience *patience) {
+    struct delivery part = {delivery->bytes,
+                            .capacity = SMALLER(delivery->capacity, stream->file_size - stream->bytes_read)};
+    if (part.capacity > 0)
+        TRY(read_descriptor(stream, &part, patience));
+    delivery->size = part.size;
+    delivery->ended = stream->bytes_read == stream->file_size;
+    return part.ended ? fail_truncated() : MANYGREP_OK;
+}
+
+static void close_window(struct stream *stream) {
+    --*((struct descriptor_stream *)stream)->open_count;
+    free(stream);
+}
+
+struct stream *stream_of_window(const struct stream *file, uint64_t position, uint64_t size,
+                                atomic_uint *open_count) {
+    const struct descriptor_stream *outer = (const struct descriptor_stream *)file;
+    const int64_t start = outer->start + (int64_t)position;
+    struct descriptor_stream *self = malloc(sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (struct descriptor_stream){
+        {read_window, close_window, 0, size}, outer->descriptor, start, start, open_count};
+    ++*open_count;
+    return &self->stream;
 }
 
 struct stream *stream_of_memory(const uint8_t *bytes, size_t size) {

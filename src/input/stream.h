@@ -37,13 +37,22 @@ struct stream {
     uint64_t file_size;  /* of a file that is read by position, from where the stream starts; else 0 */
 };
 
-/* Both return NULL when memory runs out. A `position` of -1 reads on from the descriptor's own. */
+/* All three return NULL when memory runs out. A `position` of -1 reads on from the descriptor's own. */
 struct stream *stream_of_descriptor(int descriptor, int64_t position, uint64_t file_size);
 struct stream *stream_of_memory(const uint8_t *bytes, size_t size);
+
+/* A stretch of a stream that has a `file_size`, as another such stream. `open_count` counts it until it is
+ * closed. */
+struct stream *stream_of_window(const struct stream *file, uint64_t position, uint64_t size,
+                                atomic_uint *open_count);
 
 /* For a stream with a `file_size`. The first may be called from any thread, and says whether it got all. */
 bool stream_read_at(const struct stream *stream, uint64_t position, uint8_t *bytes, size_t size);
 void stream_skip(struct stream *stream, uint64_t size);
+
+static inline manygrep_status fail_truncated(void) {
+    return FAIL(MANYGREP_ERROR_IO, "file was truncated while it was being searched");
+}
 
 /* pread until `capacity` bytes or the end of the file. */
 manygrep_status read_fully_at(int descriptor, uint64_t position, uint8_t *bytes, size_t capacity,

@@ -65,17 +65,17 @@ static bool starts_plain(int descriptor) {
 
 /* Appends all that is left of a source, and closes it. */
 static manygrep_status read_source(struct source *source, struct buffer *bytes, struct draft_arrival *arrival,
-                                   enum format *format) {
+                                   struct packing *packing) {
     const manygrep_status status =
         source_read_checked(source, bytes, MOST_LIST_BYTES, arrival ? draft_check_arrival : NULL, arrival);
     if (status == MANYGREP_OK)
-        *format = source_format(source);
+        *packing = (struct packing){source_format(source), source_lacks_closing_block(source)};
     source_close(source);
     return status;
 }
 
 static manygrep_status read_descriptor(const struct list_file *file, struct buffer *bytes,
-                                       struct draft_arrival *arrival, enum format *format) {
+                                       struct draft_arrival *arrival, struct packing *packing) {
     struct stat status;
     if (fstat(file->descriptor, &status) != 0)
         return FAIL_ERRNO(errno);
@@ -98,25 +98,25 @@ static manygrep_status read_descriptor(const struct list_file *file, struct buff
     struct source *source;
     manygrep_status result = source_open(file->descriptor, &reading, &source);
     if (result == MANYGREP_OK)
-        result = read_source(source, bytes, arrival, format);
+        result = read_source(source, bytes, arrival, packing);
     if (reading.crew)
         crew_end(&crew);
     return result;
 }
 
 static manygrep_status read_memory(const struct list_file *file, struct buffer *bytes,
-                                   struct draft_arrival *arrival, enum format *format) {
+                                   struct draft_arrival *arrival, struct packing *packing) {
     TRY(draft_check_limits(0, file->size));
     if (!file->decode || format_detect(file->bytes, file->size) == FORMAT_PLAIN)
         return buffer_append(bytes, file->bytes, file->size);
     struct source *source;
     TRY(source_open_memory(file->bytes, file->size, &source));
-    return read_source(source, bytes, arrival, format);
+    return read_source(source, bytes, arrival, packing);
 }
 
 manygrep_status read_contents(const struct list_file *file, struct buffer *bytes,
-                              struct draft_arrival *arrival, enum format *format) {
-    *format = FORMAT_PLAIN;
-    return file->bytes ? read_memory(file, bytes, arrival, format)
-                       : read_descriptor(file, bytes, arrival, format);
+                              struct draft_arrival *arrival, struct packing *packing) {
+    *packing = (struct packing){FORMAT_PLAIN, false};
+    return file->bytes ? read_memory(file, bytes, arrival, packing)
+                       : read_descriptor(file, bytes, arrival, packing);
 }

@@ -15,9 +15,15 @@ struct list_file {
     unsigned threads; /* 0: the usable cores */
 };
 
-/* Appends the contents to `bytes`, and tells the format that it met, unless it is not to decode. `arrival`
+/* What decoding has shown of a file. */
+struct packing {
+    enum format format;
+    bool lacks_closing_block; /* of BGZF */
+};
+
+/* Appends the contents to `bytes`. `arrival`
  * lets it refuse a list past a limit early; it is NULL for a table, whose lines are not entries. */
 manygrep_status read_contents(const struct list_file *file, struct buffer *bytes,
-                              struct draft_arrival *arrival, enum format *format);
+                              struct draft_arrival *arrival, struct packing *packing);
 
 #endif

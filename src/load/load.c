@@ -77,6 +77,16 @@ static void drop_end_mark(struct buffer *contents, size_t start) {
 }
 
 /* The entries of a plain list stay where they are read to, so its contents go straight into the draft. */
+static manygrep_status read_file(struct loader *loader, const struct list_file *file, struct buffer *bytes,
+                                 struct draft_arrival *arrival) {
+    struct packing packing;
+    TRY(read_contents(file, bytes, arrival, &packing));
+    loader->format = packing.format;
+    if (packing.lacks_closing_block)
+        warn(loader, WARNING_NO_CLOSING_BLOCK, 0);
+    return MANYGREP_OK;
+}
+
 static manygrep_status add_lines(struct loader *loader, const struct list_file *file) {
     const struct load_options *options = &loader->options;
     const struct split_options splitting = {.strict = options->strict,
@@ -86,7 +96,7 @@ static manygrep_status add_lines(struct loader *loader, const struct list_file *
     const size_t start = loader->draft.bytes.size;
     struct draft_arrival arrival = {&loader->draft, start, &splitting};
     struct split_notes notes;
-    TRY(read_contents(file, &loader->draft.bytes, &arrival, &loader->format));
+    TRY(read_file(loader, file, &loader->draft.bytes, &arrival));
     if (!options->strict)
         drop_end_mark(&loader->draft.bytes, start);
     TRY(draft_split(&loader->draft, start, &splitting, &notes));
@@ -128,7 +138,7 @@ static manygrep_status add_rows(struct loader *loader, const struct list_file *f
     const struct table_output output = {&loader->draft, &fields->replacements,
                                         options->keep_rows ? &fields->rows : NULL, loader->has_column};
     const size_t first_entry = draft_count(&loader->draft);
-    TRY(read_contents(file, table, NULL, &loader->format));
+    TRY(read_file(loader, file, table, NULL));
     if (format_is_unsupported(loader->format))
         return REFUSE_TABLE("%s data is not read as a table; %s, or save it as CSV",
                             format_name(loader->format), format_remedy(loader->format));

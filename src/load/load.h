@@ -58,8 +58,9 @@ struct load_options {
 
 enum warning_kind {
     /* These are about a whole file. */
-    WARNING_NAMED_AS_TABLE, /* it is read line by line, although its name ends with .csv or .tsv */
-    WARNING_NOT_DECODED,    /* the loader's `format` is unsupported */
+    WARNING_NAMED_AS_TABLE,   /* it is read line by line, although its name ends with .csv or .tsv */
+    WARNING_NOT_DECODED,      /* the loader's `format` is unsupported */
+    WARNING_NO_CLOSING_BLOCK, /* it is BGZF without one */
 
     /* A loader gives each of these once, however many files deserve it. */
     WARNING_NUL,             /* a line holds a NUL */

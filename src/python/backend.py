@@ -19,6 +19,13 @@ import tomllib
 
 SOURCES = ["LICENSE", "Makefile", "pyproject.toml", "docs", "include", "kernels", "make", "packaging", "src"]
 
+# The product loads these when a format needs them, so the wheel has copies, and copies of what they need.
+LOADED = ["liblzma.so.5", "libbz2.so.1", "liblz4.so.1", "libarchive.so.13"]
+ON_EVERY_SYSTEM = ("libc.", "libm.", "libdl.", "libpthread.", "libgcc_s.", "libstdc++.", "libz.", "libzstd.")
+
+# From the command, and from the package in site-packages, to the copies. The old kind of path holds for all.
+TO_COPIES = "-Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/manygrep:$$ORIGIN/../../../manygrep'"
+
 
 def build_wheel(
     wheel_directory: str, config_settings: object = None, metadata_directory: object = None
@@ -31,6 +38,11 @@ def build_wheel(
             f"manygrep/{path.name}": path.read_bytes() for path in Path(build, "python/manygrep").iterdir()
         }
         files[f"{release()}.data/scripts/manygrep"] = Path(build, "manygrep").read_bytes()
+        for library in loaded_libraries(Path(build, "manygrep").read_bytes()):
+            files[f"{release()}.data/data/lib/manygrep/{library.name}"] = library.read_bytes()
+            files |= {
+                f"{info}/licenses/{path.parent.name}": path.read_bytes() for path in licences_of(library)
+            }
     files = dict(sorted(files.items()))
     files[f"{info}/licenses/LICENSE"] = Path("LICENSE").read_bytes()
     files[f"{info}/METADATA"] = metadata()
@@ -65,7 +77,7 @@ def run_make(build: str) -> None:
     settings = [
         f"BUILD={build}",
         f"PYTHON={sys.executable}",
-        f"LDFLAGS=-s {os.environ.get('LDFLAGS', '')}",
+        f"LDFLAGS=-s {TO_COPIES} {os.environ.get('LDFLAGS', '')}",
     ]
     # pip does not pass an outer make's job server on, so only its number of jobs is taken.
     given = re.search(r"-j\d+", os.environ.get("MAKEFLAGS", ""))
@@ -76,6 +88,24 @@ def run_make(build: str) -> None:
             "manygrep needs a C compiler, make, and the headers of Python, zlib and zstd. On Debian or Ubuntu:\n"
             "    apt-get install build-essential python3-dev zlib1g-dev libzstd-dev"
         )
+
+
+def output_of(*command: str) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+
+
+def loaded_libraries(program: bytes) -> list[Path]:
+    """A program names only those whose headers its build has found."""
+    paths = [output_of("cc", f"-print-file-name={name}") for name in LOADED if name.encode() in program]
+    needed = re.findall(r"=> (/\S+)", output_of("ldd", *paths))
+    found = {Path(path).name: Path(path) for path in paths + needed}
+    return [path for name, path in found.items() if not name.startswith(ON_EVERY_SYSTEM)]
+
+
+def licences_of(library: Path) -> list[Path]:
+    """Where Debian keeps them."""
+    owner = output_of("sh", "-c", 'dpkg-query --search "*/$0"', library.name).split(":")[0]
+    return [path for path in [Path("/usr/share/doc", owner, "copyright")] if path.exists()]
 
 
 def version() -> str:

@@ -54,6 +54,11 @@ struct consumer {
     /* Describes the next input, or returns false. Never overlaps with itself. */
     bool (*next)(void *context, struct input *input);
 
+    /* Unless this is NULL, archives are opened. It does for a member what `next` does, but for saying where
+     * its bytes are, or returns false to leave it out. Members come before their archive, which has no
+     * pieces. */
+    bool (*member)(void *context, const struct input *archive, const char *name, struct input *input);
+
     /* Work on a piece that needs no order, such as formatting. It runs for many pieces of one input at
      * once, beside `consume` for earlier ones, and may be in vain. May be NULL. */
     void (*prepare)(void *context, const struct input *input, const struct piece *piece);
@@ -61,8 +66,8 @@ struct consumer {
     /* One call at a time for each input, in order. */
     enum verdict (*consume)(void *context, struct input *input, const struct piece *piece);
 
-    /* Once for every input that `next` gave, in that order, with the input in front. `abandoned` means
-     * that the search has stopped or failed before its turn. May be NULL. */
+    /* Once for every input that `next` or `member` gave, in that order, with the input in front. `abandoned`
+     * means that the search has stopped or failed before its turn. May be NULL. */
     enum verdict (*finish)(void *context, struct input *input, bool abandoned);
 
     /* The searcher is about to wait for the input in front, and has delivered all it has. May be NULL. */
@@ -75,7 +80,8 @@ struct consumer {
 struct search {
     unsigned outputs;         /* enum output */
     enum line_ends line_ends; /* anything but LINES_NONE makes it a search by lines */
-    bool decode;              /* gzip, zstd and UTF-16 from paths and descriptors */
+    bool decode;              /* compressed text and UTF-16, from paths and descriptors */
+    const char *encoding;     /* with `decode`: that of their text, for iconv; or NULL */
     enum text_use use;        /* what the consumer reads of a piece's bytes; the others may hold anything */
     bool on_caller;           /* `consume` runs only on the calling thread */
     uint64_t *tallies;        /* OUTPUT_TALLIES: one for each entry, added to, perhaps past an early stop */

@@ -1,13 +1,10 @@
 """Texts as they come: compressed, damaged, in UTF-16, or from Windows."""
 
-import bz2
 import gzip
-import io
-import lzma
-import zipfile
 
 import packing
 import pytest
+from archiving import zip_of
 from command import UTF8, assert_one_message, tiny_chunks
 
 LINES = [f"{number} {'wörd 𝄞' if number % 7 == 0 else 'other'} {number**3:x}\n" for number in range(1, 9001)]
@@ -131,42 +128,21 @@ def test_a_long_file_that_is_cut_gives_most_of_its_matches(plain):
     assert 0.8 < result.out.count("wörd\n") / TEXT.count("wörd") < 1
 
 
-def zipped(data):
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
-        writer.writestr("member", data)
-    return archive.getvalue()
+UNDECODED = {"zip": zip_of({"member": DATA[:900]}), "UTF-32": TEXT[:900].encode("utf-32")}
 
 
-UNDECODED = {
-    "xz": lzma.compress(DATA[:900]),
-    "bzip2": bz2.compress(DATA[:900]),
-    "lz4": b"\x04\x22\x4d\x18\x60\x40\x82\0\0\0\0",  # an empty frame
-    "zip": zipped(DATA[:900]),
-}
-
-
-@pytest.mark.parametrize("name", UNDECODED)
-def test_a_format_that_is_not_decoded_is_named(plain, name):
+@pytest.mark.parametrize(("name", "remedy"), [("zip", "unpack it"), ("UTF-32", "convert it")])
+def test_a_format_that_is_not_decoded_is_named_with_its_remedy(plain, name, remedy):
     result = plain.search("-c", "wörd\n", UNDECODED[name])
     assert result[:2] == ("0\n", 1)
-    assert_one_message(result, "text: ", name)
+    assert_one_message(result, "text: ", name, remedy)
     assert plain("--strict -c -f list text") == ("0\n", 1, "")
 
 
-@pytest.mark.parametrize(
-    ("text", "remedy"),
-    [(UNDECODED["xz"], "unpack it"), ("a\n".encode("utf-32"), "convert it")],
-    ids=["xz", "utf-32"],
-)
-def test_the_remedy_fits_the_format(plain, text, remedy):
-    assert_one_message(plain.search("", "wörd\n", text), "text: ", remedy)
-
-
-def test_skipping_binary_files_skips_xz_in_silence_but_not_gzip(plain):
-    plain.write({"text.xz": lzma.compress(b"apple\n"), "text.gz": gzip.compress(b"apple\n")})
-    assert plain("-I apple text.xz") == ("", 1, "")
-    assert plain("-I apple text.xz text.gz") == ("text.gz:apple\n", 0, "")
+def test_skipping_binary_files_skips_zip_in_silence_but_not_gzip(plain):
+    plain.write({"text.zip": zip_of({"a": b"apple\n"}), "text.gz": gzip.compress(b"apple\n")})
+    assert plain("-I apple text.zip") == ("", 1, "")
+    assert plain("-I apple text.zip text.gz") == ("text.gz:apple\n", 0, "")
 
 
 WINDOWS = "\ufeffelk\r\nelks\r\nelk\n\r\nelk\r\r\nelk\r\n"

@@ -185,7 +185,9 @@ def test_deb_installs_searches_and_is_removed(build, tmp_path):
     need("dpkg", "dpkg-deb", "dpkg-shlibdeps")
     make_from_build(build, "deb", f"DIST={tmp_path}")
     [package] = tmp_path.glob(f"manygrep_{VERSION}_*.deb")
-    assert "libzstd1" in run("dpkg-deb", "--field", package, "Depends")
+    depends = run("dpkg-deb", "--field", package, "Depends")
+    assert "libzstd1" in depends
+    assert ("libarchive13" in depends) == ("HAVE_ARCHIVE" in (build / "settings").read_text())
 
     # A root of its own, whose database says that this machine's packages are there.
     root = tmp_path / "root"

@@ -1,5 +1,6 @@
 """Threads, fork, Ctrl-C, Dask, and installing with pip."""
 
+import lzma
 import os
 import shutil
 import signal
@@ -8,6 +9,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import libraries
 import pytest
 from plain_search import occurrences, tallies
 
@@ -115,7 +117,7 @@ def test_a_sweep_outlives_a_killed_worker(manygrep, tmp_path):
             sweep(client, words, [tmp_path / "absent"])
 
 
-def test_pip_installs_from_git_and_the_manuals_example_runs(manygrep, tmp_path):
+def test_pip_installs_from_git_and_the_manuals_example_runs(manygrep, build, tmp_path):
     pytest.importorskip("pip")
     if not shutil.which("git"):
         pytest.skip("needs git")
@@ -141,3 +143,10 @@ def test_pip_installs_from_git_and_the_manuals_example_runs(manygrep, tmp_path):
         run({"PYTHONPATH": os.pathsep.join([str(site), *sys.path])}, sys.executable, "-c", example) == printed
     )
     assert run(clean, site / "bin/manygrep", "-o", "MIT License", copy / "LICENSE") == "MIT License\n"
+
+    # The command loads the wheel's own copy of a library, as the loader's log shows.
+    libraries.require(build, "LZMA")
+    (tmp_path / "text").write_bytes(lzma.compress(b"needle\n"))
+    logging = {"LD_DEBUG": "libs", "LD_DEBUG_OUTPUT": str(tmp_path / "log")}
+    assert run(logging, site / "bin/manygrep", "needle", tmp_path / "text") == "needle\n"
+    assert f"init: {site}/bin/../lib/manygrep/liblzma.so.5" in next(tmp_path.glob("log.*")).read_text()

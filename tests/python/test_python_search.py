@@ -6,7 +6,9 @@ import lzma
 import pickle
 import random
 
+import libraries
 import pytest
+from archiving import tar
 from plain_search import in_rows, occurrences, tallies
 
 WORDS = ["he", "she", "hers", "é😀"]
@@ -86,7 +88,7 @@ def test_a_stored_pickle_loads_and_a_newer_one_is_refused(manygrep):
         (lambda words: words.find(__import__("numpy").array(["he"])), TypeError, "column"),
         (lambda words: words.find(memoryview(b"hhee")[::2]), BufferError, "contiguous"),
         (lambda words: words.find_file(io.StringIO("he")), TypeError, "binary"),
-        (lambda words: words.find_file(io.BytesIO(lzma.compress(b"he") * 99_999)), OSError, "xz"),
+        (lambda words: words.find_file(io.BytesIO(b"PK\x03\x04 he" * 999_999)), OSError, "zip"),
         (lambda words: words[4], IndexError, "only 4"),
     ],
 )
@@ -108,6 +110,14 @@ def test_files_are_decoded_and_named_in_errors(words, tmp_path):
     path.write_bytes(packed[:-5])
     with pytest.raises(OSError, match="text.gz"):
         words.find_file(path)
+
+
+def test_xz_is_decoded_and_a_tar_is_searched_as_it_is(manygrep, build, tmp_path):
+    libraries.require(build, "LZMA")
+    (tmp_path / "list").write_bytes(lzma.compress(b"he\n"))
+    words = manygrep.List.from_file(tmp_path / "list")
+    assert words.find_file(io.BytesIO(lzma.compress(b"she") * 2)).tolist() == [(1, 2, 0), (4, 2, 0)]
+    assert words.find_file(io.BytesIO(tar({"a": b"she"}, format=0))).tolist() == [(513, 2, 0)]
 
 
 def test_a_list_file_is_read_as_the_command_reads_it(manygrep, tmp_path):

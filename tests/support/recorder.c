@@ -110,7 +110,7 @@ void recorder_open(struct recorder *recorder, size_t input_count, struct searche
                    .line_ends = LINES_LF,
                    .decode = true,
                    .tallies = calloc(COUNT_OF(entries), sizeof(uint64_t)),
-                   .consumer = {recorder, next_input, prepare, consume, finish, idle, notice}},
+                   .consumer = {recorder, next_input, NULL, prepare, consume, finish, idle, notice}},
         .records = calloc(input_count + 1, sizeof *recorder->records),
         .count = input_count};
     CHECK(recorder->records && recorder->search.tallies);

@@ -100,12 +100,11 @@ TEST(a_list_file_is_decoded) {
 }
 
 TEST(a_list_file_that_cannot_be_decoded_is_refused) {
-    const char xz[] = "\xfd"
-                      "7zXZ\0 and so on";
+    const char zip[] = "PK\x03\x04 and so on";
     manygrep_list *list;
-    CHECK_STATUS(parse(xz, sizeof xz - 1, 0, &list), MANYGREP_ERROR_DATA);
-    CHECK_CONTAINS(manygrep_last_error(), "xz");
-    CHECK_OK(parse(xz, sizeof xz - 1, MANYGREP_STRICT, &list));
+    CHECK_STATUS(parse(zip, sizeof zip - 1, 0, &list), MANYGREP_ERROR_DATA);
+    CHECK_CONTAINS(manygrep_last_error(), "zip");
+    CHECK_OK(parse(zip, sizeof zip - 1, MANYGREP_STRICT, &list));
     CHECK_EQUAL(manygrep_list_size(list), 1);
     manygrep_list_free(list);
 }

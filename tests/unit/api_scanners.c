@@ -208,10 +208,9 @@ TEST(what_cannot_be_read_or_decoded_is_an_error) {
     check_kept_are(&kept, "0+6:0 64+6:0");
 
     file.size = 0;
-    PUT_LITERAL(&file, "\xfd"
-                       "7zXZ\0 needle");
+    PUT_LITERAL(&file, "PK\x03\x04 needle");
     CHECK_STATUS(scan_file(scanner, &file, &kept), MANYGREP_ERROR_DATA);
-    CHECK_CONTAINS(manygrep_last_error(), "xz");
+    CHECK_CONTAINS(manygrep_last_error(), "zip");
     struct writer writer = {.bytes = file.bytes, .size = file.size, .portion = 1};
     uint64_t tally = 0;
     CHECK_STATUS(manygrep_tally_fd(scanner, writer_start(&writer), &tally), MANYGREP_ERROR_DATA);

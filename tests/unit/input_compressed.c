@@ -184,12 +184,12 @@ TEST(formats_nest_four_deep) {
 
 TEST(an_inner_format_that_is_not_decoded_is_the_one_reported) {
     struct sample sample = {0};
-    PUT_LITERAL(&sample.text, "\xfd\x37zXZ\0\0\x04 and so on");
+    PUT_LITERAL(&sample.text, "PK\x03\x04 and so on");
     put_bytes(&sample.encoded, sample.text.bytes, sample.text.size);
     wrap(&sample.encoded, FORMAT_GZIP);
-    check_decodes(&sample.encoded, &sample.text, FORMAT_XZ);
+    check_decodes(&sample.encoded, &sample.text, FORMAT_ZIP);
     wrap(&sample.encoded, FORMAT_ZSTD);
-    check_decodes(&sample.encoded, &sample.text, FORMAT_XZ);
+    check_decodes(&sample.encoded, &sample.text, FORMAT_ZIP);
     free_sample(&sample);
 }
 

@@ -132,18 +132,15 @@ TEST(damaged_gzip_gives_the_lines_so_far_and_then_fails) {
 TEST(the_format_is_reported_and_decoding_can_be_off) {
     struct recorder recorder;
     recorder_open(&recorder, 2, random_sizes());
-    struct record *gzip = &recorder.records[0], *xz = &recorder.records[1];
+    struct record *gzip = &recorder.records[0], *zip = &recorder.records[1];
     write_lines(gzip, 100);
     give_gzip_file(gzip);
-    CHECK_OK(buffer_append(&xz->text,
-                           "\xfd"
-                           "7zXZ\0 and so on, in xz",
-                           24));
-    give_file(xz);
+    CHECK_OK(buffer_append(&zip->text, "PK\x03\x04 and so on, in a zip", 24));
+    give_file(zip);
     CHECK_OK(recorder_run(&recorder));
     check_all_searched(&recorder);
     CHECK(gzip->at_finish.format == FORMAT_GZIP && gzip->at_finish.file_start == -1);
-    CHECK(xz->at_finish.format == FORMAT_XZ && xz->at_finish.file_start == 0);
+    CHECK(zip->at_finish.format == FORMAT_ZIP && zip->at_finish.file_start == 0);
 
     recorder.search.decode = false;
     CHECK_OK(recorder_run(&recorder));

@@ -60,6 +60,7 @@ static manygrep_status suggest(manygrep_status status, const char *typed) {
 
 enum fit {
     FIT_NONE,
+    FIT_LATER_PREFIX,
     FIT_OWN_PREFIX,
     FIT_PREFIX,
     FIT_WHOLE
@@ -73,7 +74,7 @@ static enum fit fit_of(const struct flag *flag, const char *typed, size_t length
             continue;
         if (names[i][length] == '\0')
             return FIT_WHOLE;
-        fit = flag->traits & OWN ? FIT_OWN_PREFIX : FIT_PREFIX;
+        fit = flag->traits & AFTER_0_1 ? FIT_LATER_PREFIX : flag->traits & OWN ? FIT_OWN_PREFIX : FIT_PREFIX;
     }
     return fit;
 }

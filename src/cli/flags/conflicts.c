@@ -35,6 +35,7 @@ static const struct rule exclusions[] = {
     {FLAGS(FLAG_OVERLAP), FLAGS(TALLIES), "the second takes every occurrence anyway"},
     {FLAGS(FLAG_REPLACE), FLAGS(FLAG_REPLACE_COLUMN), "a match has one replacement"},
     {FLAGS(FLAG_REPLACE_COLUMN), FLAGS(FLAG_REGEXP), "an entry that is not from a table has no replacement"},
+    {FLAGS(FLAG_ARCHIVES, FLAG_ENCODING), FLAGS(FLAG_STRICT), "the second takes every file byte for byte"},
     {FLAGS(FLAG_SHARD), FLAGS(FLAG_UNMATCHED),
      "an entry that one part lacks may occur in another; add up --count-entries instead"},
 };

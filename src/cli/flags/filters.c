@@ -131,11 +131,10 @@ static size_t last_fitting(const struct filter_set *set, uint64_t clue_hash, con
     return last;
 }
 
-bool filters_exclude(const void *context, const char *name, bool directory, bool operand) {
-    const struct filters *filters = context;
-    const struct filter_set *set = directory ? &filters->directories : &filters->files;
+/* The filter that decides, or NULL. */
+static const struct filter *deciding_filter(const struct filter_set *set, const char *name, bool operand) {
     if (filter_count(set) == 0)
-        return false;
+        return NULL;
     size_t last = last_fitting(set, 0, name, operand, 0);
     for (const char *start = name; *start; start++) {
         uint64_t hash = 0;
@@ -145,7 +144,22 @@ bool filters_exclude(const void *context, const char *name, bool directory, bool
                 last = last_fitting(set, hash, name, operand, last);
         }
     }
-    return last > 0 ? !filters_of(set)[last - 1].include : filters_of(set)[0].include;
+    return last > 0 ? &filters_of(set)[last - 1] : NULL;
+}
+
+static const struct filter_set *set_for(const struct filters *filters, bool directory) {
+    return directory ? &filters->directories : &filters->files;
+}
+
+bool filters_exclude(const void *context, const char *name, bool directory, bool operand) {
+    const struct filter_set *set = set_for(context, directory);
+    const struct filter *filter = deciding_filter(set, name, operand);
+    return filter ? !filter->include : filter_count(set) > 0 && filters_of(set)[0].include;
+}
+
+bool filters_exclude_by_glob(const void *context, const char *name, bool directory, bool operand) {
+    const struct filter *filter = deciding_filter(set_for(context, directory), name, operand);
+    return filter && !filter->include;
 }
 
 static void free_set(struct filter_set *set) {

@@ -39,6 +39,9 @@ manygrep_status filters_index(struct filters *filters);
 /* The `excluded` of a walk, with a struct filters as its context. */
 bool filters_exclude(const void *context, const char *name, bool directory, bool operand);
 
+/* The same, but it does not leave a file out merely because no --include fits it. That may be an archive. */
+bool filters_exclude_by_glob(const void *context, const char *name, bool directory, bool operand);
+
 void filters_free(struct filters *filters);
 
 #endif

@@ -20,7 +20,7 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
                    "columns are the fields of --json. If it is repeated, each table gives those of the "
                    "columns that it has."),
     [FLAG_LIST_SEPARATOR] =
-        ROW("", "list-separator", "C", "the character between the cells of a table", OWN,
+        ROW("", "list-separator", "C", "the character between the cells of a table", OWN | AFTER_0_1,
             .details = "Without it the table shows which. A tab may be given as the word tab."),
     [FLAG_TRIM] = ROW("", "trim", NULL, "strip white space around the entries of LIST", OWN),
     [FLAG_FIXED_STRINGS] = ROW("F", "fixed-strings", NULL, "no effect: entries are always fixed strings", 0,
@@ -124,9 +124,15 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
         ROW("D", "devices", "ACTION", "what to do with a device, FIFO or socket", 0, .choices = "read skip",
             .details = "By default they are read, except for those that -r finds in a directory."),
 
+    [FLAG_ARCHIVES] = ROW("", "archives", NULL, "search inside tar, zip, 7z and cpio archives",
+                          OWN | AFTER_0_1, .heading = "Reading files",
+                          .details = "An archive counts as a folder, and a member is named ARCHIVE{MEMBER}. "
+                                     "Nothing is written to disk."),
+    [FLAG_ENCODING] = ROW(
+        "", "encoding", "NAME", "convert texts from this encoding to UTF-8", OWN | AFTER_0_1,
+        .details = "The names are those of iconv. What is invalid becomes U+FFFD. Lists are not converted."),
     [FLAG_STRICT] = ROW(
         "", "strict", NULL, "take lists and texts byte for byte, as grep does", OWN,
-        .heading = "Reading files",
         .details = "Nothing is decoded, CRs and BOMs are ordinary bytes, and an empty line of a list matches "
                    "everywhere."),
     [FLAG_TEXT] = ROW("a", "text", NULL, "print the lines of binary files too", 0),
@@ -170,7 +176,7 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
 const struct example examples[] = {
     {"-f words.txt big.txt", "the lines that hold an entry"},
     {"-iwo -f names.txt notes.txt", "each whole word found, in any case"},
-    {"-rn -f hosts.txt logs/", "a tree of logs, gzip and zstd too"},
+    {"-rn -f hosts.txt logs/", "a tree of logs, compressed or not"},
     {"-xv -f old.txt new.txt", "the lines of new.txt that old.txt lacks"},
     {"--unmatched -f ids.txt a.gz", "the entries that never occur"},
     {NULL, NULL},

@@ -63,6 +63,8 @@ enum flag_id {
     FLAG_DIRECTORIES,
     FLAG_DEVICES,
 
+    FLAG_ARCHIVES,
+    FLAG_ENCODING,
     FLAG_STRICT,
     FLAG_TEXT,
     FLAG_SKIP_BINARY,
@@ -94,7 +96,8 @@ enum flag_trait {
     COMMON = 1,         /* --help shows it first */
     OWN = 2,            /* grep lacks it, so it gives way where an abbreviation fits one of grep's too */
     OPTIONAL_VALUE = 4, /* which must then follow an equals sign */
-    FILE_VALUE = 8
+    FILE_VALUE = 8,
+    AFTER_0_1 = 16 /* it gives way to the flags of release 0.1 too, so their abbreviations keep working */
 };
 
 struct flag {

@@ -25,7 +25,8 @@ static const char opening[] =
     "Flags may be bundled, abbreviated and put after operands; -- ends them.\n"
     "-E, -G and -P are refused, because entries are never regular expressions.\n"
     ".PP\n"
-    "Unless --strict is given, lists and texts in gzip, zstd or UTF-16 with a BOM are decoded.\n"
+    "Unless --strict is given, lists and texts are decoded from gzip, zstd, xz, lzma, lzip, bzip2, lz4,\n"
+    "compress, and UTF-16 with a BOM.\n"
     "The lines of a list may end with LF, CRLF or CR, and may start with a BOM.\n"
     "Its blank lines are skipped, except under -x.\n"
     ".SH OPTIONS\n";

@@ -39,7 +39,7 @@ static manygrep_status add_distinct_key(struct naming *naming, size_t column) {
     struct buffer *key = &naming->key;
     while (key->size == 0 || is_taken(naming))
         put_formatted(key, "%s%zu", key->size > 0 ? "_" : "", column + 1);
-    char *copy = strdup((const char *)key->bytes);
+    char *copy = strndup((const char *)key->bytes, key->size);
     if (!copy || !tsearch(copy, &naming->taken, compare_strings)) {
         free(copy);
         return FAIL_MEMORY();

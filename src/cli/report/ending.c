@@ -23,6 +23,10 @@ static const char *input_error(const struct input *input) {
     return input->failure && !visit->selection.done ? input->failure->message : NULL;
 }
 
+static bool has_own_text(const struct input *input) {
+    return !input->is_unpacked && !input->only_if_archive;
+}
+
 static void tell_faults(struct report *report, const struct input *input) {
     const struct options *options = report->options;
     const struct visit *visit = input->state;
@@ -41,10 +45,12 @@ static void tell_faults(struct report *report, const struct input *input) {
     if (visit->found.kind == FOUND_LOOP)
         tell(visit, "warning: recursive directory loop");
     bool skipped = visit->selection.binary && options->binary_files == BINARY_SKIPPED;
-    if (!options->strict && !skipped && format_is_unsupported(input->format)) {
+    if (!options->strict && !skipped && has_own_text(input) && format_is_unsupported(input->format)) {
         output_flush();
-        warn_not_decoded(visit->name, input->format);
+        warn_not_decoded(visit->name, input->format, true);
     }
+    if (input->lacks_closing_block && has_own_text(input))
+        tell(visit, "warning: " BGZF_WARNING);
 }
 
 /* An input that could be opened gets its count, or its place under -L, even if reading it then failed. */
@@ -90,7 +96,7 @@ enum verdict finish_input(void *context, struct input *input, bool abandoned) {
         report->grouped |= visit->printer.groups.begun;
         report->selected |= visit->selection.count > 0;
         tell_faults(report, input);
-        if (was_opened(input))
+        if (was_opened(input) && has_own_text(input))
             print_summary(report, input);
         if (report->destination.eager)
             output_flush();

@@ -54,7 +54,7 @@ struct shard_options shard_needed(const struct options *options, const struct se
         .index = options->shard_index,
         .count = options->shard_count,
         .terminator = options->terminator,
-        .whole_files = order_is_needed(options) || options->line_numbers ||
+        .whole_files = order_is_needed(options) || options->line_numbers || options->encoding ||
                        options->show == SHOW_FILES_WITH || options->show == SHOW_FILES_WITHOUT,
         .decode = !options->strict,
         .binary_head = selection_heeds_nul(selecting) ? HEAD_SIZE : 0,

@@ -77,8 +77,8 @@ enum verdict consume_piece(void *context, struct input *input, const struct piec
     struct report *report = context;
     struct visit *visit = input->state;
     visit->started = true;
-    count_progress(report, visit, piece->size,
-                   input->file_start >= 0 ? piece->offset + piece->size - piece->terminator_added
-                                          : piece->encoded_size);
+    const uint64_t file_bytes =
+        input->file_start >= 0 ? piece->offset + piece->size - piece->terminator_added : piece->encoded_size;
+    count_progress(report, visit, piece->size, input->kind == INPUT_MEMBER ? 0 : file_bytes);
     return selection_take(&visit->selection, &report->selecting, input, piece);
 }

@@ -25,11 +25,13 @@ static struct search describe_search(struct report *report) {
         .outputs = outputs_needed(&report->style, &report->selecting),
         .line_ends = selection_line_ends(&report->selecting),
         .decode = !options->strict,
+        .encoding = options->encoding,
         .use = text_needed(options, &report->selecting),
         .consumer =
             {
                 .context = report,
                 .next = next_input,
+                .member = options->archives ? next_member : NULL,
                 .prepare = report->printer && !order_is_needed(options) ? prepare_piece : NULL,
                 .consume = consume_piece,
                 .finish = finish_input,

@@ -4,6 +4,7 @@
 
 #include "codec/gzip/crc.h"
 #include "codec/gzip/member.h"
+#include "codec/headers.h"
 
 void batch_pass_window(const struct batch *batch, const struct history *before, struct history *after) {
     const size_t ends = batch->member_end_count;
@@ -20,14 +21,27 @@ void batch_pass_window(const struct batch *batch, const struct history *before, 
     }
 }
 
+/* Of the member in which the batch ends, or else the last before its end. */
+static bool ends_in_bgzf(const struct batch *batch, const struct history *before) {
+    const size_t members = batch->member_end_count + (batch->to.kind == BOUNDARY_BLOCK);
+    if (members == 0 || (members == 1 && batch->from.kind == BOUNDARY_BLOCK))
+        return before->is_bgzf;
+    const size_t start = members > 1 ? batch->member_ends[members - 2].encoded : batch->from.bit / 8;
+    return starts_like_bgzf(batch->encoded + start, batch->size - start);
+}
+
 bool batch_pass_crc(const struct batch *batch, const struct history *before, struct history *after) {
     if (!batch->sound)
         return false;
+    after->is_bgzf = ends_in_bgzf(batch, before);
     if (batch->member_end_count == 0) {
         after->crc = crc_join(before->crc, batch->first_crc, batch->text_size);
+        after->ends_empty = before->ends_empty;
         return true;
     }
     after->crc = batch->last_crc;
+    const struct member_end last = batch->member_ends[batch->member_end_count - 1];
+    after->ends_empty = read_member_trailer(batch->encoded, last.encoded).size == 0;
     const struct member_end end = batch->member_ends[0];
     const struct member_trailer trailer = read_member_trailer(batch->encoded, end.encoded);
     return trailer.crc == crc_join(before->crc, batch->first_crc, end.text) &&

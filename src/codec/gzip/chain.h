@@ -8,7 +8,7 @@
 /* For a batch that is decoded and not yet resolved: sets the size and the window of the history after it. */
 void batch_pass_window(const struct batch *batch, const struct history *before, struct history *after);
 
-/* For a resolved batch: sets the CRC of the history after it. False if the batch is not sound, or if it ends
+/* For a resolved batch: sets the rest of the history after it. False if the batch is not sound, or if it ends
  * a member that began before it, and the trailer does not agree. */
 bool batch_pass_crc(const struct batch *batch, const struct history *before, struct history *after);
 

@@ -9,6 +9,7 @@
 #include "codec/gzip/block.h"
 #include "codec/gzip/crc.h"
 #include "codec/gzip/member.h"
+#include "codec/headers.h"
 
 #include <stdlib.h>
 
@@ -42,6 +43,7 @@ struct decoder {
 
     uint64_t member_size;
     uint32_t crc;
+    bool is_bgzf, ends_empty; /* as in a history */
     size_t size, handed_over; /* in `text` */
     struct block block;
     uint8_t text[TEXT_ROOM + TEXT_SLACK];
@@ -91,13 +93,15 @@ static manygrep_status read_between_members(struct decoder *decoder, struct pass
     /* Tapes and block devices pad a member with zeros. */
     while (at < size && passage->bytes[at] == 0)
         at++;
+    if (at == 0 && size > 0)
+        decoder->is_bgzf = starts_like_bgzf(passage->bytes, size);
     if (at == 0 && read_member_header(passage->bytes, &at, size)) {
         decoder->phase = AT_BLOCK;
     } else if (size > 0 && passage->bytes[0] != 0) {
+        if (format_could_start(FORMAT_GZIP, passage->bytes, size))
+            return MANYGREP_OK;
         if (format_detect(passage->bytes, size) == FORMAT_GZIP)
             return begin_odd_header(decoder);
-        if (format_is_undecided(passage->bytes, size))
-            return MANYGREP_OK;
         return FAIL(MANYGREP_ERROR_DATA, "gzip data is followed by bytes that are not gzip");
     }
     passage->bit = 8 * (uint64_t)at;
@@ -138,6 +142,7 @@ static void read_trailer(struct decoder *decoder, struct passage *passage) {
         decoder->damage = "incorrect length check";
     passage->bit = 8 * (uint64_t)end;
     decoder->phase = AT_MEMBER;
+    decoder->ends_empty = decoder->member_size == 0;
     decoder->member_size = decoder->crc = 0;
 }
 
@@ -205,10 +210,17 @@ struct boundary gzip_boundary(const struct codec_state *state) {
     return boundary;
 }
 
+bool gzip_lacks_closing_block(const struct codec_state *state) {
+    const struct decoder *decoder = state->context;
+    return decoder && decoder->is_bgzf && !decoder->ends_empty;
+}
+
 void gzip_get_history(const struct codec_state *state, struct history *history) {
     const struct decoder *decoder = state->context;
     history->size = decoder ? decoder->member_size : 0;
     history->crc = decoder ? decoder->crc : 0;
+    history->is_bgzf = decoder && decoder->is_bgzf;
+    history->ends_empty = decoder && decoder->ends_empty;
     const size_t known = SMALLER(history->size, WINDOW_SIZE);
     memset(history->window, 0, WINDOW_SIZE - known);
     if (known > 0)
@@ -224,6 +236,8 @@ manygrep_status gzip_resume(struct codec_state *state, struct boundary boundary,
     decoder->phase = state->in_unit ? AT_BLOCK : AT_MEMBER;
     decoder->member_size = history->size;
     decoder->crc = history->crc;
+    decoder->is_bgzf = history->is_bgzf;
+    decoder->ends_empty = history->ends_empty;
     decoder->size = decoder->handed_over = WINDOW_SIZE;
     memcpy(decoder->text, history->window, WINDOW_SIZE);
     return MANYGREP_OK;

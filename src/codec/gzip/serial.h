@@ -10,12 +10,18 @@
 struct history {
     uint64_t size;
     uint32_t crc;
+    bool is_bgzf;                /* this member is a block of BGZF; outside one, the last was */
+    bool ends_empty;             /* the last member that has ended had no text */
     uint8_t window[WINDOW_SIZE]; /* it ends with the last bytes of that text */
 };
 
 /* Where the decoder stands, in bits from the start of its next byte of input. The kind is BOUNDARY_UNKNOWN
  * between boundaries, and while it has text left to hand over. */
 struct boundary gzip_boundary(const struct codec_state *state);
+
+/* Outside a member: whether the last one was a block of BGZF, and not the empty one that closes such a file.
+ */
+bool gzip_lacks_closing_block(const struct codec_state *state);
 
 /* At a boundary. */
 void gzip_get_history(const struct codec_state *state, struct history *history);

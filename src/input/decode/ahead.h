@@ -12,7 +12,13 @@
 struct help {
     struct crew *crew; /* or NULL */
     bool is_behind;    /* other inputs must be finished before this one */
-    bool may_stall;    /* as in source_options */
+
+    /* As in source_options. */
+    bool may_stall;
+    const atomic_bool *stopping;
+    const char *encoding;
+
+    bool lacks_closing_block; /* set by a layer of BGZF at its end */
 };
 
 /* Where many inputs are decoded at once, each has a core, and dividing one up would only add work. */

@@ -2,6 +2,8 @@
  * ahead, and if so passes that on instead. */
 #include "input/decode/decoder.h"
 
+#include "codec/gzip/serial.h"
+
 #include <stdlib.h>
 
 struct decoder {
@@ -11,7 +13,7 @@ struct decoder {
     struct codec_state state;
     uint64_t produced; /* by the codec's steps */
 
-    const struct help *help;
+    struct help *help;
     struct ahead *ahead; /* NULL until it may pay */
     struct loan *loan;   /* that is next to be delivered */
     size_t loan_taken;
@@ -66,6 +68,8 @@ static manygrep_status check_end(const struct decoder *decoder) {
     TRY(failure_raise(&decoder->feed.failure));
     if (decoder->state.in_unit || feed_size(&decoder->feed) > 0)
         return FAIL(MANYGREP_ERROR_DATA, "%s data is cut short", decoder->codec->name);
+    decoder->help->lacks_closing_block |=
+        decoder->codec == &gzip_codec && gzip_lacks_closing_block(&decoder->state);
     return MANYGREP_OK;
 }
 
@@ -74,6 +78,7 @@ static manygrep_status step(struct decoder *decoder, struct delivery *delivery, 
     struct feed *feed = &decoder->feed;
     const size_t room = delivery->capacity - delivery->size;
     struct transfer transfer = {feed_bytes(feed), feed_size(feed), delivery->bytes + delivery->size, room};
+    decoder->state.has_all_input = feed->stopped;
     manygrep_status status = codec_step(decoder->codec, &decoder->state, &transfer, moved);
     feed->taken = feed->held.size - transfer.input_size;
     delivery->size += room - transfer.room;
@@ -133,13 +138,16 @@ static void close_decoder(struct stream *stream) {
     free(decoder);
 }
 
-manygrep_status decoder_insert(struct feed *feed, const struct codec *codec, const struct help *help) {
+manygrep_status decoder_insert(struct feed *feed, const struct codec *codec, struct help *help) {
+    if (codec == &compress_codec)
+        return compress_insert(feed, help);
     struct decoder *decoder = malloc(sizeof *decoder);
     if (!decoder)
         return FAIL_MEMORY();
     *decoder = (struct decoder){.stream = {.read = read_decoded, .close = close_decoder},
                                 .feed = *feed,
                                 .codec = codec,
+                                .state.encoding = help->encoding,
                                 .help = help};
     if (help->crew)
         help->crew->decoders++;

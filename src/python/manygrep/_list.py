@@ -78,7 +78,7 @@ class List(Generic[Entry]):
     def find_file(self, file: Path | Readable, *, kind: Kind = "all", decode: bool = True) -> Matches:
         """As `find`, in a path or in the rest of a binary file object.
 
-        With `decode`, gzip, zstd and UTF-16 are decoded, and offsets count the decoded bytes.
+        With `decode`, compressed data and UTF-16 are decoded, and offsets count the decoded bytes.
         """
         found = self._search_file(file, decode, KINDS[kind], None)
         return NO_MATCHES if found is None else np.frombuffer(found, MATCH)

@@ -9,10 +9,37 @@ static bool may_deliver(const struct run *run, unsigned worker_index) {
     return worker_index == 0 || !run->steps.search->on_caller;
 }
 
-static struct job job_on_answers(const struct run *run, unsigned worker_index) {
+/* If the front lacks a descriptor, the others must go on until one of them closes. */
+static bool must_go_on(const struct run *run, const struct track *track) {
+    const struct openings *opening = &run->opening;
+    const struct track *front = run->inputs.front;
+    return track == front || (front == opening->unopened && !front->archive &&
+                              opening->descriptors >= opening->most_descriptors);
+}
+
+static bool is_held_back(const struct run *run, const struct track *track) {
+    return run->backlog >= BACKLOG_BUDGET && !must_go_on(run, track);
+}
+
+/* An archive is in front when all the members that it has given are finished. */
+static bool may_unpack(const struct searcher *searcher, const struct track *track) {
+    const struct run *run = searcher->run;
+    const size_t threads = searcher->setup.options.threads;
+    const bool is_far_ahead = run->member_bytes >= MEMBERS_BUDGET || run->backlog >= BACKLOG_BUDGET ||
+                              run->inputs.unfinished_count >= MOST_UNFINISHED_MEMBERS ||
+                              run->opening.open_members >= OPEN_MEMBERS_PER_WORKER * threads ||
+                              run->opening.unopened_count >= 3 * threads * MOST_PACK_FILES;
+    return !reader_awaits_member(&track->reader) && (!is_far_ahead || must_go_on(run, track));
+}
+
+static struct job job_on_answers(const struct searcher *searcher, unsigned worker_index) {
+    const struct run *run = searcher->run;
     for (struct track *track = run->opening.open; track; track = track->next_listed) {
-        if (!track->first && track->dropping)
+        const bool is_over = !track->first && track->dropping && !track->is_unpacking;
+        if (is_over && !track->reader.has_members)
             return (struct job){.kind = &job_close, .track = track};
+        if (is_over && may_unpack(searcher, track))
+            return (struct job){.kind = &job_unpack, .track = track};
         if (track->first && !track->delivering && track->first->state == SLOT_READY &&
             may_deliver(run, worker_index))
             return (struct job){.kind = &job_deliver, .track = track};
@@ -20,14 +47,6 @@ static struct job job_on_answers(const struct run *run, unsigned worker_index) {
     if (run->unprepared.first && run->prepared_bytes < PREPARED_BUDGET)
         return (struct job){.kind = &job_prepare};
     return (struct job){0};
-}
-
-static bool is_held_back(const struct run *run, const struct track *track) {
-    /* If the front lacks a descriptor, the others must go on until one of them closes. */
-    const struct openings *opening = &run->opening;
-    const bool front_is_stuck =
-        run->inputs.front == opening->unopened && opening->descriptors >= opening->most_descriptors;
-    return track != run->inputs.front && run->backlog >= BACKLOG_BUDGET && !front_is_stuck;
 }
 
 static bool may_read(const struct run *run, const struct track *track) {
@@ -55,9 +74,10 @@ static bool has_enough_openers(const struct openings *opening) {
 }
 
 static bool may_open(const struct run *run, const struct track *track) {
-    return track && !has_enough_openers(&run->opening) && !is_short_of_descriptors(run) &&
-           run->opening.descriptors < run->opening.most_descriptors && !is_held_back(run, track) &&
-           (!track->course.input->exclusive || track == track_in_front(run));
+    const bool has_descriptor =
+        !is_short_of_descriptors(run) && run->opening.descriptors < run->opening.most_descriptors;
+    return track && !has_enough_openers(&run->opening) && (has_descriptor || track->archive) &&
+           !is_held_back(run, track) && (!track->course.input->exclusive || track == track_in_front(run));
 }
 
 static struct job job_on_inputs(const struct searcher *searcher, unsigned worker_index) {
@@ -66,7 +86,7 @@ static struct job job_on_inputs(const struct searcher *searcher, unsigned worker
     struct track *track = run->opening.open;
     while (track && !may_read(run, track))
         track = track->next_listed;
-    if (may_open(run, unopened) && (!track || unopened->number < track->number)) {
+    if (may_open(run, unopened) && (!track || track_precedes(unopened, track))) {
         struct slot *slot = choose_slot(searcher, NULL, worker_index);
         return (struct job){.kind = slot ? &job_open : NULL, .slot = slot};
     }
@@ -92,7 +112,7 @@ struct job next_job(const struct searcher *searcher, unsigned worker_index) {
         return (struct job){.kind = &job_list};
     if (track_in_front(run) && run->inputs.front->done && may_deliver(run, worker_index))
         return (struct job){.kind = &job_finish};
-    struct job job = job_on_answers(run, worker_index);
+    struct job job = job_on_answers(searcher, worker_index);
     if (job.kind)
         return job;
     if (run->unsearched.first)

@@ -11,29 +11,39 @@ static const struct consumer *consumer_of(const struct searcher *searcher) {
     return &searcher->run->steps.search->consumer;
 }
 
-void track_add(struct searcher *searcher, struct track *track, struct input *input) {
+void track_line_up(struct searcher *searcher, struct track *track) {
     struct lineup *inputs = &searcher->run->inputs;
+    struct track **behind = track->archive ? &track->archive->previous : &inputs->back;
+    track->number = inputs->listed_count++;
+    track->next = track->archive;
+    track->previous = *behind;
+    *(inputs->front == track->archive ? &inputs->front : &track->previous->next) = track;
+    *behind = track;
+    inputs->unfinished_count++;
+    searcher->inputs += track->course.input->kind != INPUT_NOTHING;
+}
+
+void track_add(struct searcher *searcher, struct track *track, struct input *input) {
     struct openings *opening = &searcher->run->opening;
     course_begin(&track->course, input);
-    track->number = inputs->listed_count++;
-    track->next = NULL;
-    *(inputs->front ? &inputs->back->next : &inputs->front) = track;
-    inputs->back = track;
-    inputs->unfinished_count++;
+    track_line_up(searcher, track);
     track->done = input->ended = input->kind == INPUT_NOTHING;
     if (track->done)
         return;
     *(opening->unopened ? &opening->last_unopened->next_listed : &opening->unopened) = track;
     opening->last_unopened = track;
     opening->unopened_count++;
-    searcher->inputs++;
+}
+
+void track_free(struct track *track) {
+    buffer_free(&track->own_input.room);
+    free(track);
 }
 
 static void free_tracks(struct track *track) {
     for (struct track *next; track; track = next) {
         next = track->next;
-        buffer_free(&track->own_input.room);
-        free(track);
+        track_free(track);
     }
 }
 
@@ -53,15 +63,18 @@ static struct track *new_track(struct track **spares) {
     return track;
 }
 
-/* Keeps the job's tracks for reuse. That of searcher_run_one is not the run's to keep. */
+/* Keeps the job's tracks for the job of listing to reuse. That of searcher_run_one is not the run's to keep.
+ */
 static const struct job_kind *keep_tracks(struct searcher *searcher, struct job *job) {
     struct lineup *inputs = &searcher->run->inputs;
     for (struct track *track = job->track, *next; track; track = next) {
         next = track->next;
-        if (track->course.input != &track->own_input)
-            continue;
-        track->next = inputs->finished;
-        inputs->finished = track;
+        if (track->archive) {
+            track_free(track);
+        } else if (track->course.input == &track->own_input) {
+            track->next = inputs->finished;
+            inputs->finished = track;
+        }
     }
     return NULL;
 }
@@ -128,6 +141,7 @@ static manygrep_status close_reader(struct searcher *searcher, struct job *job, 
 
 static const struct job_kind *end_close(struct searcher *searcher, struct job *job) {
     searcher->run->opening.descriptors -= job->track->counts_descriptor;
+    searcher->run->opening.open_members -= job->track->archive != NULL;
     job->track->done = true;
     return NULL;
 }
@@ -194,6 +208,7 @@ static manygrep_status abandon(struct searcher *searcher, struct job *job, struc
             slot_release(slot);
         }
         reader_close(&track->reader);
+        member_drop(track->course.input);
         finish_track(searcher, track, track->course.input != run->steps.stopper);
     }
     return MANYGREP_OK;

@@ -15,6 +15,7 @@ struct job {
     unsigned count; /* of the tracks or slots that it has taken */
     union {
         bool listed_all;
+        struct track *members; /* that it has unpacked, linked by `next` */
         struct {
             unsigned tried, done; /* of its tracks */
             bool may_defer;       /* a track for which no descriptor is to be had */
@@ -38,6 +39,7 @@ extern const struct job_kind job_list;                          /* inputs.c */
 extern const struct job_kind job_open;                          /* open.c */
 extern const struct job_kind job_read, job_search, job_collect; /* read.c */
 extern const struct job_kind job_prepare, job_deliver;          /* order.c */
+extern const struct job_kind job_unpack;                        /* unpack.c */
 extern const struct job_kind job_close, job_finish;             /* inputs.c */
 
 /* Out of turn, both in inputs.c: telling the consumer that the GPU is lost, and ending the inputs of a search
@@ -46,6 +48,14 @@ extern const struct job_kind job_notice, job_abandon;
 
 /* inputs.c: puts an input at the back of the line. */
 void track_add(struct searcher *searcher, struct track *track, struct input *input);
+
+/* inputs.c: gives a track its place in the line, which for a member is just before its archive. */
+void track_line_up(struct searcher *searcher, struct track *track);
+void track_free(struct track *track);
+
+/* open.c: puts a track among the open ones, or a row that is linked by `next_listed` among the unopened. */
+void start_reading(struct openings *opening, struct track *track);
+void hand_back(struct openings *opening, struct track *track);
 
 /* inputs.c: without the lock, when the run is over. */
 void free_finished_tracks(struct run *run);

@@ -15,13 +15,17 @@ static struct track *first_undone(const struct job *job) {
     return track;
 }
 
-/* An exclusive input can only be the first of a job's tracks. */
+/* An exclusive input can only be the first of a job's tracks. A job on members may have no descriptor. */
+static bool may_follow(const struct track *track, const struct track *next) {
+    return !next->course.input->exclusive && (!track->archive || next->archive);
+}
+
 static void begin_open(struct searcher *searcher, struct job *job) {
     struct run *run = searcher->run;
     struct openings *opening = &run->opening;
     struct track *last = job->track = opening->unopened;
     for (job->count = 1;
-         job->count < opening->at_once && last->next_listed && !last->next_listed->course.input->exclusive;
+         job->count < opening->at_once && last->next_listed && may_follow(last, last->next_listed);
          job->count++)
         last = last->next_listed;
     opening->unopened = last->next_listed;
@@ -69,7 +73,7 @@ static manygrep_status open_tracks(struct searcher *searcher, struct job *job, s
 
 /* Returns the link after it. */
 static struct track **insert_in_order(struct track **list, struct track *track) {
-    while (*list && (*list)->number < track->number)
+    while (*list && track_precedes(*list, track))
         list = &(*list)->next_listed;
     track->next_listed = *list;
     *list = track;
@@ -77,7 +81,7 @@ static struct track **insert_in_order(struct track **list, struct track *track) 
 }
 
 /* One by one, because another job may have handed back tracks that belong between these. */
-static void hand_back(struct openings *opening, struct track *track) {
+void hand_back(struct openings *opening, struct track *track) {
     struct track **place = &opening->unopened;
     for (struct track *next; track; track = next) {
         next = track->next_listed;
@@ -88,11 +92,12 @@ static void hand_back(struct openings *opening, struct track *track) {
     }
 }
 
-static void start_reading(struct openings *opening, struct track *track) {
+void start_reading(struct openings *opening, struct track *track) {
     insert_in_order(&opening->open, track);
     /* A pipe is not read before its turn, so nothing may wait for its descriptor. */
     track->counts_descriptor = track->reader.holds_descriptor && !track->reader.is_pipe;
     opening->descriptors += track->counts_descriptor;
+    opening->open_members += track->archive != NULL;
     opening->count++;
     const bool is_encoded = format_is_decoded(track->course.input->format);
     opening->bytes += track->reader.stored_size * (is_encoded ? DECODED_PER_BYTE : 1);

@@ -94,7 +94,7 @@ static manygrep_status read_chunk(struct searcher *searcher, struct job *job, st
         reader_fill(&job->track->reader, &slot->claim, &space, &slot->step.filling);
     const double seconds = effort_end(effort, began);
     effort->read_seconds += seconds;
-    if (slot->claim.exclusive && job->track->course.input->format == FORMAT_GZIP)
+    if (slot->claim.exclusive && job->track->course.input->outer_format == FORMAT_GZIP)
         effort->inflate_seconds += seconds;
     return status != MANYGREP_OK || slot->claim.exclusive ? status : search(searcher, job, effort);
 }
@@ -106,8 +106,8 @@ static const struct job_kind *end_read(struct searcher *searcher, struct job *jo
     if (!job->slot->claim.exclusive)
         return end_search(searcher, job);
     reader_release(&job->track->reader, &job->slot->step.filling);
-    const bool stays = format_is_decoded(job->track->course.input->format) && !job->track->reader.is_pipe &&
-                       searcher->run->busy < searcher->setup.options.threads;
+    const bool stays = format_is_decoded(job->track->course.input->outer_format) &&
+                       !job->track->reader.is_pipe && searcher->run->busy < searcher->setup.options.threads;
     struct slot *next = stays ? slot_to_read_on(searcher, job->track) : NULL;
     if (!next)
         return &job_search;

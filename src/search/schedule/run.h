@@ -6,16 +6,19 @@
 
 #include "search/schedule/slots.h"
 
-/* An input on its way from the consumer's `next` to its `finish`. */
+/* An input on its way from the consumer's `next` or `member` to its `finish`. */
 struct track {
     uint64_t number;
+    struct track *archive;     /* that it is a member of, or NULL */
     struct track *next;        /* in the order of the inputs */
+    struct track *previous;    /* the same, unless it is the first */
     struct track *next_listed; /* among the unopened or the open tracks, or those that a job is opening */
     bool done;                 /* only `finish` is left */
 
     /* Reading. */
     struct reader reader;
     bool counts_descriptor; /* among the run's */
+    bool is_unpacking;      /* a job is taking its members */
 
     /* Its chunks in flight. */
     struct slot *first, *last;
@@ -50,7 +53,8 @@ struct lineup {
 struct openings {
     struct track *unopened, *last_unopened;
     size_t unopened_count;
-    struct track *open; /* in order */
+    struct track *open;    /* in order */
+    unsigned open_members; /* among those */
 
     unsigned at_once; /* how many tracks the next job takes */
     unsigned jobs;    /* that are opening files now */
@@ -75,7 +79,17 @@ struct run {
     struct slot_queue unprepared; /* joined, and worth preparing */
     size_t prepared_bytes;        /* that wait to be delivered */
     size_t backlog;               /* that the consumer holds for inputs that are not in front */
+    atomic_size_t member_bytes;   /* of the members of archives that are held in memory */
 };
+
+/* Whether one track comes before another in the line. */
+static inline bool track_precedes(const struct track *one, const struct track *other) {
+    if (one->archive == other->archive)
+        return one->number < other->number;
+    if (one->course.input->depth > other->course.input->depth)
+        return one->archive == other || track_precedes(one->archive, other);
+    return other->archive != one && track_precedes(one, other->archive);
+}
 
 /* The track before which every input is finished, or NULL. */
 static inline struct track *track_in_front(const struct run *run) {

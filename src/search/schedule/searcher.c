@@ -63,16 +63,18 @@ static unsigned descriptors_allowed(const struct searcher *searcher) {
                             1);
 }
 
-static struct reader_options reader_options_for(struct searcher *searcher, const struct search *search,
-                                                const atomic_bool *stopping) {
+static struct reader_options reader_options_for(struct searcher *searcher, struct run *run) {
+    const struct search *search = run->steps.search;
     return (struct reader_options){.line_ends = search->line_ends,
                                    .look_ahead = searcher->setup.look_ahead,
                                    .decode = search->decode,
                                    .crew = &searcher->engines.crew,
+                                   .encoding = search->encoding,
+                                   .member_bytes = search->consumer.member ? &run->member_bytes : NULL,
                                    .use = search->use,
                                    .output_device = search->output_device,
                                    .output_inode = search->output_inode,
-                                   .stopping = stopping,
+                                   .stopping = &run->steps.stopping,
                                    .idle = search->consumer.idle,
                                    .context = search->consumer.context};
 }
@@ -101,7 +103,7 @@ static manygrep_status run_search(struct searcher *searcher, const struct search
                       .inputs.listed_all = track != NULL,
                       .opening = {.at_once = FIRST_PACK_FILES,
                                   .most_descriptors = track ? 1 : descriptors_allowed(searcher)}};
-    run.reading = reader_options_for(searcher, search, &run.steps.stopping);
+    run.reading = reader_options_for(searcher, &run);
     if (search->outputs & OUTPUT_TALLIES)
         sums_begin(&sums, searcher->setup.list, search->tallies);
 

@@ -23,6 +23,12 @@
 /* Only the input in front is read while the consumer holds this much for later ones. */
 #define BACKLOG_BUDGET (32 * MIB)
 
+/* Only the archive in front is unpacked while members that wait in memory take this much. */
+#define MEMBERS_BUDGET (64 * MIB)
+
+/* A job hands its members on after so long, so that they are searched while the next are unpacked. */
+#define UNPACKING_SECONDS 0.002
+
 /* Text in memory up to this size is searched before a second thread could help. */
 #define SHORT_TEXT (32 * KIB)
 
@@ -61,8 +67,12 @@ enum {
     LEAST_OPENERS = 6,
     FILES_PER_SECOND = 600000,
 
-    INPUTS_AT_ONCE = 64,          /* listed or finished for one taking of the lock */
-    MOST_UNFINISHED_INPUTS = 4096 /* how far the search may run ahead of a slow input */
+    INPUTS_AT_ONCE = 64,           /* listed or finished for one taking of the lock */
+    MOST_UNFINISHED_INPUTS = 4096, /* how far the search may run ahead of a slow input */
+
+    /* The same for archives, so that several with many members are unpacked at once. */
+    MOST_UNFINISHED_MEMBERS = 32768,
+    OPEN_MEMBERS_PER_WORKER = 4
 };
 
 /* What MANYGREP_ENGINE_AUTO assumes of a GPU that it has not started. */

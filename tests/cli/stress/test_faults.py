@@ -1,6 +1,8 @@
 """Each allocation, thread start, open, read, write and CUDA call fails in turn; see support/faults/calls.h."""
 
+import bz2
 import gzip
+import lzma
 import os
 import re
 import subprocess
@@ -8,9 +10,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from random import Random
 
+import libraries
 import pytest
+from archiving import cpio, seven_zip, tar, zip_of
 from command import UTF8, Command, assert_one_message, tiny_chunks
-from packing import bgzf, pzstd, short_blocks, utf16, zstd
+from packing import bgzf, compress, legacy_lz4, lz4, pzstd, short_blocks, utf16, zstd
 
 EFFORT = int(os.environ.get("MANYGREP_TEST_EFFORT", "100"))
 
@@ -90,6 +94,37 @@ class Case:
     stdin: str = ""
     chunk_size: int = 8000
     engines: tuple = ("cpu", "gpu", "auto")
+    needs: tuple = ()
+
+
+def of_format(library, data, flags=""):
+    return Case(f"{flags} -f list text", selected(TEXT), {"text": data}, engines=("cpu",), needs=(library,))
+
+
+def check_some_lines(result, right):
+    """Members after a fault are still searched, and a line may be cut by one."""
+    assert all(line in right for line in result.out.splitlines())
+
+
+def of_archives():
+    """Each kind, with a member that is copied, one that is compressed, and one in a nested archive."""
+    text = make_text(40).encode()
+    members = {"a": text, "b.gz": gzip.compress(text), "c": tar({"d": text})}
+    files = {
+        "tar": gzip.compress(tar(members)),
+        "zip": zip_of(members),
+        "7z": seven_zip(members),
+        "cpio": cpio(members),
+    }
+    right = selected(text.decode()) * 3 * len(files)
+    return Case(
+        f"--archives -h -f list {' '.join(files)}",
+        right,
+        files,
+        check_some_lines,
+        engines=("cpu", "auto"),
+        needs=("ARCHIVE",),
+    )
 
 
 def of_long_text(data):
@@ -126,6 +161,14 @@ COMMANDS = {
         check_each_file,
         engines=("gpu", "auto"),
     ),
+    "xz": of_format("LZMA", lzma.compress(TEXT.encode(), preset=0)),
+    "bzip2": of_format("BZIP2", bz2.compress(TEXT.encode())),
+    "lz4": of_format("LZ4", lz4(TEXT[:9000].encode()) + legacy_lz4(TEXT[9000:].encode())),
+    "compress": of_format("ARCHIVE", compress(TEXT.encode())),
+    "encoding": Case(
+        "--encoding=utf-32 -f list text", selected(TEXT), {"text": TEXT.encode("utf-32")}, engines=("cpu",)
+    ),
+    "archives": of_archives(),
     "bgzf": of_long_text(bgzf(LONG_TEXT.encode(), 60_000)),
     "pzstd": of_long_text(pzstd(LONG_TEXT.encode(), 200_000)),
 }
@@ -211,6 +254,7 @@ def library_kinds(name, engine):
 
 @plans(COMMANDS, command_kinds)
 def test_the_command_gives_the_answer_or_status_2(build, tmp_path, case, engine_name, kind):
+    libraries.require(build, *case.needs)
     command = Command(build / "faults/manygrep", [f"--engine={engine_name}", "-j3"], tmp_path)
     fail_in_turn(command, case, engine_name, kind)
 
@@ -221,7 +265,7 @@ def test_the_library_gives_the_answer_or_an_error(build, tmp_path, case, engine_
 
 
 def test_no_way_to_allocate_or_read_escapes_the_faults(build):
-    objects = [*(build / "faults/objects/src").glob("*/*.o")]
+    objects = [*(build / "faults/objects/src").rglob("*.o")]
     called = set(subprocess.check_output(["nm", "--undefined-only", *objects], text=True).split())
     ways = r"(m|c|re|aligned_|v)alloc|reallocarray|\w*memalign|strn?dup|v?asprintf|m(re)?map|p?readv?|writev"
     assert "faulty_malloc" in called

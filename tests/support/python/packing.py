@@ -2,6 +2,7 @@
 
 import ctypes
 import gzip
+import lzma
 import struct
 import zlib
 
@@ -76,6 +77,49 @@ def long_zstd(data):
     """As `zstd --long=31` writes to a pipe: a window of 2 GiB and no size. The blocks are stored."""
     blocks = [(len(portion) << 3).to_bytes(3, "little") + portion for portion in portions(data, 1 << 17)]
     return ZSTD_MAGIC + bytes([0, (31 - 10) << 3]) + b"".join(blocks) + b"\x01\0\0"
+
+
+def lzip(data):
+    options = {"id": lzma.FILTER_LZMA1, "preset": 0, "dict_size": 1 << 16}
+    body = b"LZIP\x01\x10" + lzma.compress(data, lzma.FORMAT_RAW, filters=[options])
+    return body + struct.pack("<IQQ", zlib.crc32(data), len(data), len(body) + 20)
+
+
+def lz4(data):
+    """One frame of linked blocks, with a checksum."""
+    frame = ctypes.create_string_buffer(2 * len(data) + 100)
+    preferences = struct.pack("<III", 0, 0, 1) + bytes(100)
+    size = ctypes.CDLL("liblz4.so.1").LZ4F_compressFrame(
+        frame, ctypes.c_size_t(len(frame)), data, ctypes.c_size_t(len(data)), preferences
+    )
+    assert size > 0
+    return frame.raw[:size]
+
+
+def legacy_lz4(data):
+    parts = [b"\x02\x21\x4c\x18"]
+    for portion in portions(data, 8 << 20):
+        block = ctypes.create_string_buffer(2 * len(portion) + 100)
+        size = ctypes.CDLL("liblz4.so.1").LZ4_compress_default(portion, block, len(portion), len(block))
+        parts.append(struct.pack("<I", size) + block.raw[:size])
+    return b"".join(parts)
+
+
+def compress(data):
+    """LZW as in a .Z file. The table is never cleared, so the codes widen only after whole groups of eight."""
+    strings, codes, string = {bytes([byte]): byte for byte in range(256)}, [], b""
+    for byte in portions(data, 1):
+        if string + byte not in strings:
+            codes.append(strings[string])
+            if len(strings) + 1 < 1 << 16:
+                strings[string + byte] = len(strings) + 1
+            string = b""
+        string += byte
+    codes += [strings[string]] if string else []
+    bits = "".join(
+        f"{code:0{min((256 + index).bit_length(), 16)}b}"[::-1] for index, code in enumerate(codes)
+    )
+    return b"\x1f\x9d\x90" + int(bits[::-1] or "0", 2).to_bytes(-(-len(bits) // 8), "little")
 
 
 def utf16(text, order):
