@@ -12,7 +12,7 @@ static struct { LIBRARY_POINTERS(FUNCTIONS) } calls;
 static struct library libbz2 = {"libbz2.so.1", LIBRARY_NAMES(FUNCTIONS), &calls, false};
 
 /* Ending a decoder that has not begun does nothing. */
-static void release(void *context) {
+static void release_context(void *context) {
     calls.BZ2_bzDecompressEnd(context);
     free(context);
 }
@@ -49,7 +49,7 @@ static manygrep_status step(struct codec_state *state, struct transfer *transfer
 }
 
 #else
-#define release NULL
+#define release_context NULL
 
 static manygrep_status step(struct codec_state *state, struct transfer *transfer) {
     (void)state, (void)transfer;
@@ -57,4 +57,4 @@ static manygrep_status step(struct codec_state *state, struct transfer *transfer
 }
 #endif
 
-const struct codec bzip2_codec = {.name = "bzip2", .least_room = 1, .step = step, .release = release};
+const struct codec bzip2_codec = {.name = "bzip2", .least_room = 1, .step = step, .release = release_context};

@@ -68,7 +68,7 @@ static const struct format_row formats[] = {
         {.name = "lzma",
          .magics = {{BETWEEN("]\0\0\0\0\0\0\0\0\0\0\0\0\0", "]\0" ALL_ONES "\0\0\0\0"), LZMA_HEADER},
                     {BETWEEN("]\0\0\0\0" ALL_ONES "\0", "]\0\xff\xff\xff" ALL_ONES "\0"), LZMA_HEADER},
-                    {BETWEEN("\x01\0\0\0\0" ALL_ONES "\0", "\xe0\0\xff\xff\xff" ALL_ONES "\0"), LZMA_HEADER,
+                    {BETWEEN("\0\0\0\0\0" ALL_ONES "\0", "\xe0\0\xff\xff\xff" ALL_ONES "\0"), LZMA_HEADER,
                      .is_not_awaited = true}},
          .decoding = {&lzma_codec, .decompresses = true},
          .ending = ".lzma"},
@@ -121,6 +121,7 @@ static const struct format_row formats[] = {
                                {EXACTLY("PK\x07\x08")}}, /* the first part of a split one */
                     .decoding = {.is_archive = true},
                     ARCHIVE_ADVICE},
+    [FORMAT_ZIP_END] = {.name = "split or self-unpacking zip", .remedy = "unpack it"},
     [FORMAT_7Z] = {.name = "7z",
                    .magics = {{EXACTLY("7z\xbc\xaf\x27\x1c")}},
                    .decoding = {.is_archive = true},

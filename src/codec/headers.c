@@ -84,6 +84,15 @@ bool starts_like_compress(const uint8_t *head, size_t size) {
     return true;
 }
 
+bool ends_like_zip(const uint8_t *tail, size_t size) {
+    for (const uint8_t *at = tail; (at = memmem(at, size - (size_t)(at - tail), "PK\x05\x06", 4)); at++) {
+        const size_t left = size - (size_t)(at - tail);
+        if (left >= ZIP_END_SIZE && left == ZIP_END_SIZE + load_number(at + ZIP_END_SIZE - 2, 2))
+            return true;
+    }
+    return false;
+}
+
 bool starts_like_bgzf(const uint8_t *head, size_t size) {
     return size >= BGZF_HEADER_SIZE && !memcmp(head, "\x1f\x8b\x08\x04", 4) &&
            !memcmp(head + 12, "BC\x02\0", 4);

@@ -9,6 +9,7 @@ enum {
     LZMA_HEADER_SIZE = 14, /* with the first byte of the data */
     TAR_HEADER_SIZE = 512,
     CPIO_HEADER_SIZE = 110, /* of the longest kind */
+    ZIP_END_SIZE = 22,
     BGZF_HEADER_SIZE = 16,
     COMPRESS_START_SIZE = 64
 };
@@ -20,6 +21,9 @@ bool is_cpio_header(const uint8_t *head);
 /* Whether a stream of `compress` starts here. Its own codes look like that about once in 10^12 bytes. Only
  * at the end of the data may `size` be less than COMPRESS_START_SIZE. */
 bool starts_like_compress(const uint8_t *head, size_t size);
+
+/* Whether the last bytes of a file hold the end of a zip, with its comment. */
+bool ends_like_zip(const uint8_t *tail, size_t size);
 
 /* Whether gzip data begins with a block of BGZF. */
 bool starts_like_bgzf(const uint8_t *head, size_t size);

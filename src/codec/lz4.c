@@ -35,7 +35,7 @@ struct decompressor {
     size_t handed_over;
 };
 
-static void release(void *context) {
+static void release_context(void *context) {
     struct decompressor *self = context;
     calls.LZ4F_freeDecompressionContext(self->frame);
     buffer_free(&self->block);
@@ -132,7 +132,7 @@ static manygrep_status step(struct codec_state *state, struct transfer *transfer
 }
 
 #else
-#define release NULL
+#define release_context NULL
 
 static manygrep_status step(struct codec_state *state, struct transfer *transfer) {
     (void)state, (void)transfer;
@@ -140,4 +140,4 @@ static manygrep_status step(struct codec_state *state, struct transfer *transfer
 }
 #endif
 
-const struct codec lz4_codec = {.name = "lz4", .least_room = 1, .step = step, .release = release};
+const struct codec lz4_codec = {.name = "lz4", .least_room = 1, .step = step, .release = release_context};

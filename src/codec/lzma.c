@@ -20,7 +20,7 @@ static struct library liblzma = {"liblzma.so.5", LIBRARY_NAMES(FUNCTIONS), &call
 /* The same as zstd's window may take. xz writes none above 1.5 GiB. */
 #define MOST_MEMORY (2 * GIB)
 
-static void release(void *context) {
+static void release_context(void *context) {
     calls.lzma_end(context);
     free(context);
 }
@@ -76,7 +76,7 @@ static manygrep_status step(enum format format, struct codec_state *state, struc
 }
 
 #else
-#define release NULL
+#define release_context NULL
 
 static manygrep_status step(enum format format, struct codec_state *state, struct transfer *transfer) {
     (void)state, (void)transfer;
@@ -96,6 +96,8 @@ static manygrep_status step_lzip(struct codec_state *state, struct transfer *tra
     return step(FORMAT_LZIP, state, transfer);
 }
 
-const struct codec xz_codec = {.name = "xz", .least_room = 1, .step = step_xz, .release = release};
-const struct codec lzma_codec = {.name = "lzma", .least_room = 1, .step = step_lzma, .release = release};
-const struct codec lzip_codec = {.name = "lzip", .least_room = 1, .step = step_lzip, .release = release};
+const struct codec xz_codec = {.name = "xz", .least_room = 1, .step = step_xz, .release = release_context};
+const struct codec lzma_codec = {
+    .name = "lzma", .least_room = 1, .step = step_lzma, .release = release_context};
+const struct codec lzip_codec = {
+    .name = "lzip", .least_room = 1, .step = step_lzip, .release = release_context};

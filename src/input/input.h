@@ -22,6 +22,13 @@ enum input_kind {
     INPUT_NOTHING    /* only takes its turn at `finish`, for a message that must come in order */
 };
 
+/* What an archive calls a member. Both stay until the next member. */
+struct member_names {
+    const char *own;     /* empty if it cannot be read */
+    const char *earlier; /* of the same file, if it has hard links; else NULL */
+    bool is_link;        /* the contents have come under the earlier name */
+};
+
 struct input {
     /* Empty at `next`, for the consumer to keep things in. The searcher reuses and frees it. */
     struct buffer room;

@@ -1,5 +1,6 @@
 /* A reader from its opening to its closing. Opening looks at the description of an input, then at the file,
  * then at its first bytes, and picks the reader that fits. */
+#include "codec/headers.h"
 #include "input/archive/unpacker.h"
 #include "input/reader_kinds.h"
 #include "input/source.h"
@@ -38,6 +39,15 @@ static bool is_taken_as_it_is(const struct input *input, const struct reader_opt
            !(options->member_bytes && format_decoding(format)->is_archive);
 }
 
+/* A zip behind a program, or the last part of a split one, would otherwise be missed without a word. */
+static bool has_end_of_zip(const struct reader *reader) {
+    uint8_t tail[KIB];
+    size_t size = SMALLER(reader->size, sizeof tail);
+    return read_fully_at(reader->descriptor, (uint64_t)reader->start + reader->size - size, tail, size,
+                         &size) == MANYGREP_OK &&
+           ends_like_zip(tail, size);
+}
+
 static manygrep_status open_regular(struct reader *reader, uint8_t *head) {
     struct input *input = reader->input;
     input->file_start = reader->start;
@@ -53,6 +63,8 @@ static manygrep_status open_regular(struct reader *reader, uint8_t *head) {
         input->format = input->outer_format = format_detect(head, (size_t)got);
     if (!is_taken_as_it_is(input, reader->options, input->format))
         return open_sequence(reader, reader->start);
+    if (reader->options->member_bytes && input->format == FORMAT_PLAIN && has_end_of_zip(reader))
+        input->format = FORMAT_ZIP_END;
     reader->is_whole = small;
     return MANYGREP_OK;
 }

@@ -144,9 +144,9 @@ manygrep_status reader_fill(struct reader *reader, const struct claim *claim, co
 /* Ends an exclusive claim after its fill. Like reader_claim, it must not overlap with a claim. */
 void reader_release(struct reader *reader, const struct filling *filling);
 
-/* The name of an archive's next member, valid until the next call. NULL if it must wait, or if there is none:
+/* An archive's next member. Its name is NULL if it must wait, or if there is none:
  * then `has_members` ends, and `failure` gets any fault of the archive. */
-const char *reader_next_member(struct reader *reader, struct failure *failure);
+struct member_names reader_next_member(struct reader *reader, struct failure *failure);
 
 /* Makes an input of that member. */
 manygrep_status reader_take_member(struct reader *reader, struct input *member);

@@ -15,18 +15,21 @@ static manygrep_status begin_unpacking(struct reader *reader) {
                          reader->options->member_bytes, &reader->unpacker);
 }
 
-const char *reader_next_member(struct reader *reader, struct failure *failure) {
+struct member_names reader_next_member(struct reader *reader, struct failure *failure) {
+    const struct member_names none = {0};
     if (!reader->unpacker)
         failure_keep(failure, begin_unpacking(reader));
     if (reader->unpacker) {
-        const char *name = unpacker_is_busy(reader->unpacker) ? NULL : unpacker_next(reader->unpacker);
-        if (name || !unpacker_has_ended(reader->unpacker))
-            return name;
+        const struct member_names names =
+            unpacker_is_busy(reader->unpacker) ? none : unpacker_next(reader->unpacker);
+        if (names.own || !unpacker_has_ended(reader->unpacker))
+            return names;
         failure_keep(failure, unpacker_status(reader->unpacker));
     }
     reader->has_members = false;
     reader->input->ended = failure->status == MANYGREP_OK;
-    return NULL;
+    reader->input->lacks_closing_block = source_lacks_closing_block(reader->sequence.source);
+    return none;
 }
 
 manygrep_status reader_take_member(struct reader *reader, struct input *member) {

@@ -60,13 +60,16 @@ static manygrep_status refuse_both(const struct hunt *hunt, const struct shape *
                         line_of(hunt, one), line_of(hunt, other));
 }
 
-/* A title may hold a | too, so the row below must confirm it. */
+/* A title may hold a | too, so the rows below must confirm it. */
 static struct shape shape_in_hunt(const struct hunt *hunt, struct row_cursor cursor) {
     const struct shape row = best_shape(cursor, hunt->guesses, hunt->wanted);
     if (row.commented || row.named == 0 || row.start.separator != '|')
         return row;
     const struct sample below = sample_rows(row.next, '|', 1);
-    return below.split == below.rows ? row : best_shape(cursor, USUAL_SEPARATORS, hunt->wanted);
+    const struct sample many = sample_rows(row.next, '|', SAMPLE_ROWS);
+    return below.split == below.rows || 2 * many.split >= many.rows
+               ? row
+               : best_shape(cursor, USUAL_SEPARATORS, hunt->wanted);
 }
 
 /* Feeds often have their header as the last comment. It must fit the first row. */

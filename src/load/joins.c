@@ -110,11 +110,64 @@ static enum join join_by_separator(const struct joins *joins, const struct row_c
     return join;
 }
 
+static bool looks_like_name(struct cell cell) {
+    for (size_t i = 0; i < cell.size; i++)
+        if ((cell.bytes[i] | 0x20) - (unsigned)'a' >= 26 &&
+            !strchr("_- " GUESSED_SEPARATORS ":", cell.bytes[i]))
+            return false;
+    return cell.size > 0;
+}
+
+/* Whether the cell is a wanted name, or starts with one and a separator. */
+static bool starts_with_wanted_name(const struct joins *joins, struct cell cell) {
+    size_t size = 0;
+    while (size < cell.size && !strchr(GUESSED_SEPARATORS ":", cell.bytes[size]))
+        size++;
+    cell.size = size;
+    for (size_t i = 0; i < joins->wanted->count; i++) {
+        const char *name = joins->wanted->each[i].name;
+        if (names_are_equal(cell, (struct cell){.bytes = (const uint8_t *)name, .size = strlen(name)}))
+            return true;
+    }
+    return false;
+}
+
+/* A header with the wanted name in another place, or with another separator after it. Its cells are words,
+ * which tells it from a row of data such as "domain,a.example". */
+static bool could_be_other_header(const struct joins *joins, struct row_cursor row, struct cell entry) {
+    const struct layout *layout = joins->layout;
+    if (!layout->header.at || layout->width == 1 || row.at == layout->rows.at ||
+        (entry.size > 0 && !looks_like_name(entry)))
+        return false;
+    bool has_name = false;
+    for (struct cell cell; cell_next(&row, &cell);) {
+        if (!looks_like_name(cell))
+            return false;
+        has_name = has_name || starts_with_wanted_name(joins, cell);
+    }
+    return has_name;
+}
+
+/* Decimal commas give a row with semicolons or tabs as many cells as one with commas: a.example;1,5 */
+static bool ends_with_number_cell(struct cell entry) {
+    size_t size = entry.size;
+    while (size > 0 && entry.bytes[size - 1] - (unsigned)'0' < 10)
+        size--;
+    return size > 1 && size < entry.size && (entry.bytes[size - 1] == ';' || entry.bytes[size - 1] == '\t');
+}
+
 enum join join_by_row(const struct joins *joins, const struct row_cursor *row, size_t width,
                       struct cell entry) {
     const struct layout *layout = joins->layout;
     if (width > 1 && is_header_name(joins, entry))
         return join_by_names(joins, *row);
     const bool is_suspect = layout->width > 1 ? width != layout->width : layout->header.at != NULL;
-    return is_suspect ? join_by_separator(joins, row, width) : JOIN_NONE;
+    const enum join join = is_suspect ? join_by_separator(joins, row, width) : JOIN_NONE;
+    if (join != JOIN_NONE || width == 0)
+        return join;
+    if (could_be_other_header(joins, *row, entry))
+        return JOIN_MAYBE_HEADER;
+    return row->separator == ',' && !layout->is_declared && ends_with_number_cell(entry)
+               ? JOIN_MAYBE_SEPARATOR
+               : JOIN_NONE;
 }

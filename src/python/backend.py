@@ -24,7 +24,9 @@ LOADED = ["liblzma.so.5", "libbz2.so.1", "liblz4.so.1", "libarchive.so.13"]
 ON_EVERY_SYSTEM = ("libc.", "libm.", "libdl.", "libpthread.", "libgcc_s.", "libstdc++.", "libz.", "libzstd.")
 
 # From the command, and from the package in site-packages, to the copies. The old kind of path holds for all.
-TO_COPIES = "-Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/manygrep:$$ORIGIN/../../../manygrep'"
+TO_COPIES = (
+    "-Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../libexec/manygrep:$$ORIGIN/../../../../libexec/manygrep'"
+)
 
 
 def build_wheel(
@@ -39,7 +41,7 @@ def build_wheel(
         }
         files[f"{release()}.data/scripts/manygrep"] = Path(build, "manygrep").read_bytes()
         for library in loaded_libraries(Path(build, "manygrep").read_bytes()):
-            files[f"{release()}.data/data/lib/manygrep/{library.name}"] = library.read_bytes()
+            files[f"{release()}.data/data/libexec/manygrep/{library.name}"] = library.read_bytes()
             files |= {
                 f"{info}/licenses/{path.parent.name}": path.read_bytes() for path in licences_of(library)
             }

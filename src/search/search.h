@@ -57,7 +57,8 @@ struct consumer {
     /* Unless this is NULL, archives are opened. It does for a member what `next` does, but for saying where
      * its bytes are, or returns false to leave it out. Members come before their archive, which has no
      * pieces. */
-    bool (*member)(void *context, const struct input *archive, const char *name, struct input *input);
+    bool (*member)(void *context, const struct input *archive, const struct member_names *names,
+                   struct input *input);
 
     /* Work on a piece that needs no order, such as formatting. It runs for many pieces of one input at
      * once, beside `consume` for earlier ones, and may be in vain. May be NULL. */

@@ -14,7 +14,7 @@ import libraries
 import packing
 import pytest
 from archiving import cpio, seven_zip, tar, zip_of
-from command import assert_one_message, read_exactly
+from command import HANG_SECONDS, assert_one_message, read_exactly
 
 KINDS = {
     "tar": tar,
@@ -261,3 +261,37 @@ def test_a_line_on_a_pipe_is_not_held_back_without_the_flag(plain):
     with plain.start("--line-buffered hit") as process:
         process.stdin.write(b"070701 hit\n")
         assert read_exactly(process.stdout, 11) == "070701 hit\n"
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_member_that_has_come_does_not_wait_for_the_rest_of_a_pipe(plain, threads):
+    with plain.start(f"--archives -q -j{threads} hit") as process:
+        process.stdin.write(zip_of({"a": b"hit\n", "b": NOISE[:2000]})[:900])
+        assert process.wait(HANG_SECONDS) == 0
+
+
+def test_what_was_packed_from_a_pipe_is_searched(plain):
+    data = cpio({"dump": b"hit\n"}).replace(b"%08X" % 0o100644, b"%08X" % 0o010600, 1)
+    assert plain.search("--archives", "hit\n", data) == ("text{dump}:hit\n", 0, "")
+
+
+def test_a_hard_link_that_alone_is_included_is_not_lost_in_silence(plain):
+    link = tarfile.TarInfo("x.log")
+    link.type, link.linkname = tarfile.LNKTYPE, "x.bak"
+    data = tar({"x.bak": b"hit\n"})[:1024] + link.tobuf() + bytes(1024)
+    assert plain.search("--archives -c", "hit\n", data) == ("text{x.bak}:1\n", 0, "")
+    result = plain("--archives --include=*.log hit text")
+    assert result[:2] == ("", 2)
+    assert_one_message(result, "text{x.log}: ", "hard link to x.bak")
+
+
+def test_a_zip_behind_a_program_and_a_tar_in_unclosed_bgzf_get_warnings(plain):
+    assert_one_message(plain.search("--archives", "hit\n", b"#!/bin/sh\n" + zip_of(THREE)), "warning", "zip")
+    assert_one_message(
+        plain.search("--archives", "hit\n", packing.bgzf(tar(THREE), 900)[:-28]), "warning", "BGZF"
+    )
+
+
+def test_an_empty_member_in_lzma_is_no_fault(plain):
+    data = zip_of({"a": b"", "b": b"hit\n"}, zipfile.ZIP_LZMA)
+    assert plain.search("--archives -c", "hit\n", data) == ("text{a}:0\ntext{b}:1\n", 0, "")

@@ -206,3 +206,24 @@ def test_a_table_without_the_flag_gets_a_hint(plain, name):
     assert result[:2] == ("a,b\n", 0)
     assert_one_message(result, name, "--list-column")
     assert plain(f"--strict -f {name}", "a,b\n") == ("a,b\n", 0, "")
+
+
+@pytest.mark.parametrize(
+    ("column", "table", "words"),
+    [
+        ("host", "id,host,n\n1,a.com,x\nhost,seen,by\nb.com,2020,me\n", "line 3"),
+        ("host", "host,n\na.com,1\nid,host\n7,b.com\n", "line 3"),
+        ("host", "host,n\na.com,1\nhost;n,x\nb.com;y,z\n", "line 3"),
+        ("host", "host,n\na.com,1\nhost:n\nb.com:2\n", "line 3"),
+        ("1", "a.com,1\nc.com,2\nb.com;1,5\n", "line 3"),
+    ],
+)
+def test_a_joined_table_that_is_as_wide_as_the_first_gets_a_warning(plain, column, table, words):
+    assert_one_message(plain.search(f"--list-column={column}", table, "b.com\n"), "warning", words)
+
+
+@pytest.mark.parametrize(
+    "table", ["type,host\nx,y\nhost,b.com\n", "host | n\n-----+--\nb.com | 1\nc.com | 2\n"]
+)
+def test_a_cell_like_the_name_and_a_rule_under_the_header_are_no_join(plain, table):
+    assert plain.search("--trim --list-column=host", table, "b.com\n") == ("b.com\n", 0, "")

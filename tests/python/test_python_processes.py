@@ -149,4 +149,4 @@ def test_pip_installs_from_git_and_the_manuals_example_runs(manygrep, build, tmp
     (tmp_path / "text").write_bytes(lzma.compress(b"needle\n"))
     logging = {"LD_DEBUG": "libs", "LD_DEBUG_OUTPUT": str(tmp_path / "log")}
     assert run(logging, site / "bin/manygrep", "needle", tmp_path / "text") == "needle\n"
-    assert f"init: {site}/bin/../lib/manygrep/liblzma.so.5" in next(tmp_path.glob("log.*")).read_text()
+    assert f"init: {site}/bin/../libexec/manygrep/liblzma.so.5" in next(tmp_path.glob("log.*")).read_text()

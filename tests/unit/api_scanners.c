@@ -219,7 +219,7 @@ TEST(what_cannot_be_read_or_decoded_is_an_error) {
 
     scanner = scanner_with(list, (manygrep_scanner_options){.flags = MANYGREP_NO_DECODING});
     CHECK_OK(scan_file(scanner, &file, &kept));
-    check_kept_are(&kept, "7+6:0");
+    check_kept_are(&kept, "5+6:0");
     buffer_free(&file);
     manygrep_scanner_free(scanner);
     manygrep_list_free(list);

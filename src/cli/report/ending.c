@@ -49,7 +49,7 @@ static void tell_faults(struct report *report, const struct input *input) {
         output_flush();
         warn_not_decoded(visit->name, input->format, true);
     }
-    if (input->lacks_closing_block && has_own_text(input))
+    if (input->lacks_closing_block && (input->is_unpacked || has_own_text(input)))
         tell(visit, "warning: " BGZF_WARNING);
 }
 

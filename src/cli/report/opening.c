@@ -4,6 +4,7 @@
 #include "cli/print/output.h"
 #include "cli/report/state.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 /* With room for a path of this length. */
@@ -59,29 +60,43 @@ bool next_input(void *context, struct input *input) {
     return true;
 }
 
-/* As if the archive were a folder. It changes the path meanwhile. */
-static bool is_excluded_member(const struct filters *filters, char *path) {
-    for (char *slash; (slash = strchr(path, '/')); path = slash + 1) {
-        *slash = '\0';
-        const bool is_excluded =
-            *path && strcmp(path, ".") != 0 && filters_exclude(filters, path, true, false);
-        *slash = '/';
-        if (is_excluded)
-            return true;
+enum wish {
+    EXCLUDED,
+    NOT_INCLUDED,
+    WANTED
+};
+
+/* As if the archive were a folder. A member whose name is lost could be any. */
+static enum wish wish_for(const struct options *options, const char *path) {
+    const struct filters *filters = &options->filters;
+    if (!*path)
+        return WANTED;
+    for (const char *slash; (slash = strchr(path, '/')); path = slash + 1) {
+        char folder[NAME_MAX + 1];
+        snprintf(folder, sizeof folder, "%.*s", (int)SMALLER(slash - path, NAME_MAX), path);
+        if (*folder && strcmp(folder, ".") != 0 && filters_exclude(filters, folder, true, false))
+            return EXCLUDED;
     }
-    return filters_exclude_by_glob(filters, path, false, false);
+    if (filters_exclude_by_glob(filters, path, false, false))
+        return EXCLUDED;
+    return is_not_included(options, path, false) ? NOT_INCLUDED : WANTED;
 }
 
-bool next_member(void *context, const struct input *archive, const char *name, struct input *input) {
+/* A file with hard links is searched once, if any name is wanted. A link that comes after contents that were
+ * left out is taken too, and gives a message. */
+bool next_member(void *context, const struct input *archive, const struct member_names *names,
+                 struct input *input) {
     const struct options *options = ((const struct report *)context)->options;
-    const char *outer = ((const struct visit *)archive->state)->name;
-    const struct found found = {.kind = FOUND_FILE, .nested = true, .descriptor = -1};
-    struct visit *visit = make_visit(input, found, strlen(outer) + strlen("{}") + strlen(name));
-    char *inner = stpcpy(stpcpy(visit->path, outer), "{"), *end = stpcpy(inner, name);
-    if (is_excluded_member(&options->filters, inner))
+    const enum wish own = wish_for(options, names->own);
+    const enum wish earlier = names->earlier ? wish_for(options, names->earlier) : EXCLUDED;
+    if (names->is_link ? own != WANTED || earlier == WANTED : LARGER(own, earlier) == EXCLUDED)
         return false;
-    input->only_if_archive = is_not_included(options, inner, false);
-    stpcpy(end, "}");
+    const char *outer = ((const struct visit *)archive->state)->name;
+    const char *inner = own >= earlier ? names->own : names->earlier;
+    const struct found found = {.kind = FOUND_FILE, .nested = true, .descriptor = -1};
+    struct visit *visit = make_visit(input, found, strlen(outer) + strlen("{}") + strlen(inner));
+    sprintf(visit->path, "%s{%s}", outer, inner);
     choose_prefix(options, visit);
+    input->only_if_archive = LARGER(own, earlier) == NOT_INCLUDED;
     return true;
 }

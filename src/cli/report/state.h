@@ -56,7 +56,8 @@ struct visit {
 
 /* The members of the consumer. */
 bool next_input(void *context, struct input *input);
-bool next_member(void *context, const struct input *archive, const char *name, struct input *input);
+bool next_member(void *context, const struct input *archive, const struct member_names *names,
+                 struct input *input);
 void prepare_piece(void *context, const struct input *input, const struct piece *piece);
 enum verdict consume_piece(void *context, struct input *input, const struct piece *piece);
 enum verdict finish_input(void *context, struct input *input, bool abandoned);

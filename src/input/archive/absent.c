@@ -14,7 +14,7 @@ manygrep_status unpacker_open(struct feed *feed, enum format format, const atomi
     return fail_without_library(format_name(format), "libarchive");
 }
 
-const char *unpacker_next(struct unpacker *unpacker) {
+struct member_names unpacker_next(struct unpacker *unpacker) {
     abort();
 }
 

@@ -34,7 +34,6 @@ enum zip_part {
 };
 
 enum {
-    ZIP_END_SIZE = 22, /* no less is left at the start of any part of a directory */
     ZIP_LISTING_SIZE = 46
 };
 
@@ -61,6 +60,7 @@ static uint64_t size_of_zip_part(const uint8_t *bytes) {
     }
 }
 
+/* At the start of any part of a directory, at least the size of its end is left. */
 manygrep_status pass_zip_directory(struct supply *supply, uint64_t entry_count) {
     uint64_t listed = 0;
     for (unsigned part = 0; part != ZIP_END; listed += part == ZIP_LISTING) {

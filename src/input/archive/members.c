@@ -97,6 +97,14 @@ struct stream *unpacker_take(struct unpacker *unpacker) {
         failure_keep(&self->failure,
                      FAIL(MANYGREP_ERROR_DATA, "is encrypted; unpack it with its password first"));
         self->unpacker = NULL;
+    } else if (size == 0 && libarchive.archive_entry_hardlink(unpacker->entry)) {
+        failure_keep(&self->failure, FAIL(MANYGREP_ERROR_DATA,
+                                          "is a hard link to %.200s, which is left out; include that too",
+                                          libarchive.archive_entry_hardlink(unpacker->entry)));
+        self->unpacker = NULL;
+    } else if (size == 0 && supply->format == FORMAT_ZIP &&
+               libarchive.archive_entry_size_is_set(unpacker->entry)) {
+        self->unpacker = NULL; /* the library fails on an empty member in lzma */
     } else if (size <= LARGEST_COPY) {
         copy_start(self, size);
     }

@@ -138,8 +138,11 @@ int supply_next_entry(struct supply *supply, struct archive_entry **entry) {
     pthread_once(&once, make_utf8_locale);
     locale_t before = uselocale(utf8_locale);
     const int result = libarchive.archive_read_next_header(supply->library, entry);
-    if (result == ARCHIVE_OK || result == ARCHIVE_WARN)
-        libarchive.archive_entry_pathname(*entry); /* which it keeps */
+    if (result == ARCHIVE_OK || result == ARCHIVE_WARN) {
+        /* It keeps what these give. */
+        libarchive.archive_entry_pathname(*entry);
+        libarchive.archive_entry_hardlink(*entry);
+    }
     uselocale(before);
     supply->size = supply->hole = supply->offset = 0;
     supply->result = ARCHIVE_OK;

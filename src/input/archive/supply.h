@@ -25,9 +25,10 @@
                                         each(archive_filter_bytes) each(archive_errno)                       \
                                             each(archive_error_string) each(archive_entry_pathname)          \
                                                 each(archive_entry_filetype) each(archive_entry_hardlink)    \
-                                                    each(archive_entry_size)                                 \
-                                                        each(archive_entry_sparse_count)                     \
-                                                            each(archive_entry_is_encrypted)
+                                                    each(archive_entry_size) each(archive_entry_size_is_set) \
+                                                        each(archive_entry_nlink)                            \
+                                                            each(archive_entry_sparse_count)                 \
+                                                                each(archive_entry_is_encrypted)
 
 extern struct libarchive { LIBRARY_POINTERS(ARCHIVE_FUNCTIONS) } libarchive;
 

@@ -22,7 +22,8 @@ static void begin_archive(struct unpacker *self) {
 
 /* After a fault the library is of no more use, and is started again at the next entry. */
 static void recover(struct unpacker *self, manygrep_status fault) {
-    note(self, fault);
+    const bool loses_rest = self->supply.format == FORMAT_7Z;
+    note(self, loses_rest ? FAIL(fault, "%s, so no later member is searched", failure_message()) : fault);
     supply_close(&self->supply);
     self->has_ended = !find_entry(&self->supply);
     if (!self->has_ended)
@@ -98,21 +99,28 @@ static void read_header(struct unpacker *self) {
     }
 }
 
-/* A further name of a file has no contents of its own. */
-static bool is_regular(struct archive_entry *entry) {
-    return libarchive.archive_entry_filetype(entry) == AE_IFREG &&
-           !(libarchive.archive_entry_hardlink(entry) && libarchive.archive_entry_size(entry) == 0);
+/* What was packed from a pipe or a device has contents too. cpio keeps those of a file with several names
+ * under the last. */
+static bool is_member(const struct unpacker *self) {
+    const mode_t type = libarchive.archive_entry_filetype(self->entry);
+    if (libarchive.archive_entry_size(self->entry) > 0)
+        return type != AE_IFLNK && type != AE_IFDIR;
+    if (self->supply.format == FORMAT_CPIO)
+        return type == AE_IFREG && libarchive.archive_entry_nlink(self->entry) < 2;
+    return type == AE_IFREG || libarchive.archive_entry_hardlink(self->entry);
 }
 
-const char *unpacker_next(struct unpacker *self) {
+struct member_names unpacker_next(struct unpacker *self) {
     while (!self->has_ended) {
         read_header(self);
-        if (self->entry && is_regular(self->entry)) {
-            const char *name = libarchive.archive_entry_pathname(self->entry);
-            return name ? name : "";
+        if (self->entry && is_member(self)) {
+            const char *own = libarchive.archive_entry_pathname(self->entry);
+            const char *earlier = libarchive.archive_entry_hardlink(self->entry);
+            return (struct member_names){own ? own : "", earlier,
+                                         earlier && libarchive.archive_entry_size(self->entry) == 0};
         }
     }
-    return NULL;
+    return (struct member_names){0};
 }
 
 manygrep_status unpacker_open(struct feed *feed, enum format format, const atomic_bool *stopping,

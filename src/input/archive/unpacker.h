@@ -11,6 +11,7 @@
 
 #include "codec/format.h"
 #include "input/decode/feed.h"
+#include "input/input.h"
 
 struct unpacker;
 
@@ -19,8 +20,8 @@ struct unpacker;
 manygrep_status unpacker_open(struct feed *feed, enum format format, const atomic_bool *stopping,
                               atomic_size_t *held, struct unpacker **unpacker);
 
-/* Moves to the next member and gives its name, which stays until the next call. NULL at the end. */
-const char *unpacker_next(struct unpacker *unpacker);
+/* Moves to the next member. At the end, its name is NULL. */
+struct member_names unpacker_next(struct unpacker *unpacker);
 
 /* The contents of that member, at most once. A fault of the member is the stream's. NULL when memory runs
  * out. */

@@ -25,6 +25,8 @@ static bool is_held_back(const struct run *run, const struct track *track) {
 static bool may_unpack(const struct searcher *searcher, const struct track *track) {
     const struct run *run = searcher->run;
     const size_t threads = searcher->setup.options.threads;
+    if (track->reader.is_pipe && threads == 1)
+        return track == run->inputs.front;
     const bool is_far_ahead = run->member_bytes >= MEMBERS_BUDGET || run->backlog >= BACKLOG_BUDGET ||
                               run->inputs.unfinished_count >= MOST_UNFINISHED_MEMBERS ||
                               run->opening.open_members >= OPEN_MEMBERS_PER_WORKER * threads ||

@@ -13,14 +13,14 @@ static void begin_unpack(struct searcher *searcher, struct job *job) {
 }
 
 /* Appends a track to the list, unless the consumer does not want the member. */
-static manygrep_status list_member(struct run *run, struct track *archive, const char *name,
+static manygrep_status list_member(struct run *run, struct track *archive, const struct member_names *names,
                                    struct track ***end) {
     const struct consumer *consumer = &run->steps.search->consumer;
     struct track *track = calloc(1, sizeof *track);
     if (!track)
         return FAIL_MEMORY();
     struct input *input = &track->own_input;
-    if (!consumer->member(consumer->context, archive->course.input, name, input)) {
+    if (!consumer->member(consumer->context, archive->course.input, names, input)) {
         track_free(track);
         return MANYGREP_OK;
     }
@@ -35,18 +35,24 @@ static manygrep_status list_member(struct run *run, struct track *archive, const
                                                  : reader_open(&track->reader, input, &run->reading, NULL);
 }
 
+/* A pipe may stall before any member, and those that have come must not wait with it. */
+static bool has_enough(const struct run *run, const struct job *job, double began) {
+    return job->count == INPUTS_AT_ONCE || run->member_bytes >= MEMBERS_BUDGET ||
+           job->track->reader.is_pipe || seconds_now() > began + UNPACKING_SECONDS || run->steps.stopping;
+}
+
 static manygrep_status unpack(struct searcher *searcher, struct job *job, struct effort *effort) {
     struct run *run = searcher->run;
     struct track *archive = job->track, **end = &job->members;
     const double began = effort_begin(effort, "unpack");
     manygrep_status status = MANYGREP_OK;
-    for (const char *name; status == MANYGREP_OK && !run->steps.stopping &&
-                           (name = reader_next_member(&archive->reader, &archive->course.failure));) {
-        status = list_member(run, archive, name, &end);
-        if (++job->count == INPUTS_AT_ONCE || run->member_bytes >= MEMBERS_BUDGET ||
-            seconds_now() > began + UNPACKING_SECONDS)
+    do {
+        const struct member_names names = reader_next_member(&archive->reader, &archive->course.failure);
+        if (!names.own)
             break;
-    }
+        status = list_member(run, archive, &names, &end);
+        job->count++;
+    } while (status == MANYGREP_OK && !has_enough(run, job, began));
     effort->read_seconds += effort_end(effort, began);
     return status;
 }
