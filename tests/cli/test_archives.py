@@ -224,6 +224,7 @@ FAULTS = {
     "zip-checksum": (with_zip_field(zip_of(THREE), "second", 14, 0), "x{second}: zip"),
     "zip-data": (with_zip_field(zip_of(THREE), "second", 36, 0xFFFF), "x{second}: zip"),
     "zip-header": (with_zip_field(zip_of(THREE), "second", 0, 0), "x: zip data is damaged"),
+    "zip-sizes": (with_zip_field(with_zip_field(zip_of(THREE), "second", 18, 0), "second", 22, 0), "x: zip"),
     "cpio-checksum": (cpio(THREE, "crc").replace(b"miss", b"mist", 1), "x{second}: cpio"),
     "cpio-header": (cpio(THREE).replace(b"07070100000002", b"0707??00000002"), "x: cpio"),
     "tar-header": (tar(THREE).replace(b"second", b"sec0nd"), "x: tar"),
@@ -295,3 +296,8 @@ def test_a_zip_behind_a_program_and_a_tar_in_unclosed_bgzf_get_warnings(plain):
 def test_an_empty_member_in_lzma_is_no_fault(plain):
     data = zip_of({"a": b"", "b": b"hit\n"}, zipfile.ZIP_LZMA)
     assert plain.search("--archives -c", "hit\n", data) == ("text{a}:0\ntext{b}:1\n", 0, "")
+
+
+def test_stale_bytes_before_the_directory_of_a_zip_are_no_fault(plain):
+    data = zip_of({"a": b"hit\n"}).replace(b"PK\x01\x02", b"stale bytes PK\x01\x02")
+    assert plain.search("--archives", "hit\n", data) == ("text{a}:hit\n", 0, "")

@@ -1,11 +1,13 @@
 """Writes each fuzzer's first inputs into a folder of its name, under the one that is given."""
 
+import bz2
 import gzip
+import lzma
 import sys
 import zlib
 from pathlib import Path
 
-from packing import bgzf, gzip_members, named_gzip, pzstd, utf16, zstd, zstd_frames
+from packing import bgzf, compress, gzip_members, legacy_lz4, lz4, named_gzip, pzstd, utf16, zstd, zstd_frames
 
 WORDS = "a needle_1 ſtraße Ɐɐ \u212aelvin ключ 😀\r\n\ufeffneedle-a abababababababababababab\0ab\n"
 TEXT = WORDS.encode() * 3
@@ -31,7 +33,10 @@ ENCODED = [
     pzstd(TEXT, 200),
     utf16(WORDS, "le"),
     zstd(gzip.compress(utf16(WORDS, "be"))),
-    b"BZh91AY&SY",
+    bz2.compress(TEXT),
+    lzma.compress(TEXT, preset=0),
+    lz4(TEXT) + legacy_lz4(TEXT),
+    compress(TEXT) * 2,
 ]
 TABLES = [
     b'kind,entry\r\na,"b ""c"", d"\r\n# note\r\ne,"f\ng"\r\n',

@@ -5,8 +5,6 @@
 #include "input/archive/state.h"
 
 #ifdef HAVE_ARCHIVE
-#include <inttypes.h>
-
 #define MOST_HELD_7Z (512 * MIB)
 
 static const uint8_t *peek(struct supply *supply, size_t size) {
@@ -60,22 +58,28 @@ static uint64_t size_of_zip_part(const uint8_t *bytes) {
     }
 }
 
-/* At the start of any part of a directory, at least the size of its end is left. */
-manygrep_status pass_zip_directory(struct supply *supply, uint64_t entry_count) {
-    uint64_t listed = 0;
-    for (unsigned part = 0; part != ZIP_END; listed += part == ZIP_LISTING) {
+/* The library has seen the directory, and may have stopped before bytes that belong to no entry. At the start
+ * of any part of a directory, at least the size of its end is left. */
+manygrep_status pass_zip_directory(struct supply *supply, struct entry_counts found) {
+    for (const uint8_t *bytes; (bytes = peek(supply, ZIP_END_SIZE)); feed_skip(supply->feed, 1))
+        if (zip_part_at(bytes) == ZIP_LISTING || zip_part_at(bytes) == ZIP_END ||
+            zip_part_at(bytes) == ZIP64_END)
+            break;
+    struct entry_counts listed = {0};
+    for (unsigned part = 0; part != ZIP_END;) {
         const uint8_t *bytes = peek(supply, ZIP_END_SIZE);
         part = bytes ? zip_part_at(bytes) : 0;
         if (!bytes || (part == ZIP_LISTING && !(bytes = peek(supply, ZIP_LISTING_SIZE))))
             return supply_cut_short(supply);
         if (size_of_zip_part(bytes) == 0)
             return FAIL(MANYGREP_ERROR_DATA, "zip data is damaged (its directory cannot be read)");
+        listed.all += part == ZIP_LISTING;
+        listed.filled += part == ZIP_LISTING && load_number(bytes + 24, 4) > 0;
         TRY(pass(supply, size_of_zip_part(bytes)));
     }
-    if (listed > entry_count)
+    if (listed.all > found.all || listed.filled > found.filled)
         return FAIL(MANYGREP_ERROR_DATA,
-                    "zip data is damaged (it lists %" PRIu64 " entries, and %" PRIu64 " were found)", listed,
-                    entry_count);
+                    "zip data is damaged (its directory lists a member that was not found)");
     return MANYGREP_OK;
 }
 

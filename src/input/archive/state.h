@@ -7,6 +7,10 @@
 #include "input/archive/unpacker.h"
 
 #ifdef HAVE_ARCHIVE
+struct entry_counts {
+    uint64_t all, filled; /* the second leaves out those that are known to be empty */
+};
+
 struct unpacker {
     atomic_size_t *held;
     atomic_uint windows; /* open streams that read the archive's file */
@@ -14,7 +18,7 @@ struct unpacker {
     bool has_ended;
     struct failure failure;
 
-    uint64_t entry_count; /* of the present archive; a feed may hold several in a row */
+    struct entry_counts found; /* in the present archive; a feed may hold several in a row */
 
     /* The present member. */
     struct archive_entry *entry;
@@ -25,8 +29,8 @@ struct unpacker {
 };
 
 /* ends.c, all while the library is closed. The first moves the feed past a zip's directory, and fails unless
- * that lists as many entries as were found. */
-manygrep_status pass_zip_directory(struct supply *supply, uint64_t entry_count);
+ * that lists no more entries than were found. */
+manygrep_status pass_zip_directory(struct supply *supply, struct entry_counts found);
 
 /* After damage: moves the feed to the next entry of a zip or a cpio, and says whether there is one. */
 bool find_entry(struct supply *supply);

@@ -37,14 +37,14 @@ static void end_archive(struct unpacker *self, uint64_t used) {
     if (supply->format == FORMAT_TAR && used < TAR_HEADER_SIZE)
         note(self, supply_cut_short(supply));
     const manygrep_status status =
-        supply->format == FORMAT_ZIP ? pass_zip_directory(supply, self->entry_count) : MANYGREP_OK;
+        supply->format == FORMAT_ZIP ? pass_zip_directory(supply, self->found) : MANYGREP_OK;
     if (status != MANYGREP_OK) {
         recover(self, status);
         return;
     }
     if (supply->format == FORMAT_7Z)
         feed_skip(supply->feed, supply->end - feed_position(supply->feed));
-    self->entry_count = 0;
+    self->found = (struct entry_counts){0};
     enum format next;
     note(self, find_next_archive(supply, &next));
     supply->format = next;
@@ -91,7 +91,9 @@ static void read_header(struct unpacker *self) {
         note(self, supply_failure(supply));
     if (result == ARCHIVE_OK || result == ARCHIVE_WARN) {
         self->entry = entry;
-        self->entry_count++;
+        self->found.all++;
+        self->found.filled +=
+            !libarchive.archive_entry_size_is_set(entry) || libarchive.archive_entry_size(entry) > 0;
     } else if (result == ARCHIVE_EOF) {
         end_archive(self, supply_position(supply) - position);
     } else if (result != ARCHIVE_RETRY || supply_position(supply) == position) {
