@@ -301,3 +301,14 @@ def test_an_empty_member_in_lzma_is_no_fault(plain):
 def test_stale_bytes_before_the_directory_of_a_zip_are_no_fault(plain):
     data = zip_of({"a": b"hit\n"}).replace(b"PK\x01\x02", b"stale bytes PK\x01\x02")
     assert plain.search("--archives", "hit\n", data) == ("text{a}:hit\n", 0, "")
+
+
+def test_a_zip_that_was_updated_by_appending_is_sound_and_a_joined_one_is_still_checked(plain):
+    archive = io.BytesIO(zip_of(THREE))
+    with zipfile.ZipFile(archive, "a") as writer:
+        writer.start_dir = len(archive.getvalue())
+        writer.writestr("later", b"hit 4\n")
+    assert plain.search("--archives -h", "hit\n", archive.getvalue()) == ("hit 1\nhit 3\nhit 4\n", 0, "")
+    assert_one_message(
+        plain.search("--archives", "hit\n", zip_of(THREE) + FAULTS["zip-header"][0]), "damaged"
+    )

@@ -60,11 +60,13 @@ static uint64_t size_of_zip_part(const uint8_t *bytes) {
 
 /* The library has seen the directory, and may have stopped before bytes that belong to no entry. At the start
  * of any part of a directory, at least the size of its end is left. */
-manygrep_status pass_zip_directory(struct supply *supply, struct entry_counts found) {
+manygrep_status pass_zip_directory(struct supply *supply, struct entry_counts found,
+                                   struct entry_counts before) {
     for (const uint8_t *bytes; (bytes = peek(supply, ZIP_END_SIZE)); feed_skip(supply->feed, 1))
         if (zip_part_at(bytes) == ZIP_LISTING || zip_part_at(bytes) == ZIP_END ||
             zip_part_at(bytes) == ZIP64_END)
             break;
+    const uint64_t offset = feed_position(supply->feed) - supply->start;
     struct entry_counts listed = {0};
     for (unsigned part = 0; part != ZIP_END;) {
         const uint8_t *bytes = peek(supply, ZIP_END_SIZE);
@@ -75,6 +77,10 @@ manygrep_status pass_zip_directory(struct supply *supply, struct entry_counts fo
             return FAIL(MANYGREP_ERROR_DATA, "zip data is damaged (its directory cannot be read)");
         listed.all += part == ZIP_LISTING;
         listed.filled += part == ZIP_LISTING && load_number(bytes + 24, 4) > 0;
+        /* A zip that was updated by appending lists the earlier entries too. Its offsets count from before
+         * them. */
+        if (part == ZIP_END && load_number(bytes + 16, 4) == offset)
+            found = (struct entry_counts){found.all - before.all, found.filled - before.filled};
         TRY(pass(supply, size_of_zip_part(bytes)));
     }
     if (listed.all > found.all || listed.filled > found.filled)

@@ -18,7 +18,9 @@ struct unpacker {
     bool has_ended;
     struct failure failure;
 
-    struct entry_counts found; /* in the present archive; a feed may hold several in a row */
+    /* A feed may hold several archives in a row. */
+    struct entry_counts found;  /* in all of them so far */
+    struct entry_counts before; /* the present one */
 
     /* The present member. */
     struct archive_entry *entry;
@@ -30,7 +32,8 @@ struct unpacker {
 
 /* ends.c, all while the library is closed. The first moves the feed past a zip's directory, and fails unless
  * that lists no more entries than were found. */
-manygrep_status pass_zip_directory(struct supply *supply, struct entry_counts found);
+manygrep_status pass_zip_directory(struct supply *supply, struct entry_counts found,
+                                   struct entry_counts before);
 
 /* After damage: moves the feed to the next entry of a zip or a cpio, and says whether there is one. */
 bool find_entry(struct supply *supply);

@@ -37,14 +37,14 @@ static void end_archive(struct unpacker *self, uint64_t used) {
     if (supply->format == FORMAT_TAR && used < TAR_HEADER_SIZE)
         note(self, supply_cut_short(supply));
     const manygrep_status status =
-        supply->format == FORMAT_ZIP ? pass_zip_directory(supply, self->found) : MANYGREP_OK;
+        supply->format == FORMAT_ZIP ? pass_zip_directory(supply, self->found, self->before) : MANYGREP_OK;
     if (status != MANYGREP_OK) {
         recover(self, status);
         return;
     }
     if (supply->format == FORMAT_7Z)
         feed_skip(supply->feed, supply->end - feed_position(supply->feed));
-    self->found = (struct entry_counts){0};
+    self->before = self->found;
     enum format next;
     note(self, find_next_archive(supply, &next));
     supply->format = next;
