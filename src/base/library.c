@@ -23,7 +23,8 @@ manygrep_status library_load(struct library *library, const char *format) {
     if (library->is_loaded)
         return MANYGREP_OK;
     pthread_mutex_lock(&lock);
-    const bool is_loaded = library->is_loaded = library->is_loaded || find_functions(library);
+    const bool is_loaded = atomic_load(&library->is_loaded) || find_functions(library);
+    library->is_loaded = is_loaded;
     pthread_mutex_unlock(&lock);
     return is_loaded ? MANYGREP_OK
                      : FAIL(MANYGREP_ERROR_DATA, "%s data needs a library that cannot be loaded (%s)", format,

@@ -312,3 +312,10 @@ def test_a_zip_that_was_updated_by_appending_is_sound_and_a_joined_one_is_still_
     assert_one_message(
         plain.search("--archives", "hit\n", zip_of(THREE) + FAULTS["zip-header"][0]), "damaged"
     )
+
+
+def test_an_empty_member_whose_size_is_left_to_zip64_is_no_fault(plain):
+    data = zip_of({"a": b"", "b": b"hit\n"})
+    size = data.index(b"PK\x01\x02") + 24
+    data = data[:size] + b"\xff" * 4 + data[size + 4 :]
+    assert plain.search("--archives", "hit\n", data) == ("text{b}:hit\n", 0, "")

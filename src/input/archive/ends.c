@@ -76,7 +76,7 @@ manygrep_status pass_zip_directory(struct supply *supply, struct entry_counts fo
         if (size_of_zip_part(bytes) == 0)
             return FAIL(MANYGREP_ERROR_DATA, "zip data is damaged (its directory cannot be read)");
         listed.all += part == ZIP_LISTING;
-        listed.filled += part == ZIP_LISTING && load_number(bytes + 24, 4) > 0;
+        listed.filled += part == ZIP_LISTING && load_number(bytes + 16, 4) != 0; /* its checksum */
         /* A zip that was updated by appending lists the earlier entries too. Its offsets count from before
          * them. */
         if (part == ZIP_END && load_number(bytes + 16, 4) == offset)

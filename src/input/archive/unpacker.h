@@ -18,7 +18,7 @@ struct unpacker;
 /* `feed` stands at the archive's start. `held` counts the bytes of members in memory, for any number of
  * unpackers. `stopping` ends a wait for a pipe. All three must outlive the unpacker. */
 manygrep_status unpacker_open(struct feed *feed, enum format format, const atomic_bool *stopping,
-                              atomic_size_t *held, struct unpacker **unpacker);
+                              atomic_size_t *held, struct unpacker **opened);
 
 /* Moves to the next member. At the end, its name is NULL. */
 struct member_names unpacker_next(struct unpacker *unpacker);

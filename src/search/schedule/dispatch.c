@@ -13,7 +13,7 @@ static bool may_deliver(const struct run *run, unsigned worker_index) {
 static bool must_go_on(const struct run *run, const struct track *track) {
     const struct openings *opening = &run->opening;
     const struct track *front = run->inputs.front;
-    return track == front || (front == opening->unopened && !front->archive &&
+    return track == front || (front && front == opening->unopened && !front->archive &&
                               opening->descriptors >= opening->most_descriptors);
 }
 
