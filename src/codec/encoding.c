@@ -3,6 +3,7 @@
  * until more comes. */
 #include "codec/encoding.h"
 
+#include "base/utf8.h"
 #include "codec/codec.h"
 
 #include <errno.h>
@@ -11,10 +12,9 @@
 #include <strings.h>
 
 #define REPLACEMENT "\xef\xbf\xbd"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
-    MARK_SIZE = 3,  /* of either */
+    REPLACEMENT_SIZE = sizeof REPLACEMENT - 1,
     LEAST_ROOM = 32 /* for the few characters that one can turn into, and a replacement */
 };
 
@@ -104,8 +104,8 @@ static manygrep_status find_unit_size(const char *name, size_t *size) {
 }
 
 static void replace(struct transfer *transfer, size_t size) {
-    memcpy(transfer->output, REPLACEMENT, MARK_SIZE);
-    transfer_advance(transfer, SMALLER(size, transfer->input_size), MARK_SIZE);
+    memcpy(transfer->output, REPLACEMENT, REPLACEMENT_SIZE);
+    transfer_advance(transfer, SMALLER(size, transfer->input_size), REPLACEMENT_SIZE);
 }
 
 /* `is_last`: no input will follow, so a character that is cut counts as invalid. */
@@ -132,10 +132,10 @@ static manygrep_status step_named(struct codec_state *state, struct transfer *tr
     TRY(step_in(state->encoding, state->has_all_input, state, transfer));
     struct converter *self = state->context;
     const size_t size = (size_t)(transfer->output - text);
-    if (!self->has_begun && size >= MARK_SIZE && memcmp(text, BYTE_ORDER_MARK, MARK_SIZE) == 0) {
-        memmove(text, text + MARK_SIZE, size - MARK_SIZE);
-        transfer->output -= MARK_SIZE;
-        transfer->room += MARK_SIZE;
+    if (!self->has_begun && utf8_starts_with_bom(text, size)) {
+        memmove(text, text + UTF8_BOM_SIZE, size - UTF8_BOM_SIZE);
+        transfer->output -= UTF8_BOM_SIZE;
+        transfer->room += UTF8_BOM_SIZE;
     }
     self->has_begun |= size > 0;
     return MANYGREP_OK;

@@ -1,5 +1,6 @@
-/* What the codecs have in common that drive a library through one stream after another. Each library stops at
- * the end of its stream, so `cat` of several files would lose all but the first. */
+/* What the codecs of compressed data have in common: their messages, and going on from one unit to the next.
+ * A library stops at the end of its stream, so `cat` of several files would otherwise lose all but the first.
+ */
 #ifndef CODEC_UNITS_H
 #define CODEC_UNITS_H
 
@@ -7,6 +8,15 @@
 #include "codec/format.h"
 
 #include <limits.h>
+
+static inline manygrep_status fail_damaged(enum format format, const char *how) {
+    return FAIL(MANYGREP_ERROR_DATA, "%s data is damaged (%s)", format_name(format), how);
+}
+
+static inline manygrep_status fail_followed(enum format format) {
+    return FAIL(MANYGREP_ERROR_DATA, "%s data is followed by bytes that are not %s", format_name(format),
+                format_name(format));
+}
 
 /* A step outside any unit. It skips the zeros that tapes and xz pad with, or else sets `in_unit`. */
 static inline manygrep_status step_to_unit(enum format format, struct codec_state *state,
@@ -16,12 +26,7 @@ static inline manygrep_status step_to_unit(enum format format, struct codec_stat
     state->in_unit = format_detect(transfer->input, transfer->input_size) == format;
     if (state->in_unit || format_could_start(format, transfer->input, transfer->input_size))
         return MANYGREP_OK;
-    return FAIL(MANYGREP_ERROR_DATA, "%s data is followed by bytes that are not %s", format_name(format),
-                format_name(format));
-}
-
-static inline manygrep_status fail_damaged(enum format format, const char *how) {
-    return FAIL(MANYGREP_ERROR_DATA, "%s data is damaged (%s)", format_name(format), how);
+    return fail_followed(format);
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* zstd (RFC 8878), through libzstd. */
 #include "codec/codec.h"
 #include "codec/format.h"
+#include "codec/units.h"
 
 #include <stdlib.h>
 #include <zstd.h>
@@ -40,11 +41,11 @@ static manygrep_status fail_with(size_t error) {
     case ZSTD_error_memory_allocation:
         return FAIL(MANYGREP_ERROR_MEMORY, "out of memory for the window of a zstd frame");
     case ZSTD_error_frameParameter_windowTooLarge:
-        return FAIL(MANYGREP_ERROR_DATA, "zstd data is damaged (it asks for a window of more than 2 GiB)");
+        return fail_damaged(FORMAT_ZSTD, "it asks for a window of more than 2 GiB");
     case ZSTD_error_dictionary_wrong:
         return FAIL(MANYGREP_ERROR_DATA, "zstd data needs a dictionary; decode it with zstd -dc -D FILE");
     default:
-        return FAIL(MANYGREP_ERROR_DATA, "zstd data is damaged (%s)", ZSTD_getErrorName(error));
+        return fail_damaged(FORMAT_ZSTD, ZSTD_getErrorName(error));
     }
 }
 
@@ -77,7 +78,7 @@ static manygrep_status step(struct codec_state *state, struct transfer *transfer
         return make_context(state);
     if (format_could_start(FORMAT_ZSTD, transfer->input, transfer->input_size))
         return MANYGREP_OK;
-    return FAIL(MANYGREP_ERROR_DATA, "zstd data is followed by bytes that are not zstd");
+    return fail_followed(FORMAT_ZSTD);
 }
 
 enum {

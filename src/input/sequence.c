@@ -17,10 +17,7 @@ enum {
     /* A chunk from a pipe is handed over after a silence of the first length, or when it is as old as the
      * second. Longer times fill chunks better, and show a line later. */
     LINGER_MILLISECONDS = 1,
-    FILL_MILLISECONDS = 10,
-
-    /* How soon a wait on a silent pipe notices that the search has stopped. */
-    WATCH_MILLISECONDS = 250
+    FILL_MILLISECONDS = 10
 };
 
 /* While gzip waits for a GPU's batch to come free, the CPU decodes on. After this much the worker is let go,

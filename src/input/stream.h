@@ -5,7 +5,8 @@
 #include "input/loan.h"
 
 enum {
-    WAIT_FOREVER = -1
+    WAIT_FOREVER = -1,
+    WATCH_MILLISECONDS = 250 /* how soon a wait on a silent pipe notices that the search has stopped */
 };
 
 /* How long one call may wait for input, however many reads it takes. */
@@ -37,7 +38,8 @@ struct stream {
     uint64_t file_size;  /* of a file that is read by position, from where the stream starts; else 0 */
 };
 
-/* All three return NULL when memory runs out. A `position` of -1 reads on from the descriptor's own. */
+/* These two and the next return NULL when memory runs out. A `position` of -1 reads on from the descriptor's
+ * own. */
 struct stream *stream_of_descriptor(int descriptor, int64_t position, uint64_t file_size);
 struct stream *stream_of_memory(const uint8_t *bytes, size_t size);
 

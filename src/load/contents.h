@@ -21,8 +21,8 @@ struct packing {
     bool lacks_closing_block; /* of BGZF */
 };
 
-/* Appends the contents to `bytes`. `arrival`
- * lets it refuse a list past a limit early; it is NULL for a table, whose lines are not entries. */
+/* Appends the contents to `bytes`. `arrival` lets it refuse a list past a limit early; it is NULL
+ * for a table, whose lines are not entries. */
 manygrep_status read_contents(const struct list_file *file, struct buffer *bytes,
                               struct draft_arrival *arrival, struct packing *packing);
 

@@ -10,6 +10,7 @@
 #include "codec/gzip/crc.h"
 #include "codec/gzip/member.h"
 #include "codec/headers.h"
+#include "codec/units.h"
 
 #include <stdlib.h>
 
@@ -102,7 +103,7 @@ static manygrep_status read_between_members(struct decoder *decoder, struct pass
             return MANYGREP_OK;
         if (format_detect(passage->bytes, size) == FORMAT_GZIP)
             return begin_odd_header(decoder);
-        return FAIL(MANYGREP_ERROR_DATA, "gzip data is followed by bytes that are not gzip");
+        return fail_followed(FORMAT_GZIP);
     }
     passage->bit = 8 * (uint64_t)at;
     return MANYGREP_OK;
@@ -187,7 +188,7 @@ static manygrep_status step(struct codec_state *state, struct transfer *transfer
     decoder->handed_over += size;
     state->in_unit = decoder->phase != AT_MEMBER || decoder->handed_over < decoder->size;
     if (decoder->damage && decoder->handed_over == decoder->size)
-        return FAIL(MANYGREP_ERROR_DATA, "gzip data is damaged (%s)", decoder->damage);
+        return fail_damaged(FORMAT_GZIP, decoder->damage);
     return MANYGREP_OK;
 }
 

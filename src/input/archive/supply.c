@@ -6,10 +6,6 @@
 #include <locale.h>
 #include <pthread.h>
 
-enum {
-    WATCH_MILLISECONDS = 250 /* how soon a wait on a silent pipe notices that the search has stopped */
-};
-
 struct libarchive libarchive;
 static struct library library = {"libarchive.so.13", LIBRARY_NAMES(ARCHIVE_FUNCTIONS), &libarchive, false};
 

@@ -12,23 +12,38 @@
 #include <archive_entry.h>
 
 /* Formats and filters are named singly, since some of the others run programs or decode plain text. */
-#define ARCHIVE_FUNCTIONS(each)                                                                              \
-    each(archive_read_new) each(archive_read_free) each(archive_read_open1)                                  \
-        each(archive_read_set_callback_data) each(archive_read_set_read_callback)                            \
-            each(archive_read_set_skip_callback) each(archive_read_set_seek_callback)                        \
-                each(archive_read_set_options) each(archive_read_support_format_tar)                         \
-                    each(archive_read_support_format_cpio) each(archive_read_support_format_zip_streamable)  \
-                        each(archive_read_support_format_7zip) each(archive_read_support_format_raw)         \
-                            each(archive_read_support_format_empty)                                          \
-                                each(archive_read_support_filter_compress) each(archive_read_next_header)    \
-                                    each(archive_read_data_block) each(archive_read_data_skip)               \
-                                        each(archive_filter_bytes) each(archive_errno)                       \
-                                            each(archive_error_string) each(archive_entry_pathname)          \
-                                                each(archive_entry_filetype) each(archive_entry_hardlink)    \
-                                                    each(archive_entry_size) each(archive_entry_size_is_set) \
-                                                        each(archive_entry_nlink)                            \
-                                                            each(archive_entry_sparse_count)                 \
-                                                                each(archive_entry_is_encrypted)
+/* clang-format off */
+#define ARCHIVE_FUNCTIONS(each) \
+    each(archive_read_new) \
+    each(archive_read_free) \
+    each(archive_read_open1) \
+    each(archive_read_set_callback_data) \
+    each(archive_read_set_read_callback) \
+    each(archive_read_set_skip_callback) \
+    each(archive_read_set_seek_callback) \
+    each(archive_read_set_options) \
+    each(archive_read_support_format_tar) \
+    each(archive_read_support_format_cpio) \
+    each(archive_read_support_format_zip_streamable) \
+    each(archive_read_support_format_7zip) \
+    each(archive_read_support_format_raw) \
+    each(archive_read_support_format_empty) \
+    each(archive_read_support_filter_compress) \
+    each(archive_read_next_header) \
+    each(archive_read_data_block) \
+    each(archive_read_data_skip) \
+    each(archive_filter_bytes) \
+    each(archive_errno) \
+    each(archive_error_string) \
+    each(archive_entry_pathname) \
+    each(archive_entry_filetype) \
+    each(archive_entry_hardlink) \
+    each(archive_entry_size) \
+    each(archive_entry_size_is_set) \
+    each(archive_entry_nlink) \
+    each(archive_entry_sparse_count) \
+    each(archive_entry_is_encrypted)
+/* clang-format on */
 
 extern struct libarchive { LIBRARY_POINTERS(ARCHIVE_FUNCTIONS) } libarchive;
 
