@@ -79,7 +79,8 @@ search_sample() {
     "$BUILD/manygrep" --list-devices || true
 }
 
-packages=(build-essential zlib1g-dev libzstd-dev liblzma-dev libbz2-dev liblz4-dev libarchive-dev)
+packages=(build-essential zlib1g-dev libzstd-dev liblzma-dev libbz2-dev liblz4-dev libarchive-dev
+    libutf8proc-dev)
 tests=false
 lint=false
 build=true

@@ -4,7 +4,7 @@ objects = $(patsubst %,$(BUILD)/objects/%.o,$(basename $(1)))
 # The files with the ending $(1) in the folders $(2), and in the folders inside those.
 sources = $(sort $(wildcard $(foreach folder,$(2),$(folder)/*.$(1) $(folder)/*/*.$(1))))
 
-HOST_SOURCES := $(call sources,c,$(addprefix src/,base list codec input load engine cpu search))
+HOST_SOURCES := $(call sources,c,$(addprefix src/,base list codec record query input load engine cpu search))
 GPU_SOURCES := $(filter-out src/gpu/absent.c,$(call sources,c,src/gpu))
 KERNEL_SOURCES := $(call sources,cu,kernels)
 API_SOURCES := $(call sources,c,src/api)
@@ -21,7 +21,7 @@ ifeq ($(NVCC),)
 	@echo "Built for the CPU only, without nvcc. For the GPU, install the CUDA toolkit and run make again."
 endif
 ifneq ($(ABSENT_HEADERS),)
-	@echo "Built without $(ABSENT_HEADERS), so some formats are refused. See docs/building.md."
+	@echo "Built without $(ABSENT_HEADERS), so some formats or flags are refused. See docs/building.md."
 endif
 
 $(BUILD)/manygrep: $(call objects,$(CLI_SOURCES)) $(CORE_OBJECTS)
