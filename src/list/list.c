@@ -5,6 +5,7 @@
 #include "base/trace.h"
 #include "list/builders/build.h"
 #include "list/filter.h"
+#include "list/text.h"
 
 #include <stdlib.h>
 #include <sys/random.h>
@@ -31,6 +32,10 @@ static manygrep_status build_tables(struct build *build, const struct list_optio
     manygrep_list *list = build->list;
     list->repeated = block_allocate(list->count);
     TRY(list_keep(list, list->repeated, list->count));
+    if (options->notes_equals) {
+        list->first_equal = block_allocate(list->count * sizeof *list->first_equal);
+        TRY(list_keep(list, list->first_equal, list->count * sizeof *list->first_equal));
+    }
     TRY(buffer_reserve(&list->spelled.bytes, ENTRY_PADDING));
     list->tables.entries.seed = random_seed();
     TRY(build_rules(build, options));
@@ -39,6 +44,13 @@ static manygrep_status build_tables(struct build *build, const struct list_optio
     TRY(build_automaton(build));
     TRY(build_bands(build));
     return build_ends(build, PLACE_END);
+}
+
+/* The builders note some earlier equal entry, which may itself be repeated. */
+static void find_first_equals(manygrep_list *list) {
+    for (size_t entry = 0; entry < list->count; entry++)
+        if (list->repeated[entry] && list->repeated[list->first_equal[entry]])
+            list->first_equal[entry] = list->first_equal[list->first_equal[entry]];
 }
 
 manygrep_status list_build(struct draft *draft, const struct list_options *options, manygrep_list **list) {
@@ -55,6 +67,8 @@ manygrep_status list_build(struct draft *draft, const struct list_options *optio
     struct build build = {made, &made->tables, options->threads, block_allocate(made->count)};
     trace_begin("build");
     manygrep_status status = build.places ? build_tables(&build, options) : FAIL_MEMORY();
+    if (status == MANYGREP_OK && made->first_equal)
+        find_first_equals(made);
     trace_end();
     block_free(build.places, made->count);
     if (status == MANYGREP_OK)
@@ -86,6 +100,24 @@ const uint8_t *list_entry(const manygrep_list *list, size_t index, size_t *lengt
     uint64_t span = ((const uint64_t *)list->spelled.spans.bytes)[index];
     *length = span_length(span);
     return list->spelled.bytes.bytes + span_start(span);
+}
+
+size_t list_fold(const manygrep_list *list, uint8_t *bytes, size_t size) {
+    const struct rules *rules = &list->tables.rules;
+    if (rules->fold == FOLD_NONE)
+        return size;
+    size_t length = 0;
+    for (size_t at = 0; at < size;) {
+        if (bytes[at] < 0x80 || rules->fold == FOLD_ASCII) {
+            bytes[length++] = (uint8_t)fold_ascii(bytes[at++]);
+            continue;
+        }
+        const struct folded character = fold_character(rules->case_flips, bytes + at, size - at);
+        memcpy(bytes + length, &character.bytes, character.length);
+        at += character.text_length;
+        length += character.length;
+    }
+    return length;
 }
 
 size_t tables_regions(struct tables *tables, struct region regions[MOST_REGIONS]) {

@@ -13,10 +13,13 @@ struct list_options {
     bool utf8; /* case, words and the edges of a match know UTF-8; otherwise bytes and ASCII */
     bool ignore_case;
     bool whole_words;
-    bool whole_lines;       /* wins over whole_words */
-    bool strict_lines;      /* under whole_lines, a CR before the LF and a BOM are part of the line */
-    const char *word_chars; /* more characters that belong to words, or NULL */
-    unsigned threads;       /* 0: the usable cores */
+    bool whole_lines;         /* wins over whole_words */
+    bool strict_lines;        /* under whole_lines, a CR before the LF and a BOM are part of the line */
+    const char *word_chars;   /* more characters that belong to words, or NULL */
+    bool words_end_at_spaces; /* all but the space and NUL belongs to words */
+    bool entries_overlap;     /* in the draft's bytes; list_fold must then have folded those */
+    bool notes_equals;        /* the list gets `first_equal` */
+    unsigned threads;         /* 0: the usable cores */
 };
 
 /* Something made from a list that lives as long as it does, such as a device's copy of the tables. */
@@ -33,11 +36,12 @@ struct allocation {
 
 struct manygrep_list {
     struct tables tables;
-    size_t count;         /* entries, equal and empty ones included */
-    uint32_t longest;     /* bytes of text that one match can take */
-    struct draft spelled; /* the entries as given */
-    struct draft folded;  /* the entries with their case folded; empty if that changes none */
-    uint8_t *repeated;    /* per entry: an earlier one is equal to it */
+    size_t count;          /* entries, equal and empty ones included */
+    uint32_t longest;      /* bytes of text that one match can take */
+    struct draft spelled;  /* the entries as given */
+    struct draft folded;   /* the entries with their case folded; empty if that changes none */
+    uint8_t *repeated;     /* per entry: an earlier one is equal to it */
+    uint32_t *first_equal; /* per entry that is repeated: the first such; NULL unless it was asked for */
 
     struct buffer allocations; /* a struct allocation for all else that the tables point into */
 
@@ -54,6 +58,10 @@ void list_free(manygrep_list *list);
 
 /* An entry as it was given; `index` is below `list->count`. */
 const uint8_t *list_entry(const manygrep_list *list, size_t index, size_t *length);
+
+/* Folds the case of some bytes as the list does, if it does, and returns their new size, which is no larger.
+ */
+size_t list_fold(const manygrep_list *list, uint8_t *bytes, size_t size);
 
 /* One array of the tables. */
 struct region {

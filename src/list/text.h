@@ -225,16 +225,17 @@ PORTABLE bool word_character_before(const struct rules *rules, const struct text
     if (at == 0)
         return false;
     uint32_t code = text->bytes[at - 1];
-    return (code < 0x80 || !rules->utf8 || character_before(text, at, &code)) &&
-           is_word_character(rules, code);
+    const bool is_valid = code < 0x80 || !rules->utf8 || character_before(text, at, &code);
+    return is_word_character(rules, is_valid ? code : (uint32_t)STRAY_BYTE);
 }
 
 PORTABLE bool word_character_at(const struct rules *rules, const struct text *text, uint32_t at) {
     if (at >= text->size)
         return false;
     uint32_t code = text->bytes[at];
-    return (code < 0x80 || !rules->utf8 || utf8_decode(text->bytes + at, text->size - at, &code)) &&
-           is_word_character(rules, code);
+    const bool is_valid =
+        code < 0x80 || !rules->utf8 || utf8_decode(text->bytes + at, text->size - at, &code);
+    return is_word_character(rules, is_valid ? code : (uint32_t)STRAY_BYTE);
 }
 
 PORTABLE bool match_may_start(const struct rules *rules, const struct text *text, uint32_t start) {

@@ -5,6 +5,7 @@
 #include "base/threads.h"
 #include "load/contents.h"
 #include "load/fields.h"
+#include "load/records.h"
 #include "load/table.h"
 
 #include <errno.h>
@@ -57,9 +58,10 @@ static void warn_about_edge(struct loader *loader, enum warning_kind kind, struc
 }
 
 static void warn_about_entries(struct loader *loader, const struct split_notes *notes) {
-    if (!loader->options.trim && !loader->warned[WARNING_PADDED_ENTRY])
+    const bool keeps_padding = !loader->options.trim && !loader->options.ignores_padding;
+    if (keeps_padding && !loader->warned[WARNING_PADDED_ENTRY])
         warn_about_line(loader, WARNING_PADDED_ENTRY, notes->first_padded_line);
-    if (!loader->warned[WARNING_INVISIBLE_SPACE])
+    if (keeps_padding && !loader->warned[WARNING_INVISIBLE_SPACE])
         warn_about_edge(loader, WARNING_INVISIBLE_SPACE, notes->space);
     warn_about_edge(loader, WARNING_INVISIBLE_MARK, notes->mark);
     if (loader->options.utf8 && !loader->warned[WARNING_INVALID_UTF8])
@@ -102,8 +104,6 @@ static manygrep_status add_lines(struct loader *loader, const struct list_file *
     TRY(draft_split(&loader->draft, start, &splitting, &notes));
     if (options->strict)
         return MANYGREP_OK;
-    if (file->path && (name_has_ending(file->path, ".csv") || name_has_ending(file->path, ".tsv")))
-        warn(loader, WARNING_NAMED_AS_TABLE, 0);
     if (format_is_unsupported(loader->format))
         warn(loader, WARNING_NOT_DECODED, 0);
     else if (!warn_about_nul(loader, &loader->draft.bytes, start))
@@ -114,7 +114,7 @@ static manygrep_status add_lines(struct loader *loader, const struct list_file *
 static void warn_about_table(struct loader *loader, const struct table_notes *notes) {
     warn_about_entries(loader, &notes->entries);
     for (enum warning_kind kind = 0; kind < NUMBER_OF_WARNING_KINDS; kind++)
-        if (kind != WARNING_LINE_BREAK || !loader->options.nul_ends_lines)
+        if (kind != WARNING_LINE_BREAK || !loader->options.matches_line_breaks)
             warn_about_line(loader, kind, notes->lines[kind]);
 }
 
@@ -155,6 +155,36 @@ static manygrep_status add_rows(struct loader *loader, const struct list_file *f
     return options->keep_rows ? fields_keep_table(fields, table, &layout, first_entry, options) : MANYGREP_OK;
 }
 
+static manygrep_status add_records(struct loader *loader, const struct list_file *file,
+                                   struct buffer *contents) {
+    TRY(read_file(loader, file, contents, NULL));
+    if (format_is_unsupported(loader->format))
+        return FAIL(MANYGREP_ERROR_DATA, "%s data is not read as a list; %s first",
+                    format_name(loader->format), format_remedy(loader->format));
+    drop_end_mark(contents, 0);
+    struct table_notes notes = {0};
+    TRY(load_records(loader, contents, &notes));
+    warn_about_table(loader, &notes);
+    return MANYGREP_OK;
+}
+
+/* A list whose name shows a format is still read as the options say. */
+static void warn_about_name(struct loader *loader, const char *path) {
+    static const struct {
+        const char *ending;
+        enum warning_kind kind;
+    } endings[] = {{".csv", WARNING_NAMED_AS_TABLE},   {".tsv", WARNING_NAMED_AS_TABLE},
+                   {".jsonl", WARNING_NAMED_AS_JSONL}, {".ndjson", WARNING_NAMED_AS_JSONL},
+                   {".fa", WARNING_NAMED_AS_FASTA},    {".fasta", WARNING_NAMED_AS_FASTA},
+                   {".fna", WARNING_NAMED_AS_FASTA},   {".faa", WARNING_NAMED_AS_FASTA},
+                   {".ffn", WARNING_NAMED_AS_FASTA},   {".fas", WARNING_NAMED_AS_FASTA}};
+    const struct load_options *options = &loader->options;
+    for (size_t i = 0; i < COUNT_OF(endings) && !options->strict && options->format == LIST_LINES; i++)
+        if (name_has_ending(path, endings[i].ending) &&
+            (endings[i].kind != WARNING_NAMED_AS_TABLE || options->entry_columns.count == 0))
+            warn(loader, endings[i].kind, 0);
+}
+
 static void forget_last_file(struct loader *loader) {
     loader->format = FORMAT_PLAIN;
     loader->warning_count = 0;
@@ -165,9 +195,14 @@ static manygrep_status add_file(struct loader *loader, struct list_file file) {
     forget_last_file(loader);
     file.decode = is_table || !loader->options.strict;
     file.threads = loader->options.threads;
-    struct buffer table = {0};
-    const manygrep_status status = is_table ? add_rows(loader, &file, &table) : add_lines(loader, &file);
-    buffer_free(&table);
+    struct buffer contents = {0};
+    const manygrep_status status = loader->options.format != LIST_LINES
+                                       ? add_records(loader, &file, &contents)
+                                   : is_table ? add_rows(loader, &file, &contents)
+                                              : add_lines(loader, &file);
+    if (file.path && (status == MANYGREP_OK || is_table))
+        warn_about_name(loader, file.path);
+    buffer_free(&contents);
     return status;
 }
 
@@ -185,6 +220,14 @@ manygrep_status load_path(struct loader *loader, const char *path) {
 
 manygrep_status load_descriptor(struct loader *loader, int descriptor) {
     return add_file(loader, (struct list_file){.descriptor = descriptor});
+}
+
+manygrep_status load_entry(struct loader *loader, const void *bytes, size_t size) {
+    TRY(draft_add(&loader->draft, bytes, size));
+    if (loader->options.format != LIST_FASTA)
+        return MANYGREP_OK;
+    TRY(buffer_append(&loader->passages.bytes, bytes, size));
+    return passages_end(&loader->passages);
 }
 
 manygrep_status load_memory(struct loader *loader, const void *bytes, size_t size) {

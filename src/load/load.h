@@ -9,6 +9,8 @@
 
 #include "codec/format.h"
 #include "list/draft.h"
+#include "query/query.h"
+#include "record/json.h"
 
 enum {
     MOST_COLUMNS = 16384, /* as in a spreadsheet */
@@ -17,12 +19,17 @@ enum {
 
 /* A column as the user gives it. All zeros is none. */
 struct column {
-    const char *name; /* or NULL */
-    size_t number;    /* from 1 */
+    const char *name;   /* or NULL */
+    size_t number;      /* from 1 */
+    const char *digits; /* of that, which may be a key in JSON */
 };
 
 static inline bool column_is_given(struct column column) {
     return column.name || column.number > 0;
+}
+
+static inline const char *column_text(struct column column) {
+    return column.name ? column.name : column.digits;
 }
 
 /* The columns that hold entries: all by name, or all by number. */
@@ -39,17 +46,26 @@ static inline bool columns_are_named(const struct columns *columns) {
  * many bytes that took, or 0 if there is none. The separator is its bytes, the first one lowest. */
 size_t separator_parse(const uint8_t *bytes, size_t size, uint32_t *separator);
 
+enum list_format {
+    LIST_LINES, /* or a table, if there is a column of entries */
+    LIST_JSONL,
+    LIST_FASTA
+};
+
 struct load_options {
+    enum list_format format;
     bool strict;      /* lines are taken as grep takes them: not decoded, not changed, and with no warning */
     bool trim;        /* white space is stripped from the edges of entries and cells */
     unsigned threads; /* 0: the usable cores */
 
     /* How the entries will be searched for. That decides what is worth keeping, or worth a warning. */
-    bool whole_lines;    /* a blank line is an entry too */
-    bool utf8;           /* entries are expected to be UTF-8 */
-    bool nul_ends_lines; /* an entry with a line break can match */
+    bool whole_lines;         /* a blank line is an entry too */
+    bool utf8;                /* entries are expected to be UTF-8 */
+    bool matches_line_breaks; /* an entry with one can match */
+    bool ignores_padding;     /* white space at the edges of entries will be dropped */
 
-    /* With a column of entries, every file is a table. */
+    /* With a column of entries, every file of LIST_LINES is a table. For LIST_JSONL the columns are paths,
+     * and at most MOST_PATHS. */
     struct columns entry_columns;
     struct column replacement_column; /* may be none; has a name only if `entry_columns` have */
     uint32_t separator;               /* 0: each table shows its own */
@@ -58,7 +74,9 @@ struct load_options {
 
 enum warning_kind {
     /* These are about a whole file. */
-    WARNING_NAMED_AS_TABLE,   /* it is read line by line, although its name ends with .csv or .tsv */
+    WARNING_NAMED_AS_TABLE, /* it is read line by line, although its name ends with .csv or .tsv */
+    WARNING_NAMED_AS_JSONL, /* the same, or it is read as a table, for .jsonl or .ndjson */
+    WARNING_NAMED_AS_FASTA,
     WARNING_NOT_DECODED,      /* the loader's `format` is unsupported */
     WARNING_NO_CLOSING_BLOCK, /* it is BGZF without one */
 
@@ -83,6 +101,8 @@ enum warning_kind {
     WARNING_OTHER_HEADER,    /* a row could be the header of another table */
     WARNING_OTHER_SEPARATOR, /* a row lacks the separator, but holds another */
 
+    WARNING_NOT_A_STRING, /* a number or a truth value of JSON is at the path of the entries */
+
     NUMBER_OF_WARNING_KINDS
 };
 
@@ -100,11 +120,12 @@ struct fields {
     bool has_long_row;         /* fields_are_long holds for some entry */
 };
 
-/* Starts as all zeros but for its options. The caller takes over or frees the draft and the fields, after a
- * failure too. */
+/* Starts as all zeros but for its options. The caller takes over or frees the draft, the passages and the
+ * fields, after a failure too. */
 struct loader {
     struct load_options options;
     struct draft draft;
+    struct passages passages; /* for LIST_FASTA, whose entries are the ids */
     struct fields fields;
 
     /* About the last file, as far as it was loaded before any failure. */
@@ -124,6 +145,9 @@ manygrep_status load_descriptor(struct loader *loader, int descriptor);
 
 /* Copies what it needs of the bytes, of which there is at least one. */
 manygrep_status load_memory(struct loader *loader, const void *bytes, size_t size);
+
+/* Adds one entry as it is. */
+manygrep_status load_entry(struct loader *loader, const void *bytes, size_t size);
 
 /* One cell of a kept table, without its quotes. The bytes are valid during the visit only. */
 struct field {

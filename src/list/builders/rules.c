@@ -32,7 +32,8 @@ static void set_bits(uint32_t *bits, uint32_t first, uint32_t last) {
         bits[code / 32] |= (uint32_t)(low_bits(last - code + 1) << code % 32);
 }
 
-static manygrep_status make_word_bits(manygrep_list *list, const char *more) {
+static manygrep_status make_word_bits(manygrep_list *list, const struct list_options *options) {
+    const char *more = options->word_chars;
     bool utf8 = list->tables.rules.utf8;
     size_t size = (utf8 ? ALL_CODES : 256) / 8;
     uint32_t *bits = block_allocate(size);
@@ -48,6 +49,10 @@ static manygrep_status make_word_bits(manygrep_list *list, const char *more) {
         if (code == '\n')
             return FAIL(MANYGREP_ERROR_ARGUMENT, "a newline cannot be a word character");
         set_bits(bits, code, code);
+    }
+    if (options->words_end_at_spaces) {
+        set_bits(bits, 1, ' ' - 1);
+        set_bits(bits, ' ' + 1, (uint32_t)(8 * size - 1));
     }
     list->tables.rules.word_bits = bits;
     return MANYGREP_OK;
@@ -191,7 +196,7 @@ static void fold_entries(void *context, size_t from, size_t to) {
     lower_to(&survey->shortest, shortest);
 }
 
-static manygrep_status prepare_entries(struct build *build) {
+static manygrep_status prepare_entries(struct build *build, const struct list_options *options) {
     manygrep_list *list = build->list;
     struct rules *rules = &list->tables.rules;
     struct entries *entries = &list->tables.entries;
@@ -206,7 +211,9 @@ static manygrep_status prepare_entries(struct build *build) {
     if (survey.changes) {
         TRY(buffer_reserve(&list->folded.bytes, entries->size + ENTRY_PADDING));
         TRY(buffer_reserve(&list->folded.spans, list->spelled.spans.size));
-        parallel_for(build->threads, list->count, BUILD_GRAIN, fold_entries, &survey);
+        /* Entries that overlap would be written by several threads at once. */
+        parallel_for(options->entries_overlap ? 1 : build->threads, list->count, BUILD_GRAIN, fold_entries,
+                     &survey);
         entries->bytes = list->folded.bytes.bytes;
         entries->spans = (const uint64_t *)list->folded.spans.bytes;
     }
@@ -225,10 +232,11 @@ manygrep_status build_rules(struct build *build, const struct list_options *opti
     rules->whole_lines = options->whole_lines;
     rules->strict_lines = options->strict_lines;
     rules->whole_words = options->whole_words && !options->whole_lines;
-    rules->utf8 = options->utf8 && (options->ignore_case || rules->whole_words);
+    rules->utf8 =
+        options->utf8 && (options->ignore_case || (rules->whole_words && !options->words_end_at_spaces));
     if (rules->fold == FOLD_UTF8)
         TRY(make_case_flips(build->list));
     if (rules->whole_words)
-        TRY(make_word_bits(build->list, options->word_chars));
-    return prepare_entries(build);
+        TRY(make_word_bits(build->list, options));
+    return prepare_entries(build, options);
 }

@@ -1,0 +1,126 @@
+/* Both formats are read one record at a time, straight into the draft. */
+#include "load/records.h"
+
+#include "base/lines.h"
+#include "record/json.h"
+#include "record/sequences.h"
+#include "record/vector.h"
+
+#include <inttypes.h>
+
+#define REFUSE_LINE(number, cause) FAIL(MANYGREP_ERROR_DATA, "line %" PRIu64 " %s", number, cause)
+
+struct json_loading {
+    struct loader *loader;
+    struct table_notes *notes;
+    uint64_t line;
+    struct buffer walked, decoded;
+    manygrep_status status; /* of a visit */
+};
+
+static void note(struct json_loading *state, enum warning_kind kind, bool holds) {
+    if (holds && state->notes->lines[kind] == 0)
+        state->notes->lines[kind] = state->line;
+}
+
+static manygrep_status add_string(struct json_loading *state, const struct json_value *value) {
+    const struct load_options *options = &state->loader->options;
+    TRY(buffer_reserve(&state->decoded, value->size + VECTOR_SLACK));
+    const uint8_t *bytes = state->decoded.bytes, *core = bytes;
+    size_t size = (size_t)(json_decode(value->bytes, value->size, state->decoded.bytes, NULL) - bytes),
+           core_size = size;
+    strip_white_space(&core, &core_size);
+    if (core_size == 0 && !options->whole_lines)
+        return MANYGREP_OK;
+    if (options->trim) {
+        bytes = core;
+        size = core_size;
+    }
+    if (core_size > 0 && core_size < size && state->notes->entries.first_padded_line == 0)
+        state->notes->entries.first_padded_line = state->line;
+    note(state, WARNING_LINE_BREAK, memchr(bytes, '\n', size));
+    return draft_add(&state->loader->draft, bytes, size);
+}
+
+static void visit_value(void *context, const struct json_value *value) {
+    struct json_loading *state = context;
+    note(state, WARNING_NOT_A_STRING, !value->is_string && value->bytes[0] != 'n');
+    if (value->is_string && state->status == MANYGREP_OK)
+        state->status = add_string(state, value);
+}
+
+static struct paths paths_of(const struct columns *columns) {
+    struct paths paths = {.count = columns->count};
+    for (size_t i = 0; i < columns->count; i++)
+        paths.each[i] = column_text(columns->each[i]);
+    return paths;
+}
+
+static manygrep_status walk_lines(struct json_loading *state, const uint8_t *at, const uint8_t *end) {
+    const struct paths all = paths_of(&state->loader->options.entry_columns), *paths = &all;
+    struct json_walk walk = {.paths = paths, .visit = visit_value, .context = state};
+    const uint8_t *first = NULL;
+    size_t first_size = 0;
+    for (size_t size; at < end; at += size) {
+        state->line++;
+        at = after_bom(at);
+        size = first_terminator(at, (size_t)(end - at), LINES_LF) + 1;
+        if (json_is_blank(at))
+            continue;
+        TRY(buffer_reserve(&state->walked, size + VECTOR_SLACK));
+        walk.out = state->walked.bytes;
+        if (!json_walk(&walk, at))
+            return REFUSE_LINE(state->line, json_describe_fault(at, size).text);
+        TRY(state->status);
+        first_size = first ? first_size : size;
+        first = first ? first : at;
+    }
+    for (size_t i = 0; i < paths->count; i++)
+        state->loader->has_column[i] |= walk.found >> i & 1;
+    if (first && !walk.found)
+        return FAIL(MANYGREP_ERROR_DATA, "no record has the key \"%.100s\" (the first has: %s)",
+                    paths->each[0], json_describe_paths(first, first_size).text);
+    return MANYGREP_OK;
+}
+
+static manygrep_status load_json(struct loader *loader, const struct buffer *contents,
+                                 struct table_notes *notes) {
+    struct json_loading state = {.loader = loader, .notes = notes};
+    const manygrep_status status = walk_lines(&state, contents->bytes, contents->bytes + contents->size);
+    buffer_free(&state.walked);
+    buffer_free(&state.decoded);
+    return status;
+}
+
+static manygrep_status add_sequence(struct loader *loader, const struct sequence_record *record) {
+    struct buffer *bytes = &loader->passages.bytes;
+    TRY(draft_add(&loader->draft, record->name, id_size(record)));
+    TRY(draft_check_limits(0, bytes->size + record->body_size));
+    TRY(buffer_reserve(bytes, record->body_size));
+    bytes->size =
+        (size_t)(unwrap_sequence(record->body, record->body_size, bytes->bytes + bytes->size, NULL) -
+                 bytes->bytes);
+    return passages_end(&loader->passages);
+}
+
+static manygrep_status load_fasta(struct loader *loader, const struct buffer *contents) {
+    const uint8_t *end = contents->bytes + contents->size;
+    uint64_t line = 1;
+    for (const uint8_t *at = contents->bytes; at < end;) {
+        struct sequence_record record = {.end = skip_blank_line(at), .line_count = 1};
+        if (!record.end) {
+            const char *fault = fasta_parse(at, end, &record);
+            TRY(fault ? REFUSE_LINE(line, fault) : add_sequence(loader, &record));
+        }
+        at = record.end;
+        line += record.line_count;
+    }
+    return MANYGREP_OK;
+}
+
+manygrep_status load_records(struct loader *loader, struct buffer *contents, struct table_notes *notes) {
+    TRY(buffer_reserve(contents, 1 + VECTOR_SLACK));
+    contents->size = end_last_line(contents->bytes, contents->size, LINES_LF);
+    return loader->options.format == LIST_JSONL ? load_json(loader, contents, notes)
+                                                : load_fasta(loader, contents);
+}

@@ -1,0 +1,130 @@
+/* Where entries and keys differ, a query is two lists. That of the entries is built only to find the equal
+ * ones. An entry's keys follow each other, so a key's entry is found by its number. */
+#include "query/query.h"
+
+#include "query/expansion.h"
+
+manygrep_status passages_end(struct passages *passages) {
+    const uint64_t end = passages->bytes.size;
+    TRY(buffer_reserve(&passages->bytes, 1));
+    return buffer_append(&passages->ends, &end, sizeof end);
+}
+
+void passages_free(struct passages *passages) {
+    buffer_free(&passages->bytes);
+    buffer_free(&passages->ends);
+}
+
+static bool holds_nul(const struct draft *draft) {
+    return draft->bytes.size > 0 && memchr(draft->bytes.bytes, '\0', draft->bytes.size);
+}
+
+static bool needs_keys(const struct draft *draft, const struct query_options *options) {
+    return options->normalizes || options->kmer_length > 0 || options->both_strands ||
+           (options->form && holds_nul(draft));
+}
+
+static bool are_equal(const uint8_t *one, size_t size, const uint8_t *other, size_t other_size) {
+    return size == other_size && memcmp(one, other, size) == 0;
+}
+
+/* A name that comes again is a repetition only if it stands for the same passage. */
+static void tell_namesakes_apart(struct query *query, const struct passages *passages) {
+    manygrep_list *entries = query->entries;
+    for (size_t entry = 0; entry < entries->count; entry++) {
+        if (!entries->repeated[entry])
+            continue;
+        const size_t first = entries->first_equal[entry];
+        size_t sizes[4];
+        const uint8_t *texts[] = {
+            list_entry(entries, entry, &sizes[0]), list_entry(entries, first, &sizes[1]),
+            passage_of(query, passages, entry, &sizes[2]), passage_of(query, passages, first, &sizes[3])};
+        entries->repeated[entry] = are_equal(texts[0], sizes[0], texts[1], sizes[1]) &&
+                                   are_equal(texts[2], sizes[2], texts[3], sizes[3]);
+    }
+}
+
+/* Chains the equal keys, with one of each entry that has them. */
+static manygrep_status chain_owners(struct query *query) {
+    const manygrep_list *keys = query->keys;
+    const size_t size = keys->count * sizeof(uint32_t);
+    uint32_t *last_owners = block_allocate(size); /* for the first of equal keys; 0 while it is alone */
+    query->next_owners = last_owners ? block_allocate(size) : NULL;
+    for (uint32_t key = 0, entry = 0; query->next_owners && key < keys->count; key++) {
+        if (!keys->repeated[key])
+            continue;
+        while (query->first_keys[entry + 1] <= key)
+            entry++;
+        const uint32_t first = keys->first_equal[key];
+        const uint32_t last = LARGER(last_owners[first], first);
+        if (last < query->first_keys[entry])
+            query->next_owners[last] = last_owners[first] = key;
+    }
+    block_free(last_owners, size);
+    return query->next_owners ? MANYGREP_OK : FAIL_MEMORY();
+}
+
+static manygrep_status build_keys(struct query *query, const struct passages *passages,
+                                  const struct query_options *options) {
+    struct list_options matching = options->matching;
+    matching.entries_overlap = true;
+    matching.notes_equals = options->follows_shared_keys;
+    matching.whole_words |= matching.words_end_at_spaces = options->ngram_words > 0;
+    struct draft keys = {0};
+    const manygrep_status status = expand_entries(query, passages, options, &keys);
+    if (status != MANYGREP_OK) {
+        draft_free(&keys);
+        return status;
+    }
+    TRY(list_build(&keys, &matching, &query->keys));
+    return options->follows_shared_keys ? chain_owners(query) : MANYGREP_OK;
+}
+
+manygrep_status query_build(struct draft *draft, const struct passages *passages,
+                            const struct query_options *options, struct query *query) {
+    *query = (struct query){.both_strands = options->both_strands, .has_passages = passages->ends.size > 0};
+    if (!query->has_passages && !needs_keys(draft, options)) {
+        TRY(list_build(draft, &options->matching, &query->entries));
+        query->keys = query->entries;
+        return MANYGREP_OK;
+    }
+    struct list_options whole = options->matching;
+    whole.whole_lines = true;
+    whole.notes_equals = query->has_passages;
+    TRY(list_build(draft, &whole, &query->entries));
+    if (query->has_passages)
+        tell_namesakes_apart(query, passages);
+    return build_keys(query, passages, options);
+}
+
+void query_free(struct query *query) {
+    if (query->first_keys)
+        block_free(query->first_keys, (query->entries->count + 1) * sizeof *query->first_keys);
+    if (query->next_owners)
+        block_free(query->next_owners, query->keys->count * sizeof *query->next_owners);
+    if (query->keys != query->entries)
+        list_free(query->keys);
+    list_free(query->entries);
+}
+
+size_t query_find_entry(const struct query *query, uint32_t key) {
+    size_t entry = 0;
+    for (size_t limit = query->entries->count; entry + 1 < limit;) {
+        const size_t middle = (entry + limit) / 2;
+        *(query->first_keys[middle] <= key ? &entry : &limit) = middle;
+    }
+    return entry;
+}
+
+bool query_is_reversed(const struct query *query, uint32_t key) {
+    const uint32_t *first = &query->first_keys[query_entry(query, key)];
+    return key - first[0] >= (first[1] - first[0]) / 2;
+}
+
+void query_tally(const struct query *query, const uint64_t *of_keys, uint64_t *of_entries) {
+    for (uint32_t key = 0; key < query->keys->count; key++) {
+        uint32_t owner = key;
+        for (bool has_owner = of_keys[key] > 0; has_owner; has_owner = query_next_owner(query, &owner))
+            of_entries[query_entry(query, owner)] += of_keys[key];
+    }
+}
