@@ -12,20 +12,22 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 
 # All that the two fronts see of the library. A * stays within one folder.
-INTERFACES = "search/*.h input/*.h load/load.h list/list.h codec/format.h codec/encoding.h gpu/devices.h gpu/resident.h"
+INTERFACES = "search/*.h input/*.h load/load.h query/query.h record/record.h record/origins.h list/list.h codec/format.h codec/encoding.h gpu/devices.h gpu/resident.h"
 
 # The parts, or single headers, that each part may include besides its own and the public header.
 MAY_INCLUDE = {
     "base": "",
     "list": "base",
     "codec": "base",
-    "input": "base codec",
-    "load": "base codec input list",
+    "record": "base",
+    "query": "base list record",
+    "input": "base codec record",
+    "load": "base codec input list query record",
     "engine": "base list",
     "cpu": "base engine list",
     "kernels": "base codec engine list",
     "gpu": "base codec engine kernels list",
-    "search": "base codec cpu engine gpu input list",
+    "search": "base codec cpu engine gpu input list query record",
     "api": f"base {INTERFACES} engine/longest.h",
     "cli": f"base {INTERFACES}",
     "bench": "base",

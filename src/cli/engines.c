@@ -35,7 +35,7 @@ bool print_devices(void) {
     return any;
 }
 
-void print_statistics(const struct searcher *searcher, const manygrep_list *list, double list_seconds,
+void print_statistics(const struct searcher *searcher, const struct query *query, double list_seconds,
                       double total_seconds) {
     struct search_statistics sums;
     searcher_statistics(searcher, &sums);
@@ -43,7 +43,9 @@ void print_statistics(const struct searcher *searcher, const manygrep_list *list
     double rate = sums.search_seconds > 0 ? (double)bytes / sums.search_seconds / 1e9 : 0;
     fprintf(stderr, "engine:        %s\n", sums.engine_reason);
     fprintf(stderr, "threads:       %u\n", sums.threads);
-    fprintf(stderr, "entries:       %zu\n", list->count);
+    fprintf(stderr, "entries:       %zu\n", query->entries->count);
+    if (query->keys != query->entries)
+        fprintf(stderr, "keys:          %zu\n", query->keys->count);
     fprintf(stderr, "inputs:        %" PRIu64 "\n", sums.inputs);
     fprintf(stderr, "bytes:         %" PRIu64 " (CPU %" PRIu64 ", GPU %" PRIu64 ")\n", bytes, sums.cpu_bytes,
             sums.gpu_bytes);
@@ -59,6 +61,8 @@ void print_statistics(const struct searcher *searcher, const manygrep_list *list
     fprintf(stderr, "GPU start:     %.3f s\n", sums.gpu_start_seconds);
     fprintf(stderr, "search:        %.3f s, %.2f GB/s\n", sums.search_seconds, rate);
     fprintf(stderr, "  read:        %.3f s over all threads\n", sums.read_seconds);
+    if (sums.view_seconds > 0)
+        fprintf(stderr, "  views:       %.3f s over all threads\n", sums.view_seconds);
     fprintf(stderr, "  match:       %.3f s over all threads\n", sums.match_seconds);
     fprintf(stderr, "  print:       %.3f s over all threads\n", sums.consume_seconds);
     fprintf(stderr, "total:         %.3f s\n", total_seconds);

@@ -3,12 +3,13 @@
 #define CLI_ENGINES_H
 
 #include "cli/options.h"
+#include "query/query.h"
 
 /* Each GPU, or why there is none. Returns whether one is usable. */
 bool print_devices(void);
 
 /* On standard error. */
-void print_statistics(const struct searcher *searcher, const manygrep_list *list, double list_seconds,
+void print_statistics(const struct searcher *searcher, const struct query *query, double list_seconds,
                       double total_seconds);
 
 #endif

@@ -7,10 +7,18 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+/* Of an entry in a message. */
+#define LONGEST_QUOTE ((size_t)60)
+
 /* Where a warning has a line, these words follow its number. */
 static const char *const warning_words[NUMBER_OF_WARNING_KINDS] = {
     [WARNING_NAMED_AS_TABLE] =
         "each whole line is taken as one entry; to search for a column of a table, add --list-column=NAME",
+    [WARNING_NAMED_AS_JSONL] =
+        "it is not read as JSON Lines; for that, add --list-format=jsonl --list-column=KEY",
+    [WARNING_NAMED_AS_FASTA] =
+        "each whole line is taken as one entry; to search for its sequences, add --list-format=fasta",
+    [WARNING_NOT_A_STRING] = "has a number or a truth value where the entries are; only strings are taken",
     [WARNING_NO_CLOSING_BLOCK] = BGZF_WARNING,
     [WARNING_NUL] = ("holds a NUL, which ends no entry and must match too; convert UTF-16 without a BOM with "
                      "iconv -f UTF-16LE -t UTF-8 (or UTF-16BE), and the output of find -print0 with "
@@ -20,7 +28,8 @@ static const char *const warning_words[NUMBER_OF_WARNING_KINDS] = {
     [WARNING_INVISIBLE_MARK] = "which cannot be seen but must match too; delete it unless it is meant",
     [WARNING_INVALID_UTF8] =
         "is not valid UTF-8, and matches only the same bytes; iconv converts a list from another encoding",
-    [WARNING_LINE_BREAK] = "has an entry with a line break, which can match only under -z",
+    [WARNING_LINE_BREAK] = "has an entry with a line break, which can match only under -z, in a --field, or "
+                           "with --normalize=space",
     [WARNING_SHORT_ROW] = "ends before the column of the entries; such rows are skipped",
     [WARNING_WIDE_ROW] = "has more cells than the first rows; a cell that holds the separator needs quotes",
     [WARNING_UNSPLIT_ROWS] = "and those after it are taken whole, since the header has one column",
@@ -80,10 +89,10 @@ static manygrep_status add_file(struct loader *loader, const char *path, struct 
 }
 
 /* The value of -e is taken as it is: a newline separates entries, and ends none. */
-static manygrep_status add_entries(struct draft *draft, const char *text) {
+static manygrep_status add_entries(struct loader *loader, const char *text) {
     for (;;) {
         size_t length = strcspn(text, "\n");
-        TRY(draft_add(draft, text, length));
+        TRY(load_entry(loader, text, length));
         if (text[length] == '\0')
             return MANYGREP_OK;
         text += length + 1;
@@ -91,17 +100,21 @@ static manygrep_status add_entries(struct draft *draft, const char *text) {
 }
 
 static struct load_options load_options_of(const struct options *options) {
+    const bool joins_spaces = options->records.normal_parts & NORMAL_SPACE;
     return (struct load_options){
+        .format = options->list_format,
         .strict = options->strict,
         .trim = options->trim,
         .threads = options->searching.threads,
         .whole_lines = options->matching.whole_lines,
         .utf8 = options->matching.utf8,
-        .nul_ends_lines = options->terminator == '\0',
+        .matches_line_breaks =
+            options->terminator == '\0' || options->records.kind == RECORDS_JSONL || joins_spaces,
+        .ignores_padding = joins_spaces,
         .entry_columns = options->list_columns,
         .separator = options->list_separator,
         .replacement_column = options->replace_column,
-        .keep_rows = options->json && options->list_columns.count > 0,
+        .keep_rows = options->json && reads_tables(options),
     };
 }
 
@@ -109,7 +122,9 @@ static struct load_options load_options_of(const struct options *options) {
 static void warn_about_absent_columns(const struct loader *loader) {
     const struct columns *columns = &loader->options.entry_columns;
     for (size_t i = 0; columns->count > 1 && i < columns->count; i++) {
-        if (!loader->has_column[i] && columns->each[i].name)
+        if (!loader->has_column[i] && loader->options.format == LIST_JSONL)
+            complain("warning: no list has the key \"%s\"; check its name", column_text(columns->each[i]));
+        else if (!loader->has_column[i] && columns->each[i].name)
             complain("warning: no table has the column \"%s\"; check its name", columns->each[i].name);
         else if (!loader->has_column[i])
             complain("warning: no table has the column %zu in its first rows; check its number",
@@ -126,29 +141,66 @@ static void warn_about_counted_lists(const struct options *options) {
                 options->operands[i]);
 }
 
+static void warn_about_skipped(const struct query *query, struct skipped skipped, const char *why) {
+    if (skipped.count == 0)
+        return;
+    size_t length;
+    const uint8_t *first = list_entry(query->entries, skipped.first, &length);
+    size_t shown = SMALLER(length, LONGEST_QUOTE);
+    while (shown < length && shown > 0 && utf8_is_continuation(first[shown]))
+        shown--;
+    complain("warning: %zu %s skipped, since %s %s; %s\"%.*s%s\"", skipped.count,
+             skipped.count == 1 ? "entry is" : "entries are", skipped.count == 1 ? "it is" : "they are", why,
+             skipped.count == 1 ? "it is " : "the first is ", (int)shown, (const char *)first,
+             shown < length ? "..." : "");
+}
+
+static manygrep_status build_query(const struct options *options, struct loader *loader,
+                                   struct query *query) {
+    const struct query_options building = {
+        .matching = options->matching,
+        .form = options->records.form,
+        .normalizes = options->records.normal_parts != 0,
+        .ngram_words = options->ngram_words,
+        .kmer_length = options->kmer_length,
+        .both_strands = options->both_strands,
+        .follows_shared_keys = shows_tallies(options) || (options->json && options->overlap),
+    };
+    TRY(query_build(&loader->draft, &loader->passages, &building, query));
+    warn_about_skipped(query, query->emptied, building.normalizes ? "empty once normalised" : "empty");
+    warn_about_skipped(query, query->too_short,
+                       building.ngram_words ? "too short for --ngrams" : "too short for --kmers");
+    return MANYGREP_OK;
+}
+
+static void warn_about_list(const struct options *options, const struct loader *loader) {
+    warn_about_absent_columns(loader);
+    warn_about_counted_lists(options);
+    if (draft_count(&loader->draft) == 0 && !options->strict)
+        complain("%s: warning: the list is empty or has only blank lines, so no entry can match",
+                 file_name(options->parts[0].text));
+}
+
 manygrep_status load_list(const struct options *options, struct loaded_list *loaded) {
     struct loader loader = {.options = load_options_of(options)};
     manygrep_status status = MANYGREP_OK;
     for (size_t i = 0; i < options->part_count && status == MANYGREP_OK; i++) {
         const struct list_part *part = &options->parts[i];
-        status = part->is_file ? add_file(&loader, part->text, &loaded->keys)
-                               : add_entries(&loader.draft, part->text);
+        status =
+            part->is_file ? add_file(&loader, part->text, &loaded->keys) : add_entries(&loader, part->text);
     }
     loaded->fields = loader.fields;
-    if (status != MANYGREP_OK) {
-        draft_free(&loader.draft);
-        return status;
+    if (status == MANYGREP_OK) {
+        warn_about_list(options, &loader);
+        status = build_query(options, &loader, &loaded->query);
     }
-    warn_about_absent_columns(&loader);
-    warn_about_counted_lists(options);
-    if (draft_count(&loader.draft) == 0 && !options->strict)
-        complain("%s: warning: the list is empty or has only blank lines, so no entry can match",
-                 file_name(options->parts[0].text));
-    return list_build(&loader.draft, &options->matching, &loaded->list);
+    draft_free(&loader.draft);
+    passages_free(&loader.passages);
+    return status;
 }
 
 void loaded_list_free(struct loaded_list *loaded) {
-    list_free(loaded->list);
+    query_free(&loaded->query);
     fields_free(&loaded->fields);
     json_keys_free(&loaded->keys);
 }

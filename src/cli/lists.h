@@ -8,7 +8,7 @@
 
 /* The list, with all that may be printed about its entries. Starts as all zeros. */
 struct loaded_list {
-    manygrep_list *list;
+    struct query query;
     struct fields fields;
     struct json_keys keys;
 };

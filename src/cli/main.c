@@ -40,9 +40,12 @@ static bool has_only_empty_entries(const manygrep_list *list) {
 }
 
 /* Where no line can be selected, grep opens no file, and so prints no count. Scripts see that. */
-static bool selects_nothing(const struct options *options, const manygrep_list *list) {
+static bool selects_nothing(const struct options *options, const struct query *query) {
+    const manygrep_list *list = query->entries;
     if (options->max_count == 0)
         return true;
+    if (options->records.form || query->keys != list)
+        return false;
     if (list->count == 0)
         return !options->invert;
     return options->invert && !options->matching.whole_words && !options->matching.whole_lines &&
@@ -60,15 +63,15 @@ static enum exit_status search(struct command *command) {
     command->warming_up = head_start(options, &command->warm_up);
     if (load_list(options, &command->loaded) != MANYGREP_OK)
         return trouble();
-    const manygrep_list *list = command->loaded.list;
+    const struct query *query = &command->loaded.query;
     double list_seconds = seconds_now() - start;
-    if (searcher_create(list, &options->searching, &command->searcher) != MANYGREP_OK)
+    if (searcher_create(query->keys, &options->searching, &command->searcher) != MANYGREP_OK)
         return trouble();
     enum exit_status status = EXIT_NONE_SELECTED;
-    if (options->show == SHOW_FILES_WITHOUT || options->passthru || !selects_nothing(options, list))
+    if (options->show == SHOW_FILES_WITHOUT || options->passthru || !selects_nothing(options, query))
         status = search_and_report(options, &command->loaded, command->searcher);
     if (options->statistics)
-        print_statistics(command->searcher, list, list_seconds, seconds_now() - start);
+        print_statistics(command->searcher, query, list_seconds, seconds_now() - start);
     return status;
 }
 

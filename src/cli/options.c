@@ -5,6 +5,7 @@
 
 #include "cli/flags/arguments.h"
 #include "cli/flags/conflicts.h"
+#include "cli/record_flags.h"
 #include "codec/encoding.h"
 
 #include <langinfo.h>
@@ -27,6 +28,10 @@ static manygrep_status apply_choice(struct options *options, enum flag_id id, co
         options->progress = (enum when)choice;
     else if (id == FLAG_BINARY_FILES)
         options->binary_files = (enum binary_files)choice;
+    else if (id == FLAG_RECORDS)
+        options->records.kind = (enum record_kind)(RECORDS_JSONL + choice);
+    else if (id == FLAG_LIST_FORMAT)
+        options->list_format = (enum list_format)(LIST_JSONL + choice);
     else if (id == FLAG_DIRECTORIES)
         options->walking.directories = (enum directory_action)choice;
     else if (id == FLAG_DEVICES)
@@ -55,6 +60,14 @@ static manygrep_status apply_value(struct parser *parser, enum flag_id id, const
     case FLAG_WORD_CHARS:
         options->matching.word_chars = value;
         return MANYGREP_OK;
+    case FLAG_FIELD:
+        return read_field(value, &options->records.paths);
+    case FLAG_NORMALIZE:
+        return read_normal_parts(value, &options->records.normal_parts);
+    case FLAG_NGRAMS:
+        return read_key_length(id, value, &options->ngram_words);
+    case FLAG_KMERS:
+        return read_key_length(id, value, &options->kmer_length);
     case FLAG_MAX_COUNT:
         return read_max_count(value, &options->max_count);
     case FLAG_ENCODING:
@@ -144,6 +157,7 @@ static manygrep_status apply(struct parser *parser, enum flag_id id, const char 
 
 static void derive_input(struct options *options, const bool *given) {
     options->trim = given[FLAG_TRIM];
+    options->both_strands = given[FLAG_BOTH_STRANDS];
     options->matching.utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
     options->matching.whole_words = given[FLAG_WORD_REGEXP];
     options->matching.whole_lines = given[FLAG_LINE_REGEXP];
@@ -273,6 +287,7 @@ manygrep_status options_parse(struct options *options, char **words) {
     derive_input(options, parser.given);
     derive_output(options, parser.given, parser.context);
     derive_own_output(options, parser.given);
+    TRY(derive_records(options, parser.given));
     TRY(filters_index(&options->filters));
     if (shows_tallies(options) && !options->strict)
         TRY(skip_own_lists(options));
@@ -283,6 +298,7 @@ manygrep_status options_parse(struct options *options, char **words) {
 
 void options_free(struct options *options) {
     free(options->parts);
+    free(options->records.form);
     free((void *)options->operands);
     filters_free(&options->filters);
     own_lists_free(&options->own_lists);

@@ -48,6 +48,9 @@ struct options {
     struct list_options matching;
     struct columns list_columns;
     struct column replace_column;
+    enum list_format list_format;
+    uint32_t ngram_words, kmer_length; /* or 0 */
+    bool both_strands;
     uint32_t list_separator;    /* as separator_parse gives it, or 0 */
     struct own_lists own_lists; /* empty unless tallies skip them */
 
@@ -56,6 +59,7 @@ struct options {
     size_t operand_count;
     struct walk_options walking;
     struct filters filters;
+    struct record_options records; /* with a form only if the search is by records */
     bool archives;
     const char *encoding; /* or NULL */
     enum binary_files binary_files;
@@ -97,6 +101,15 @@ struct options {
 
 static inline bool shows_tallies(const struct options *options) {
     return options->show == SHOW_ENTRY_COUNTS || options->show == SHOW_UNMATCHED;
+}
+
+/* Whether records have more to them than a line has. */
+static inline bool has_fields(const struct options *options) {
+    return options->records.kind != RECORDS_LINES;
+}
+
+static inline bool reads_tables(const struct options *options) {
+    return options->list_format == LIST_LINES && options->list_columns.count > 0;
 }
 
 /* A new walk over the operands. */

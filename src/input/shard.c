@@ -6,9 +6,12 @@
 #include "codec/format.h"
 #include "input/stream.h"
 #include "input/survey.h"
+#include "record/framing.h"
+#include "record/vector.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <unistd.h>
 
 /* Read at a time in search of a line's end. Most lines are shorter. */
@@ -75,6 +78,48 @@ static manygrep_status find_line_start(const struct shard *shard, int descriptor
     return MANYGREP_OK;
 }
 
+/* The first sure place between sequences from `from` on, or UNLIMITED at the end of the file. Every part
+ * finds the same one. `probe` grows to hold what lies before it. */
+static manygrep_status probe_sequences(const struct shard *shard, int descriptor, uint64_t from,
+                                       struct buffer *probe, uint64_t *start) {
+    for (size_t more = PROBE_SIZE, got = more; got == more && probe->size <= 2 * LONGEST_RECORD;) {
+        more = LARGER(probe->size, PROBE_SIZE);
+        TRY(buffer_reserve(probe, more + VECTOR_SLACK));
+        TRY(read_fully_at(descriptor, from - 1 + probe->size, probe->bytes + probe->size, more, &got));
+        probe->size += got;
+        size_t end;
+        const enum framing_outcome outcome =
+            framing_first_end(shard->options.records, probe->bytes, probe->size, &end);
+        *start = outcome == FRAMING_FOUND ? from - 1 + end : UNLIMITED;
+        if (outcome == FRAMING_UNSURE)
+            break;
+        if (outcome == FRAMING_FOUND || got < more)
+            return MANYGREP_OK;
+    }
+    return FAIL(MANYGREP_ERROR_DATA,
+                "--shard finds no sure start of a record after byte %" PRIu64 "; search this file without it",
+                from);
+}
+
+static manygrep_status find_sequence_start(const struct shard *shard, int descriptor, uint64_t from,
+                                           uint64_t *start) {
+    struct buffer probe = {0};
+    *start = 0;
+    const manygrep_status status =
+        from > 0 ? probe_sequences(shard, descriptor, from, &probe, start) : MANYGREP_OK;
+    buffer_free(&probe);
+    return status;
+}
+
+static manygrep_status split_sequences(const struct shard *shard, int descriptor, uint64_t from, uint64_t to,
+                                       struct assignment *assignment) {
+    TRY(find_sequence_start(shard, descriptor, from, &from));
+    if (from == UNLIMITED)
+        return MANYGREP_OK;
+    assignment->from = from;
+    return find_sequence_start(shard, descriptor, to, &assignment->to);
+}
+
 static manygrep_status can_split(const struct shard *shard, int descriptor, bool *can) {
     uint8_t head[FORMAT_HEAD_SIZE];
     size_t size = 0;
@@ -93,6 +138,8 @@ static manygrep_status split(const struct shard *shard, int descriptor, uint64_t
     if (!can)
         return MANYGREP_OK;
     *assignment = (struct assignment){.kind = ASSIGNED_RANGE};
+    if (is_sequence_kind(shard->options.records))
+        return split_sequences(shard, descriptor, from, to, assignment);
     TRY(find_line_start(shard, descriptor, from, to, &from));
     if (from == UNLIMITED)
         return MANYGREP_OK;
@@ -121,8 +168,13 @@ static struct assignment assign(struct shard *shard, struct found *found) {
     if (descriptor < 0)
         descriptor = open(found->path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     /* Each part that touches the file reports a failure, since the others may not meet it. */
-    if (descriptor < 0 ||
-        split(shard, descriptor, end - start, from - start, to - start, &assignment) != MANYGREP_OK) {
+    const manygrep_status status =
+        descriptor < 0 ? MANYGREP_ERROR_IO
+                       : split(shard, descriptor, end - start, from - start, to - start, &assignment);
+    if (status == MANYGREP_ERROR_DATA) {
+        failure_keep(&shard->refusal, FAIL(status, "%.200s: %s", found->path, failure_message()));
+        assignment.kind = ASSIGNED_NOTHING;
+    } else if (status != MANYGREP_OK) {
         found->kind = FOUND_ERROR;
         found->error = errno;
         assignment.kind = ASSIGNED_WHOLE;
@@ -133,7 +185,7 @@ static struct assignment assign(struct shard *shard, struct found *found) {
 }
 
 bool shard_next(struct shard *shard, struct walk *walk, struct found *found, struct assignment *assignment) {
-    while (walk_next(walk, found)) {
+    while (shard->refusal.status == MANYGREP_OK && walk_next(walk, found)) {
         *assignment = assign(shard, found);
         if (assignment->kind != ASSIGNED_NOTHING)
             return true;
@@ -144,6 +196,7 @@ bool shard_next(struct shard *shard, struct walk *walk, struct found *found, str
 }
 
 manygrep_status shard_check(const struct shard *shard) {
+    TRY(failure_raise(&shard->refusal));
     if (shard->changed || shard->next < shard->inputs.size / sizeof(struct surveyed))
         return FAIL(MANYGREP_ERROR_IO,
                     "files came or went during the search, so the parts of --shard may not "

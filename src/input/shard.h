@@ -6,10 +6,12 @@
 #define INPUT_SHARD_H
 
 #include "input/walk.h"
+#include "record/record.h"
 
 struct shard_options {
     uint64_t index, count; /* this part, from 0, of so many */
     uint8_t terminator;
+    enum record_kind records; /* a file of sequences is cut only between them */
 
     /* What keeps a file from being split. */
     bool whole_files;   /* anything: the results for its parts would not add up to those for the whole */
@@ -28,7 +30,8 @@ struct shard {
     /* The walk of the search. */
     size_t next;
     uint64_t position;
-    bool changed; /* it has not met the same inputs */
+    bool changed;           /* it has not met the same inputs */
+    struct failure refusal; /* to cut a file where no record is sure to start; it ends the walk */
 };
 
 /* What a part is to search of one input. */
@@ -48,7 +51,7 @@ manygrep_status shard_start(struct shard *shard, const struct shard_options *opt
  * False at the end. A file that cannot be examined becomes FOUND_ERROR. */
 bool shard_next(struct shard *shard, struct walk *walk, struct found *found, struct assignment *assignment);
 
-/* After the whole walk: fails if that met other inputs than `shard_start` did. */
+/* After the whole walk: fails if that met other inputs than `shard_start` did, or a file could not be cut. */
 manygrep_status shard_check(const struct shard *shard);
 
 void shard_free(struct shard *shard);

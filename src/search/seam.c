@@ -61,6 +61,7 @@ void seam_join(struct seam *seam, unsigned outputs, const struct chunk *chunk, c
     piece->open_line_matched = false;
     piece->matched = NULL;
     piece->matches = NULL;
+    piece->records = NULL;
     if (outputs & OUTPUT_ANY_LINES)
         join_lines(seam, outputs, chunk->line_ends, answer, piece);
     if (outputs & OUTPUT_ALL) {

@@ -7,6 +7,17 @@
 
 #include "engine/request.h"
 #include "input/input.h"
+#include "record/origins.h"
+
+/* What a piece tells beside, in a search by records. The numbers in here count from the start of `text`. */
+struct piece_records {
+    const uint8_t *text;          /* the piece lies in it */
+    const struct record *each;    /* one for each of the piece's lines; each[-1] is what comes before them */
+    const struct origin *origins; /* one for each match */
+    const uint8_t *field_names;   /* of the origins */
+    uint64_t found_paths;         /* a bit for each that a record in or near the piece has */
+    bool has_faults;              /* perhaps */
+};
 
 /* The results for a stretch of an input. Pieces follow each other without a gap, and may start or end
  * in the middle of a line. In a search by lines an input's last line always ends: a missing terminator
@@ -36,10 +47,25 @@ struct piece {
     const manygrep_match *matches;
     size_t match_count;
 
+    /* NULL unless the search is by records. The piece then holds whole ones, and all above calls each a
+     * line, but for `lines_before`. A match has its place in the input, and may hold line ends there. Those
+     * of a sequence come field by field. */
+    const struct piece_records *records;
+
     /* The consumer's own: empty at `prepare`, and as that left it at `consume`. It stays empty where
      * `prepare` was not called, which the searcher is free to decide for each piece. */
     struct buffer *prepared;
 };
+
+/* Only a piece of records is known to, or one at the start of its input. */
+static inline bool piece_starts_line(const struct piece *piece) {
+    return piece->offset == 0 || piece->records;
+}
+
+/* For one of the matches of a piece of records. */
+static inline const struct origin *origin_of(const struct piece *piece, const manygrep_match *match) {
+    return &piece->records->origins[match - piece->matches];
+}
 
 enum verdict {
     GO_ON,
@@ -86,6 +112,11 @@ struct search {
     enum text_use use;        /* what the consumer reads of a piece's bytes; the others may hold anything */
     bool on_caller;           /* `consume` runs only on the calling thread */
     uint64_t *tallies;        /* OUTPUT_TALLIES: one for each entry, added to, perhaps past an early stop */
+
+    /* Unless this is NULL, the strings of records are searched, in place of the text's bytes. `line_ends` is
+     * the same as in there. */
+    const struct record_options *records;
+    bool gaps_match; /* blank lines between records count as matched, so that they are not among the others */
 
     /* A regular file that must not be read, because the output goes there; inode 0 for none. */
     uint64_t output_device, output_inode;

@@ -6,9 +6,7 @@
 #include "base/lines.h"
 
 enum line_ends selection_line_ends(const struct selection_options *options) {
-    if (options->terminator == '\0')
-        return LINES_NUL;
-    return options->binary_files == BINARY_AS_TEXT ? LINES_LF : LINES_LF_OR_NUL;
+    return line_ends_for(options->terminator, options->binary_files);
 }
 
 bool selection_heeds_nul(const struct selection_options *options) {
@@ -39,6 +37,9 @@ static uint64_t selected_end(const struct piece *piece, uint32_t count, bool inv
     uint32_t passed = 0; /* matched lines before the wanted one */
     while (passed < piece->matched_count && piece->matched[passed].index < count + passed)
         passed++;
+    if (piece->records)
+        return piece->offset + piece->records->each[count + passed - 1].bytes -
+               piece->records->each[-1].bytes;
     size_t at = passed > 0 ? piece->matched[passed - 1].end + 1 : 0;
     for (uint32_t index = passed > 0 ? piece->matched[passed - 1].index + 1 : 0; index < count + passed; at++)
         index += is_line_end(piece->bytes[at], line_ends);

@@ -36,6 +36,12 @@ struct selection_options {
     void *context;
 };
 
+static inline enum line_ends line_ends_for(uint8_t terminator, enum binary_files binary_files) {
+    if (terminator == '\0')
+        return LINES_NUL;
+    return binary_files == BINARY_AS_TEXT ? LINES_LF : LINES_LF_OR_NUL;
+}
+
 /* These two are what the search must be asked for. */
 enum line_ends selection_line_ends(const struct selection_options *options);
 unsigned selection_outputs(const struct selection_options *options);

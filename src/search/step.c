@@ -7,10 +7,24 @@ static bool owns_nothing(const struct chunk *chunk) {
     return chunk->from == chunk->to;
 }
 
-/* What the engine is asked for. A mere count of lines could not be divided among the files of a pack. */
+static const struct record_options *records_of(const struct step *step) {
+    return step->context->search->records;
+}
+
+static manygrep_status view(struct step *step, struct effort *effort) {
+    const double began = effort_begin(effort, "view");
+    const manygrep_status status =
+        record_step_project(&step->records, step->context->search, step->context->list);
+    step->filling.chunk = record_step_ask(&step->records);
+    effort->view_seconds += effort_end(effort, began);
+    return status;
+}
+
+/* What the engine is asked for. A mere count of lines could not be divided among the files of a pack, or
+ * among records. */
 static unsigned outputs_of(const struct step *step) {
     const unsigned outputs = step->context->search->outputs;
-    return step->is_pack && (outputs & OUTPUT_COUNT) ? outputs | OUTPUT_LINES : outputs;
+    return (step->is_pack || records_of(step)) && (outputs & OUTPUT_COUNT) ? outputs | OUTPUT_LINES : outputs;
 }
 
 static manygrep_status submit(struct step *step, struct effort *effort) {
@@ -19,14 +33,14 @@ static manygrep_status submit(struct step *step, struct effort *effort) {
                                : matcher_submit(&step->matcher, &step->filling, outputs_of(step), effort);
 }
 
-static void add_tallies(const struct step_context *context, const struct answer *answer,
+static void add_tallies(const struct step_context *context, const struct tally *tallies, size_t count,
                         struct effort *effort) {
     if (context->sums)
-        sums_add(context->sums, answer->tallies, answer->result_count);
+        sums_add(context->sums, tallies, count);
     else
-        tallies_add(context->list, answer->tallies, answer->result_count, context->search->tallies, NULL);
-    for (uint32_t i = 0; i < answer->result_count; i++)
-        effort->matches += answer->tallies[i].count;
+        tallies_add(context->list, tallies, count, context->search->tallies, NULL);
+    for (size_t i = 0; i < count; i++)
+        effort->matches += tallies[i].count;
 }
 
 /* No match of an earlier chunk reaches further than the longest entry, so past that the choice can be made
@@ -43,25 +57,67 @@ static manygrep_status collect(struct step *step, struct effort *effort) {
     struct answer *answer = &step->answer;
     if (owns_nothing(chunk)) {
         answer->to = chunk->to;
+        step->is_answered_whole = true;
+        step->covered = 0;
         return MANYGREP_OK;
     }
     TRY(matcher_wait(&step->matcher, &step->filling, outputs, answer, effort));
+    step->is_answered_whole = answer->to == chunk->to;
+    step->covered = answer->to - chunk->from;
     step->results = LARGER(outputs & OUTPUT_ANY_RESULTS ? answer->result_count : 0,
                            outputs & OUTPUT_LINES ? answer->matched_count : 0);
     if (outputs & OUTPUT_TALLIES)
-        add_tallies(step->context, answer, effort);
+        add_tallies(step->context, answer->tallies, answer->result_count, effort);
     if ((outputs & OUTPUT_ANY_MATCHES) == OUTPUT_LONGEST && !step->is_pack)
         step->doubtful = choose_longest_ahead(step);
     return MANYGREP_OK;
 }
 
+/* A broken sequence ends its input, so the tallies of those that may follow one wait for their turn. */
+static manygrep_status gather_answer(struct step *step, struct effort *effort) {
+    const unsigned outputs = outputs_of(step);
+    struct answer *answer = &step->answer;
+    TRY(matcher_wait(&step->matcher, &step->filling, outputs, answer, effort));
+    if ((outputs & OUTPUT_TALLIES) && is_sequence_kind(records_of(step)->kind))
+        TRY(buffer_append(&step->records.tallies, answer->tallies,
+                          answer->result_count * sizeof(struct tally)));
+    else if (outputs & OUTPUT_TALLIES)
+        add_tallies(step->context, answer->tallies, answer->result_count, effort);
+    return record_step_gather(&step->records, outputs, &step->filling.chunk, answer);
+}
+
+static manygrep_status collect_records(struct step *step, struct effort *effort) {
+    struct record_step *records = &step->records;
+    const uint64_t cpu_bytes = effort->cpu_bytes, gpu_bytes = effort->gpu_bytes;
+    for (;;) {
+        if (!owns_nothing(&step->filling.chunk))
+            TRY(gather_answer(step, effort));
+        if (record_step_has_piece(records, step->matcher.lane->engine->sizes.capacity))
+            break;
+        step->filling.chunk = record_step_ask(records);
+        TRY(submit(step, effort));
+    }
+    step->is_answered_whole = record_step_is_whole(records);
+    step->covered = record_step_covered(records);
+    /* What counts as searched is the input, however small its view is. */
+    effort->cpu_bytes = cpu_bytes + (step->matcher.on_gpu ? 0 : step->covered);
+    effort->gpu_bytes = gpu_bytes + (step->matcher.on_gpu ? step->covered : 0);
+    step->results = (uint32_t)SMALLER(records->matches.size / sizeof(manygrep_match), UINT32_MAX);
+    const double began = effort_begin(effort, "map back");
+    const manygrep_status status = record_step_map_back(records, step->context->search);
+    effort->view_seconds += effort_end(effort, began);
+    return status;
+}
+
 static void join_alone(struct step *step) {
-    const struct filling *filling = &step->filling;
-    const bool is_whole = step_is_answered_whole(step);
+    struct filling *filling = &step->filling;
+    const bool is_whole = step->is_answered_whole;
     struct part *part = step->parts;
     struct seam *seam = &part->course->seam;
     part->piece.size = 0;
-    if (!owns_nothing(&filling->chunk))
+    if (records_of(step))
+        record_step_join(&step->records, step->context->search, seam, filling, &part->piece);
+    else if (!owns_nothing(&filling->chunk))
         seam_join(seam, step->context->search->outputs, &filling->chunk, &step->answer, step->doubtful,
                   &part->piece);
     part->piece.terminator_added = filling->terminator_added && is_whole;
@@ -149,6 +205,10 @@ static void break_off(struct step *step, struct part *part, struct effort *effor
 
 static void deliver_part(struct step *step, struct part *part, struct effort *effort) {
     struct course *course = part->course;
+    const struct buffer *waiting = &step->records.tallies;
+    if (records_of(step) && waiting->size > 0)
+        add_tallies(step->context, (const struct tally *)waiting->bytes, waiting->size / sizeof(struct tally),
+                    effort);
     if (part->piece.size > 0) {
         course->input->resume = part->resume;
         course->closed = !consume(step, part, effort);
@@ -189,6 +249,13 @@ static manygrep_status end_if_failed(struct step *step, manygrep_status status) 
 }
 
 manygrep_status step_run(struct step *step, enum stage until, struct effort *effort) {
+    if (enter(step, STAGE_CUT, until))
+        framing_cut(&step->records.framing, records_of(step), &step->filling);
+    if (enter(step, STAGE_FRAME, until))
+        framing_take_turn(&step->records.framing, &step->parts->course->framer, records_of(step),
+                          &step->filling);
+    if (enter(step, STAGE_VIEW, until))
+        TRY(end_if_failed(step, view(step, effort)));
     for (;;) {
         if (step->stage == STAGE_SUBMIT && step->context->stopping)
             step->stage = STAGE_DONE;
@@ -196,17 +263,21 @@ manygrep_status step_run(struct step *step, enum stage until, struct effort *eff
         if (enter(step, STAGE_SUBMIT, until))
             TRY(end_if_failed(step, submit(step, effort)));
         if (enter(step, STAGE_COLLECT, until))
-            TRY(end_if_failed(step, collect(step, effort)));
+            TRY(end_if_failed(step,
+                              records_of(step) ? collect_records(step, effort) : collect(step, effort)));
         if (enter(step, STAGE_JOIN, until))
             join(step);
         if (enter(step, STAGE_PREPARE, until))
             prepare(step, effort);
-        if (!enter(step, STAGE_DELIVER, until) || !deliver(step, effort) || step_is_answered_whole(step))
+        if (!enter(step, STAGE_DELIVER, until) || !deliver(step, effort) || step->is_answered_whole)
             return MANYGREP_OK;
 
         /* The results did not all fit in one answer, so the rest of the chunk goes the same way. */
         effort->overflows += step->round++ == 0;
-        chunk_skip_to(&step->filling.chunk, step->answer.to);
+        if (records_of(step))
+            step->filling.chunk = record_step_go_on(&step->records);
+        else
+            chunk_skip_to(&step->filling.chunk, step->answer.to);
         step->stage = STAGE_SUBMIT;
     }
 }

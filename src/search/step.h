@@ -8,10 +8,15 @@
 #define SEARCH_STEP_H
 
 #include "search/matcher.h"
-#include "search/seam.h"
+#include "search/record_step.h"
 #include "search/sums.h"
 
 enum stage {
+    /* Only in a search by records. */
+    STAGE_CUT,   /* the chunk's last whole record is found */
+    STAGE_FRAME, /* it takes over the record that is open, and hands the next on. In order. */
+    STAGE_VIEW,  /* its records become the text that is searched */
+
     STAGE_SUBMIT,  /* the chunk goes to an engine */
     STAGE_COLLECT, /* its answer is waited for, and what needs no order is done with it */
     STAGE_JOIN, /* the answer becomes a piece. In order: after the input's earlier chunks have been joined. */
@@ -30,11 +35,12 @@ struct step_context {
     const struct input *stopper; /* whose piece the consumer has answered with STOP_SEARCH */
 };
 
-/* An input's pieces, as the two stages that go in order know them. Starts as zeros but for what
+/* An input's pieces, as the stages that go in order know them. Starts as zeros but for what
  * `course_begin` sets, and lives until the input is finished. */
 struct course {
     struct input *input;
     uint64_t first_resume;
+    struct framer framer;   /* STAGE_FRAME's */
     struct seam seam;       /* STAGE_JOIN's */
     bool closed;            /* STAGE_DELIVER's: the input has ended, or the consumer wants no more of it */
     struct failure failure; /* why it could not be opened or read to its end */
@@ -47,6 +53,10 @@ static inline void course_begin(struct course *course, struct input *input) {
     course->seam = (struct seam){.resume = input->resume};
     course->closed = false;
     course->failure.status = MANYGREP_OK;
+}
+
+static inline void course_end(struct course *course) {
+    buffer_free(&course->framer.open);
 }
 
 /* What a chunk holds of one input. A pack has a part for each of its files, and any other chunk has one. */
@@ -77,9 +87,15 @@ struct step {
     enum stage stage; /* the next */
     unsigned round;   /* how many answers were too short for the chunk */
     struct answer answer;
+    bool is_answered_whole; /* if not, the step goes round again after STAGE_DELIVER, and the input's next
+                               chunk cannot be joined until it is done */
+    uint32_t covered;       /* bytes of the input that the answer is about */
     uint32_t results;       /* of the answer's capacity that it took */
     uint32_t doubtful;      /* see seam_choose_ahead */
     struct buffer prepared; /* the consumer's, from STAGE_PREPARE to STAGE_DELIVER */
+
+    /* From STAGE_VIEW on, the filling's chunk is the part of the view that the engine is asked about. */
+    struct record_step records;
 };
 
 /* Makes a step ready for a new chunk. The caller then has a reader fill it. */
@@ -89,14 +105,13 @@ static inline void step_begin(struct step *step, struct step_context *context, s
     step->parts = parts;
     step->is_pack = is_pack;
     step->prepares = false;
-    step->stage = STAGE_SUBMIT;
+    step->stage = context->search->records ? STAGE_CUT : STAGE_SUBMIT;
     step->round = 0;
 }
 
-/* Whether the present answer reaches the end of the chunk. If not, the step goes round again after
- * STAGE_DELIVER, and the input's next chunk cannot be joined until it is done. */
-static inline bool step_is_answered_whole(const struct step *step) {
-    return step->answer.to == step->filling.chunk.to;
+static inline void step_free(struct step *step) {
+    buffer_free(&step->prepared);
+    record_step_free(&step->records);
 }
 
 /* Runs the stages until the next would be `until`. A failure, or a search that is stopping, makes the step

@@ -36,6 +36,13 @@ static const struct rule exclusions[] = {
     {FLAGS(FLAG_REPLACE), FLAGS(FLAG_REPLACE_COLUMN), "a match has one replacement"},
     {FLAGS(FLAG_REPLACE_COLUMN), FLAGS(FLAG_REGEXP), "an entry that is not from a table has no replacement"},
     {FLAGS(FLAG_ARCHIVES, FLAG_ENCODING), FLAGS(FLAG_STRICT), "the second takes every file byte for byte"},
+    {FLAGS(FLAG_RECORDS, FLAG_FIELD, FLAG_NORMALIZE, FLAG_NGRAMS, FLAG_LIST_FORMAT), FLAGS(FLAG_STRICT),
+     "the second takes every file byte for byte"},
+    {FLAGS(FLAG_RECORDS, FLAG_FIELD), FLAGS(FLAG_NULL_DATA), "the lines of a record end with a newline"},
+    {FLAGS(FLAG_NGRAMS), FLAGS(FLAG_KMERS, FLAG_BOTH_STRANDS),
+     "the first is for words, and the second for sequences"},
+    {FLAGS(FLAG_NGRAMS), FLAGS(FLAG_WORD_CHARS), "the words of the first end only at white space"},
+    {FLAGS(FLAG_LIST_FORMAT), FLAGS(FLAG_LIST_SEPARATOR, FLAG_REPLACE_COLUMN), "the second is for tables"},
     {FLAGS(FLAG_SHARD), FLAGS(FLAG_UNMATCHED),
      "an entry that one part lacks may occur in another; add up --count-entries instead"},
 };
@@ -47,6 +54,7 @@ static const struct rule needs[] = {
     {FLAGS(FLAG_WORD_CHARS), FLAGS(FLAG_WORD_REGEXP), "-w"},
     {FLAGS(FLAG_REPLACE_COLUMN, FLAG_LIST_SEPARATOR), FLAGS(FLAG_LIST_COLUMN), "--list-column"},
     {FLAGS(FLAG_LIST_COLUMN), FLAGS(FLAG_FILE), "a table, given with -f"},
+    {FLAGS(FLAG_LIST_FORMAT), FLAGS(FLAG_FILE), "a list, given with -f"},
 };
 
 /* The first flag of a set that is given and is not `except`, or NUMBER_OF_FLAGS. */
@@ -70,6 +78,23 @@ static struct spelling spelling_of(enum flag_id id) {
     else
         snprintf(spelling.text, sizeof spelling.text, "--%s", flag->name);
     return spelling;
+}
+
+static manygrep_status exclude(const char *what, const enum flag_id *set, const bool *given,
+                               const char *reason) {
+    const enum flag_id other = first_given(set, given, NUMBER_OF_FLAGS);
+    return other == NUMBER_OF_FLAGS
+               ? MANYGREP_OK
+               : REFUSE("%s cannot be used with %s: %s", what, spelling_of(other).text, reason);
+}
+
+manygrep_status check_sequences(const bool *given) {
+    return exclude("--records=fasta or fastq", FLAGS(CONTEXTS, FLAG_PASSTHRU, REPLACEMENTS), given,
+                   "the output would not be the selected records as they are");
+}
+
+manygrep_status check_fasta_list(const bool *given) {
+    return exclude("--list-format=fasta", FLAGS(FLAG_LIST_COLUMN), given, "its entries are the sequences");
 }
 
 manygrep_status check_conflicts(const bool *given) {

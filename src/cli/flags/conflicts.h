@@ -8,4 +8,8 @@
 /* `given` has a member for each flag. A failure names both flags. */
 manygrep_status check_conflicts(const bool *given);
 
+/* The same for what only the value of a flag shows: that records are sequences, or that the list is. */
+manygrep_status check_sequences(const bool *given);
+manygrep_status check_fasta_list(const bool *given);
+
 #endif

@@ -22,6 +22,11 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
     [FLAG_LIST_SEPARATOR] =
         ROW("", "list-separator", "C", "the character between the cells of a table", OWN | AFTER_0_1,
             .details = "Without it the table shows which. A tab may be given as the word tab."),
+    [FLAG_LIST_FORMAT] = ROW(
+        "", "list-format", "FORMAT", "read each LIST as JSON Lines or FASTA", OWN | AFTER_0_1,
+        .choices = "jsonl fasta",
+        .details = "In jsonl, each string at the path that --list-column gives is an entry. In fasta, each "
+                   "sequence is one, and is reported by its id."),
     [FLAG_TRIM] = ROW("", "trim", NULL, "strip white space around the entries of LIST", OWN),
     [FLAG_FIXED_STRINGS] = ROW("F", "fixed-strings", NULL, "no effect: entries are always fixed strings", 0,
                                .alias = "fixed-regexp"),
@@ -43,6 +48,30 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
         ROW("m", "max-count", "N", "leave each file after N selected lines", 0,
             .details = "Standard input, if it is a plain file, is left just after the last of them."),
 
+    [FLAG_RECORDS] = ROW(
+        "", "records", "KIND", "select whole records of this kind, not lines", OWN | AFTER_0_1,
+        .heading = "Records, and parts of entries", .choices = "jsonl fasta fastq",
+        .details = "What is searched is each value of a JSON line, decoded, or a sequence without its line "
+                   "breaks. A record is counted and printed as it is in the file."),
+    [FLAG_FIELD] =
+        ROW("", "field", "NAME", "search only this field of each record", OWN | AFTER_0_1,
+            .details =
+                "It may be repeated, and alone it means --records=jsonl. There NAME is a path of keys, such "
+                "as messages.content. A sequence has the fields seq, id and name."),
+    [FLAG_NORMALIZE] =
+        ROW("", "normalize", "WHAT,...", "disregard accents, punct or space", OWN | AFTER_0_1,
+            .alias = "normalise",
+            .details =
+                "In entries and text alike, accents drops accents, punct drops punctuation and symbols, and "
+                "space makes each run of white space one space."),
+    [FLAG_NGRAMS] =
+        ROW("", "ngrams", "N", "match any N words in a row of an entry", OWN | AFTER_0_1,
+            .details =
+                "Words end at white space, and must be whole in the text too. It implies --normalize=space."),
+    [FLAG_KMERS] = ROW("", "kmers", "K", "match any K bytes in a row of an entry", OWN | AFTER_0_1),
+    [FLAG_BOTH_STRANDS] =
+        ROW("", "both-strands", NULL, "match the reverse complement of DNA or RNA too", OWN | AFTER_0_1),
+
     [FLAG_ONLY_MATCHING] =
         ROW("o", "only-matching", NULL, "print each match instead of its line", COMMON, .heading = "Output",
             .details = "Of matches that overlap, the leftmost wins, and then the longest."),
@@ -62,7 +91,9 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
 
     [FLAG_JSON] = ROW(
         "", "json", NULL, "print each match as a line of JSON", OWN, .heading = "Which entry, and how often",
-        .details = "The keys are file, line, offset, length, entry, match, and for a table fields. A value "
+        .details = "The keys are file, line, offset, length, entry, match, and for a table fields. Records "
+                   "add field and position, "
+                   "sequences id, and --both-strands strand. A value "
                    "that is not UTF-8 also comes as KEY_base64. Binary files are searched as text."),
     [FLAG_OVERLAP] = ROW("", "overlap", NULL, "print or replace every occurrence", OWN,
                          .details = "It needs -o, --json or a replacement. Matches that overlap are replaced "

@@ -62,7 +62,7 @@ manygrep_status read_column(enum flag_id id, const char *text, struct column *co
     if (text[strspn(text, "0123456789")] != '\0' && text[strspn(text, " \t")] != '\0')
         *column = (struct column){.name = text};
     else if (read_number(text, &number) && number >= 1 && number <= MOST_COLUMNS)
-        *column = (struct column){.number = (size_t)number};
+        *column = (struct column){.number = (size_t)number, .digits = text};
     else
         return REFUSE("--%s takes a column's name, or its number from 1 to %d, not '%.100s'", flags[id].name,
                       MOST_COLUMNS, text);
@@ -98,6 +98,41 @@ manygrep_status read_shard(const char *text, uint64_t *shard_index, uint64_t *sh
         return REFUSE("--shard takes K/N with K from 0 to N - 1, such as 0/4, not '%.100s'", text);
     *shard_index = (uint64_t)index;
     *shard_count = (uint64_t)count;
+    return MANYGREP_OK;
+}
+
+manygrep_status read_field(const char *text, struct paths *fields) {
+    if (!*text)
+        return REFUSE("--field takes the name of a field, or . for all that a line of JSON has");
+    if (fields->count == MOST_PATHS)
+        return REFUSE("--field can be given at most %d times", MOST_PATHS);
+    fields->each[fields->count++] = text;
+    return MANYGREP_OK;
+}
+
+manygrep_status read_normal_parts(const char *text, unsigned *parts) {
+    static const char *const names[] = {"accents", "punct", "space"}; /* in the order of their bits */
+    for (const char *at = text;; at++) {
+        const size_t length = strcspn(at, ",");
+        size_t part = 0;
+        while (part < COUNT_OF(names) &&
+               (strlen(names[part]) != length || strncmp(at, names[part], length) != 0))
+            part++;
+        if (part == COUNT_OF(names))
+            return REFUSE(
+                "--normalize takes any of accents, punct and space, with commas between, not '%.100s'", text);
+        *parts |= 1U << part;
+        if (*(at += length) == '\0')
+            return MANYGREP_OK;
+    }
+}
+
+manygrep_status read_key_length(enum flag_id id, const char *text, uint32_t *length) {
+    intmax_t number;
+    if (!read_number(text, &number) || number < 1 || number > LONGEST_KEY_LENGTH)
+        return REFUSE("--%s takes a number from 1 to %d, not '%.100s'", flags[id].name, LONGEST_KEY_LENGTH,
+                      text);
+    *length = (uint32_t)number;
     return MANYGREP_OK;
 }
 

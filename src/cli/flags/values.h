@@ -23,6 +23,15 @@ manygrep_status read_list_column(const char *text, struct columns *columns);
 
 manygrep_status read_separator(const char *text, uint32_t *separator);
 
+/* Adds one more. */
+manygrep_status read_field(const char *text, struct paths *fields);
+
+/* Adds to a set of enum normal_part. */
+manygrep_status read_normal_parts(const char *text, unsigned *parts);
+
+/* For --ngrams and --kmers. */
+manygrep_status read_key_length(enum flag_id id, const char *text, uint32_t *length);
+
 /* The place of a value among its flag's choices. As in grep, only -d takes an abbreviated one, and only
  * --color takes synonyms or NULL. */
 manygrep_status read_choice(enum flag_id id, const char *value, size_t *choice);

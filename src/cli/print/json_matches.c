@@ -45,23 +45,58 @@ void put_held(struct writer *writer, const uint8_t *bytes, size_t size) {
     put_bytes(writer->out, bytes, size);
 }
 
-void put_json_matches(struct writer *writer, const struct lines *part) {
+static void put_origin(struct writer *writer, const manygrep_match *match) {
+    const struct piece_records *records = writer->piece->records;
+    const struct origin *origin = origin_of(writer->piece, match);
+    struct buffer *out = writer->out;
+    if (origin->spelling == SPELT_AS_LINE) {
+        put_string(out, ",\"field\":null");
+    } else {
+        put_byte(out, ',');
+        PUT_MEMBER(out, "field", origin->field_size ? records->field_names + origin->field_start : NULL,
+                   origin->field_size);
+    }
+    uint8_t *at = put_start(out, DECIMAL_ROOM + sizeof ",\"position\":");
+    put_end(out, store_decimal(STORE_LITERAL(at, ",\"position\":"), origin->position, &(struct decimal){0}));
+    if (origin->spelling == SPELT_AS_SEQUENCE) {
+        put_byte(out, ',');
+        PUT_MEMBER(out, "id", records->text + origin->id.from, origin->id.to - origin->id.from);
+    }
+}
+
+static void put_object(struct writer *writer, const manygrep_match *match, const struct shown_match *shown,
+                       uint32_t key) {
     const struct style *style = writer->style;
     struct buffer *out = writer->out;
-    const manygrep_match *match = writer->matches;
-    for (size_t left = pass_matches(writer, part->offset + part->size); left > 0; left--, match++) {
-        size_t length;
-        const uint8_t *entry = list_entry(style->list, match->entry, &length);
-        put_byte(out, '{');
-        PUT_MEMBER(out, "file", (const uint8_t *)writer->prefixes.name, writer->prefixes.name_length);
-        put_numbers(writer, part->first + 1, match);
-        PUT_MEMBER(out, "entry", entry, length);
-        put_byte(out, ',');
-        PUT_MEMBER(out, "match", part->bytes + (match->offset - part->offset), match->length);
-        if (style->options->list_columns.count > 0) {
-            put_string(out, ",\"fields\":");
-            put_fields_or_mark(writer, match->entry);
-        }
-        put_string(out, "}\n");
+    const size_t entry = query_entry(style->query, key);
+    size_t length;
+    const uint8_t *spelling = list_entry(style->query->entries, entry, &length);
+    put_byte(out, '{');
+    PUT_MEMBER(out, "file", (const uint8_t *)writer->prefixes.name, writer->prefixes.name_length);
+    put_numbers(writer, shown->line_number, match);
+    PUT_MEMBER(out, "entry", spelling, length);
+    put_byte(out, ',');
+    PUT_MEMBER(out, "match", shown->bytes, shown->size);
+    if (has_fields(style->options))
+        put_origin(writer, match);
+    if (style->query->both_strands)
+        put_string(out, query_is_reversed(style->query, key) ? ",\"strand\":\"-\"" : ",\"strand\":\"+\"");
+    if (reads_tables(style->options)) {
+        put_string(out, ",\"fields\":");
+        put_fields_or_mark(writer, entry);
     }
+    put_string(out, "}\n");
+}
+
+void put_json_matches(struct writer *writer, const struct lines *part) {
+    const manygrep_match *match = writer->matches;
+    struct buffer scratch = {0};
+    for (size_t left = pass_matches(writer, part->offset + part->size); left > 0; left--, match++) {
+        const struct shown_match shown = show_match(writer, part, match, &scratch);
+        uint32_t key = match->entry;
+        do
+            put_object(writer, match, &shown, key);
+        while (query_next_owner(writer->style->query, &key));
+    }
+    buffer_free(&scratch);
 }

@@ -34,6 +34,7 @@ static void hold(struct held_text *held, struct writer *writer, const struct lin
 /* A writer like the given one, with the matches of held text ahead. */
 static struct writer writer_for_held(const struct writer *writer, const struct held_text *held) {
     struct writer other = *writer;
+    other.piece = NULL;
     other.matches = (const manygrep_match *)held->matches.bytes;
     other.match_count = held->matches.size / sizeof *other.matches;
     return other;
@@ -89,9 +90,8 @@ static void remember(struct printing *printing, struct lines gap) {
     hold(history, printing->writer, &last);
 }
 
-/* Only a piece at the start of its input is known to start with a whole line. */
 static struct runs interior_runs(const struct options *options, const struct piece *piece) {
-    return runs_start(piece, piece->offset == 0, options->invert, options->terminator);
+    return runs_start(piece, piece_starts_line(piece), options->invert, options->terminator);
 }
 
 static void print_runs(struct printing *printing, struct runs runs) {
@@ -187,7 +187,7 @@ static bool print_lines(struct printer_state *state, struct writer *writer, cons
                         uint64_t quota) {
     struct printing printing = {state, writer, writer->style->options, quota};
     if (piece->line_count > 0) {
-        if (piece->offset > 0 && !state->open_line_dropped && !print_joined_line(&printing, piece))
+        if (!piece_starts_line(piece) && !state->open_line_dropped && !print_joined_line(&printing, piece))
             return false;
         forget(&state->open_line);
         state->open_line_dropped = false;

@@ -3,7 +3,7 @@
 #ifndef CLI_PRINT_PRINTER_H
 #define CLI_PRINT_PRINTER_H
 
-#include "cli/print/writer.h"
+#include "cli/print/replacing.h"
 
 #define LONGEST_HELD_LINE GIB
 
@@ -44,8 +44,9 @@ struct printer {
 };
 
 extern const struct printer line_printer;
-extern const struct printer match_printer;  /* for -o without -v, and --json */
-extern const struct printer stream_printer; /* for --passthru with no prefix or colour */
+extern const struct printer match_printer;    /* for -o without -v, and --json */
+extern const struct printer stream_printer;   /* for --passthru with no prefix or colour */
+extern const struct printer sequence_printer; /* in place of the first, for FASTA and FASTQ */
 
 /* A printer that holds no text calls this first: a replaced stretch may go on in the writer's piece. */
 static inline void resume_replacing(const struct printer_state *state, struct writer *writer) {

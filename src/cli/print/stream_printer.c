@@ -16,13 +16,17 @@ static uint64_t end_of_text(const struct writer *writer, const struct piece *pie
     return piece->offset + piece->size - (piece->terminator_added && writer->keeps_unended_line);
 }
 
-/* What lies before the first match may belong to a match of an earlier piece, which is not known here. */
+/* What lies before the first match may belong to a match of an earlier piece, which is not known yet. */
+static uint64_t prepared_from(const struct piece *piece) {
+    return piece_starts_line(piece) ? piece->offset : piece->matches[0].offset;
+}
+
 static void prepare_stream(struct writer *writer, const struct piece *piece) {
     if (piece->match_count == 0 || piece->size / piece->match_count >= LONG_GAP ||
         replaces_across_pieces(writer->style->options))
         return;
     put_bytes(writer->out, &(struct preparation){0}, sizeof(struct preparation));
-    put_replaced(writer, stretch_of(piece, piece->matches[0].offset, end_of_text(writer, piece)));
+    put_replaced(writer, stretch_of(piece, prepared_from(piece), end_of_text(writer, piece)));
 }
 
 static bool print_stream(struct printer_state *state, struct writer *writer, const struct piece *piece,
@@ -30,7 +34,7 @@ static bool print_stream(struct printer_state *state, struct writer *writer, con
     (void)quota;
     const struct preparation *preparation = preparation_of(piece);
     if (preparation) {
-        struct lines head = stretch_of(piece, state->replaced_end, piece->matches[0].offset);
+        struct lines head = stretch_of(piece, state->replaced_end, prepared_from(piece));
         put_bytes(writer->out, head.bytes, head.size);
         put_bytes(writer->out, preparation + 1, piece->prepared->size - sizeof *preparation);
         const manygrep_match *last = &piece->matches[piece->match_count - 1];

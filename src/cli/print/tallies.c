@@ -5,7 +5,18 @@
 #include "cli/print/decimal.h"
 #include "cli/print/output.h"
 
-bool print_tallies(const struct options *options, const manygrep_list *list, const uint64_t *tallies) {
+/* An entry from JSON may be a whole passage, which must still take one line. */
+static void put_on_one_line(struct buffer *out, const uint8_t *bytes, size_t length) {
+    for (const uint8_t *at = bytes; at < bytes + length; at++) {
+        if (*at == '\n' || *at == '\r' || *at == '\t')
+            put_string(out, *at == '\n' ? "\\n" : *at == '\r' ? "\\r" : "\\t");
+        else
+            put_byte(out, *at);
+    }
+}
+
+static bool print_entries(const struct options *options, const struct query *query, const uint64_t *tallies) {
+    const manygrep_list *list = query->entries;
     const bool counts = options->show == SHOW_ENTRY_COUNTS;
     struct buffer *out = standard_output();
     struct decimal last = {0};
@@ -15,15 +26,31 @@ bool print_tallies(const struct options *options, const manygrep_list *list, con
             continue;
         size_t length;
         const uint8_t *bytes = list_entry(list, entry, &length);
-        if (length == 0)
+        if (length == 0 && !query->has_passages)
             continue;
         if (counts) {
             put_end(out, store_decimal(put_start(out, DECIMAL_ROOM), tallies[entry], &last));
             put_byte(out, '\t');
         }
-        put_bytes(out, bytes, length);
+        if (options->list_format == LIST_JSONL)
+            put_on_one_line(out, bytes, length);
+        else
+            put_bytes(out, bytes, length);
         put_byte(out, options->terminator);
         printed = true;
     }
+    return printed;
+}
+
+bool print_tallies(const struct options *options, const struct query *query, const uint64_t *tallies) {
+    if (query->keys == query->entries)
+        return print_entries(options, query, tallies);
+    const size_t size = query->entries->count * sizeof *tallies;
+    uint64_t *of_entries = block_allocate(size);
+    if (!of_entries)
+        exit_without_memory();
+    query_tally(query, tallies, of_entries);
+    const bool printed = print_entries(options, query, of_entries);
+    block_free(of_entries, size);
     return printed;
 }

@@ -5,6 +5,6 @@
 #include "cli/options.h"
 
 /* `tallies` has the occurrences of each entry. Returns whether it printed any entry. */
-bool print_tallies(const struct options *options, const manygrep_list *list, const uint64_t *tallies);
+bool print_tallies(const struct options *options, const struct query *query, const uint64_t *tallies);
 
 #endif

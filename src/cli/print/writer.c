@@ -4,6 +4,7 @@
 
 #include "base/utf8.h"
 #include "cli/print/output.h"
+#include "cli/print/replacing.h"
 
 /* The digits of the largest offset: the width under -T where the size of the text is not known. */
 enum {
@@ -20,7 +21,7 @@ enum {
 void style_start(struct style *style, const struct options *options, const struct loaded_list *loaded) {
     *style = (struct style){
         .options = options,
-        .list = loaded->list,
+        .query = &loaded->query,
         .fields = &loaded->fields,
         .keys = &loaded->keys,
         .replacement_size = options->replacement ? strlen(options->replacement) : 0,
@@ -68,15 +69,6 @@ bool writes_verbatim(const struct writer *writer) {
     bool prefixed = prefixes->name || prefixes->line_numbers || prefixes->byte_offsets;
     const struct options *options = writer->style->options;
     return !prefixed && !writer->style->colored && !options->only_matching && !options->replaces;
-}
-
-size_t pass_matches(struct writer *writer, uint64_t offset) {
-    size_t passed = 0;
-    for (; writer->match_count > 0 && writer->matches->offset < offset; passed++) {
-        writer->matches++;
-        writer->match_count--;
-    }
-    return passed;
 }
 
 /* `colors` is NULL, as a constant, for output without colour. */
@@ -213,68 +205,70 @@ PORTABLE void put_matches_in(struct writer *writer, struct lines part, const str
     writer->match_count = left;
 }
 
-/* What is printed for a match. */
-struct shown {
-    const uint8_t *bytes;
-    size_t size;
-};
-
-static inline struct shown replacement_of(const struct style *style, const manygrep_match *match) {
-    struct shown shown = {(const uint8_t *)style->options->replacement, style->replacement_size};
-    if (!shown.bytes)
-        shown.bytes = fields_replacement(style->fields, match->entry, &shown.size);
-    return shown;
-}
-
 static void put_prefixes(struct writer *writer, struct place place) {
     uint8_t *at = put_start(writer->out, prefix_room(writer));
     put_end(writer->out, store_prefixes(at, &writer->prefixes, place,
                                         writer->style->colored ? &writer->style->colors : NULL));
 }
 
-void extend_replaced(struct writer *writer) {
-    for (; writer->match_count > 0 && writer->matches->offset < writer->replaced_end;
-         writer->matches++, writer->match_count--)
-        writer->replaced_end =
-            LARGER(writer->replaced_end, writer->matches->offset + writer->matches->length);
-}
-
-/* Takes the next match that starts before `end`, with all that overlap it in a chain, up to `replaced_end`.
- * The longest of those that start first stands for the stretch. NULL if there is none. */
-static inline const manygrep_match *take_stretch(struct writer *writer, uint64_t end) {
-    const manygrep_match *match = writer->matches;
-    if (writer->match_count == 0 || match->offset >= end)
-        return NULL;
-    match += pass_matches(writer, match->offset + 1) - 1;
-    writer->replaced_end = match->offset + match->length;
-    extend_replaced(writer);
-    return match;
+/* A line of its own, as under -o. */
+static void put_match_line(struct writer *writer, struct place place, const uint8_t *bytes, size_t size) {
+    put_prefixes(writer, place);
+    if (writer->style->colored)
+        put_painted(writer, bytes, size, match_color(writer->style->options));
+    else
+        put_bytes(writer->out, bytes, size);
+    put_byte(writer->out, writer->style->options->terminator);
 }
 
 static void put_replacements(struct writer *writer, const struct lines *part) {
     for (const manygrep_match *match; (match = take_stretch(writer, part->offset + part->size));) {
-        struct shown replacement = replacement_of(writer->style, match);
-        put_prefixes(writer, (struct place){part->first + 1, match->offset, ':', true});
-        if (writer->style->colored)
-            put_painted(writer, replacement.bytes, replacement.size, COLOR_SELECTED_MATCH);
-        else
-            put_bytes(writer->out, replacement.bytes, replacement.size);
-        put_byte(writer->out, writer->style->options->terminator);
+        const struct change change = replacement_of(writer->style, match);
+        put_match_line(writer, (struct place){part->first + 1, match->offset, ':', true}, change.bytes,
+                       change.size);
     }
 }
 
 void put_replaced(struct writer *writer, struct lines text) {
+    struct buffer scratch = {0};
     size_t at = 0;
     pass_matches(writer, text.offset);
     for (const manygrep_match *match; (match = take_stretch(writer, text.offset + text.size));) {
-        struct shown replacement = replacement_of(writer->style, match);
-        size_t start = match->offset - text.offset;
-        put_bytes(writer->out, text.bytes + at, start - at);
-        put_bytes(writer->out, replacement.bytes, replacement.size);
+        const struct change change = replacement_in_line(writer, match, &scratch);
+        put_bytes(writer->out, text.bytes + at, change.offset - text.offset - at);
+        put_bytes(writer->out, change.bytes, change.size);
         at = writer->replaced_end - text.offset;
     }
     if (at < text.size)
         put_bytes(writer->out, text.bytes + at, text.size - at);
+    if (scratch.bytes)
+        buffer_free(&scratch);
+}
+
+struct shown_match show_match(const struct writer *writer, const struct lines *part,
+                              const manygrep_match *match, struct buffer *scratch) {
+    const uint8_t *bytes = part->bytes + (match->offset - part->offset);
+    if (!has_fields(writer->style->options))
+        return (struct shown_match){bytes, match->length, part->first + 1};
+    const struct piece *piece = writer->piece;
+    const struct origin *origin = origin_of(piece, match);
+    scratch->size = 0;
+    if (decode_match(origin->spelling, bytes, match->length, scratch) != MANYGREP_OK)
+        exit_without_memory();
+    return (struct shown_match){scratch->bytes, scratch->size,
+                                piece->lines_before + origin->line - piece->records->each[-1].lines + 1};
+}
+
+static void put_decoded_matches(struct writer *writer, const struct lines *part) {
+    const char separator = writer->style->options->invert ? '-' : ':';
+    const manygrep_match *match = writer->matches;
+    struct buffer scratch = {0};
+    for (size_t left = pass_matches(writer, part->offset + part->size); left > 0; left--, match++) {
+        const struct shown_match shown = show_match(writer, part, match, &scratch);
+        put_match_line(writer, (struct place){shown.line_number, match->offset, separator, true}, shown.bytes,
+                       shown.size);
+    }
+    buffer_free(&scratch);
 }
 
 void put_matches(struct writer *writer, const struct lines *part) {
@@ -282,6 +276,8 @@ void put_matches(struct writer *writer, const struct lines *part) {
         put_json_matches(writer, part);
     else if (writer->style->options->replaces)
         put_replacements(writer, part);
+    else if (has_fields(writer->style->options))
+        put_decoded_matches(writer, part);
     else if (writer->style->colored)
         put_matches_in(writer, *part, &writer->style->colors);
     else
@@ -297,16 +293,23 @@ static void put_colored_text(struct writer *writer, const struct lines *line, bo
     size_t at = 0;
     if (options->replaces ||
         (selected != options->invert && colors->paints[match_color(options)].length > 0)) {
+        struct buffer scratch = {0};
         pass_matches(writer, line->offset);
         for (const manygrep_match *match; (match = take_stretch(writer, line->offset + line->size));) {
-            size_t start = match->offset - line->offset;
-            struct shown shown = options->replaces ? replacement_of(writer->style, match)
-                                                   : (struct shown){line->bytes + start, match->length};
+            const struct change shown =
+                options->replaces
+                    ? replacement_in_line(writer, match, &scratch)
+                    : (struct change){match->offset, line->bytes + (match->offset - line->offset),
+                                      writer->replaced_end - match->offset};
+            const size_t start = shown.offset - line->offset;
+            if (start < at) /* a sequence's id is part of its name too */
+                continue;
             put_paint_start(writer, line_color);
             put_bytes(writer->out, line->bytes + at, start - at);
             put_painted(writer, shown.bytes, shown.size, match_color(options));
             at = writer->replaced_end - line->offset;
         }
+        buffer_free(&scratch);
     }
     size_t end = line->size - 1;
     end -= end > at && line->bytes[end - 1] == '\r';
@@ -381,6 +384,15 @@ void put_lines(struct writer *writer, struct lines lines, bool selected) {
         else
             writer->withheld = true;
     }
+}
+
+void put_block(struct writer *writer, const struct lines *block) {
+    if (writes_verbatim(writer))
+        put_bytes(writer->out, block->bytes, block->size);
+    else if (writer->style->colored)
+        put_changed_line(writer, block, true);
+    else
+        put_prefixed_lines(writer, *block, true);
 }
 
 void put_count(struct writer *writer, uint64_t count) {

@@ -11,7 +11,7 @@
 /* The same for all inputs. */
 struct style {
     const struct options *options;
-    const manygrep_list *list;
+    const struct query *query;
     const struct fields *fields;
     const struct json_keys *keys;
     size_t replacement_size; /* of --replace */
@@ -53,6 +53,7 @@ struct writer {
     struct groups *groups;   /* NULL where no separator can be due */
 
     /* The matches that lie ahead, if they are shown. */
+    const struct piece *piece; /* whose they are; NULL if they are copies */
     const manygrep_match *matches;
     size_t match_count;
     uint64_t replaced_end; /* the offset after the last stretch that was replaced */
@@ -65,11 +66,14 @@ struct writer writer_make(const struct style *style, const struct input *input, 
 bool writes_verbatim(const struct writer *writer);
 
 /* Moves past the matches that start before `offset`, and returns how many they were. */
-size_t pass_matches(struct writer *writer, uint64_t offset);
-
-/* Under --overlap: moves past the matches that start inside the last replaced stretch, which grows to their
- * ends. */
-void extend_replaced(struct writer *writer);
+static inline size_t pass_matches(struct writer *writer, uint64_t offset) {
+    size_t passed = 0;
+    for (; writer->match_count > 0 && writer->matches->offset < offset; passed++) {
+        writer->matches++;
+        writer->match_count--;
+    }
+    return passed;
+}
 
 /* Notes that the lines [first, end) belong to the output, after a separator if they start a group. */
 void enter_group(struct writer *writer, uint64_t first, uint64_t end);
@@ -78,6 +82,20 @@ void put_group_separator(struct writer *writer);
 
 /* Selected lines, or lines of context. Under -o, only the matches in them. */
 void put_lines(struct writer *writer, struct lines lines, bool selected);
+
+/* Selected text that gets one prefix, however many lines it has. */
+void put_block(struct writer *writer, const struct lines *block);
+
+/* A match as -o and --json tell it: in a field its characters are decoded. */
+struct shown_match {
+    const uint8_t *bytes;
+    size_t size;
+    uint64_t line_number;
+};
+
+/* For a match in `part`. The result may lie in `scratch`. */
+struct shown_match show_match(const struct writer *writer, const struct lines *part,
+                              const manygrep_match *match, struct buffer *scratch);
 
 /* As -o or --json shows them, the matches ahead that start in `part`. Under -n, that is all or part of one
  * line. */

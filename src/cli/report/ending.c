@@ -5,6 +5,8 @@
 #include "cli/report/state.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static void tell(const struct visit *visit, const char *message) {
@@ -23,6 +25,28 @@ static const char *input_error(const struct input *input) {
     return input->failure && !visit->selection.done ? input->failure->message : NULL;
 }
 
+/* For a message that starts with the number of a line. A part of --shard knows only its own lines. */
+static void tell_of_line(const struct input *input, const char *message) {
+    const struct visit *visit = input->state;
+    output_flush();
+    if (input->range_from > 0)
+        complain("%s, from byte %" PRIu64 " on: %s", visit->name, input->range_from, message);
+    else
+        tell(visit, message);
+}
+
+static void tell_faulty_lines(const struct input *input) {
+    const struct input_audit *audit = &((const struct visit *)input->state)->audit;
+    char count[64] = "it was searched as a plain line",
+         message[sizeof(struct json_remark) + 2 * sizeof count];
+    if (audit->fault_count > 1)
+        snprintf(count, sizeof count, "%" PRIu64 " such lines were searched as plain lines",
+                 audit->fault_count);
+    snprintf(message, sizeof message, "line %" PRIu64 " %s; %s", audit->first_fault,
+             (const char *)audit->fault.bytes, count);
+    tell_of_line(input, message);
+}
+
 static bool has_own_text(const struct input *input) {
     return !input->is_unpacked && !input->only_if_archive;
 }
@@ -31,16 +55,20 @@ static void tell_faults(struct report *report, const struct input *input) {
     const struct options *options = report->options;
     const struct visit *visit = input->state;
     const char *error = input_error(input);
-    report->troubled |= error || visit->line_too_long;
+    report->troubled |= error || visit->line_too_long || visit->audit.fault_count > 0;
     const bool withheld = visit->withheld || visit->selection.withheld;
     if (withheld && options->binary_files == BINARY_WITHHELD && !report->destination.discards)
         tell(visit, "binary file matches");
     if (visit->line_too_long)
         tell(visit, "a line is longer than 1 GiB, the most that is held for printing; -c, -l, -q and -o have "
                     "no such limit");
+    if (visit->audit.fault_count > 0)
+        tell_faulty_lines(input);
     if (options->no_messages)
         return;
-    if (error)
+    if (error && input->failure && input->failure->status == MANYGREP_ERROR_DATA)
+        tell_of_line(input, error);
+    else if (error)
         tell(visit, error);
     if (visit->found.kind == FOUND_LOOP)
         tell(visit, "warning: recursive directory loop");
@@ -95,6 +123,8 @@ enum verdict finish_input(void *context, struct input *input, bool abandoned) {
         come_to_front(report, input);
         report->grouped |= visit->printer.groups.begun;
         report->selected |= visit->selection.count > 0;
+        if (report->first_keys.size == 0 && visit->audit.has_keys.size > 0)
+            put_bytes(&report->first_keys, visit->audit.has_keys.bytes, visit->audit.has_keys.size);
         tell_faults(report, input);
         if (was_opened(input) && has_own_text(input))
             print_summary(report, input);
@@ -103,11 +133,13 @@ enum verdict finish_input(void *context, struct input *input, bool abandoned) {
         if (visit->found.kind == FOUND_STANDARD_INPUT && visit->started)
             leave_standard_input(report, input);
     }
-    bool answered = report->selected && report->options->show == SHOW_NOTHING;
+    bool answered =
+        report->selected && report->options->show == SHOW_NOTHING && !audit_absent_paths(&report->audit);
     pthread_mutex_unlock(&report->lock);
     if (visit->found.descriptor >= 0)
         close(visit->found.descriptor);
     printer_state_free(&visit->printer);
     buffer_free(&visit->backlog);
+    input_audit_free(&visit->audit);
     return answered ? STOP_SEARCH : GO_ON;
 }

@@ -4,7 +4,9 @@
 const struct printer *printer_needed(const struct options *options) {
     if (options->show != SHOW_TEXT)
         return NULL;
-    return options->only_matching && !options->invert ? &match_printer : &line_printer;
+    if (options->only_matching && !options->invert)
+        return &match_printer;
+    return is_sequence_kind(options->records.kind) ? &sequence_printer : &line_printer;
 }
 
 struct selection_options selection_needed(const struct options *options) {
@@ -39,6 +41,8 @@ unsigned outputs_needed(const struct style *style, const struct selection_option
 }
 
 enum text_use text_needed(const struct options *options, const struct selection_options *selecting) {
+    if (options->records.form)
+        return USES_ALL_TEXT;
     if (shows_tallies(options) || selection_outputs(selecting) == OUTPUT_COUNT)
         return USES_NO_TEXT;
     return options->invert || prints_context(options) ? USES_ALL_TEXT : USES_MATCHED_LINES;
@@ -54,6 +58,7 @@ struct shard_options shard_needed(const struct options *options, const struct se
         .index = options->shard_index,
         .count = options->shard_count,
         .terminator = options->terminator,
+        .records = options->records.kind,
         .whole_files = order_is_needed(options) || options->line_numbers || options->encoding ||
                        options->show == SHOW_FILES_WITH || options->show == SHOW_FILES_WITHOUT,
         .decode = !options->strict,

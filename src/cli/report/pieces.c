@@ -8,6 +8,7 @@ static struct writer writer_for_piece(const struct report *report, const struct 
                                       const struct piece *piece, struct buffer *out) {
     const struct visit *visit = input->state;
     struct writer writer = writer_make(&report->style, input, visit->prefix, out);
+    writer.piece = piece;
     writer.matches = piece->matches;
     writer.match_count = piece->match_count;
     writer.keeps_unended_line = !visit->among_several;
@@ -80,5 +81,13 @@ enum verdict consume_piece(void *context, struct input *input, const struct piec
     const uint64_t file_bytes =
         input->file_start >= 0 ? piece->offset + piece->size - piece->terminator_added : piece->encoded_size;
     count_progress(report, visit, piece->size, input->kind == INPUT_MEMBER ? 0 : file_bytes);
-    return selection_take(&visit->selection, &report->selecting, input, piece);
+    if (!report->audit.options || selection_sees_binary(&report->selecting, input, piece))
+        return selection_take(&visit->selection, &report->selecting, input, piece);
+    if (audit_take(&report->audit, &visit->audit, piece, &visit->selection, &report->selecting) !=
+        MANYGREP_OK)
+        exit_without_memory();
+    if (!visit->selection.done)
+        selection_take(&visit->selection, &report->selecting, input, piece);
+    /* Only reading on can tell a field that is rare from one that is mistyped. */
+    return visit->selection.done && !audit_absent_paths(&report->audit) ? SKIP_INPUT : GO_ON;
 }

@@ -21,9 +21,12 @@ static void tell_notice(void *context, const char *message) {
 
 static struct search describe_search(struct report *report) {
     const struct options *options = report->options;
+    const struct record_options *records = options->records.form ? &options->records : NULL;
     struct search search = {
         .outputs = outputs_needed(&report->style, &report->selecting),
-        .line_ends = selection_line_ends(&report->selecting),
+        .line_ends = records ? records->line_ends : selection_line_ends(&report->selecting),
+        .records = records,
+        .gaps_match = options->invert,
         .decode = !options->strict,
         .encoding = options->encoding,
         .use = text_needed(options, &report->selecting),
@@ -50,14 +53,14 @@ static struct search describe_search(struct report *report) {
 /* Tallies are printed only after a search that reached its end. */
 static manygrep_status run_search(struct report *report, struct searcher *searcher) {
     const struct options *options = report->options;
-    const manygrep_list *list = report->style.list;
+    const struct query *query = report->style.query;
     const bool sharded = options->shard_count > 0;
     struct search search = describe_search(report);
     if (sharded) {
         const struct shard_options sharding = shard_needed(options, &report->selecting);
         TRY(shard_start(&report->shard, &sharding, walk_of(options)));
     }
-    const size_t tallies_size = shows_tallies(options) ? list->count * sizeof *search.tallies : 0;
+    const size_t tallies_size = shows_tallies(options) ? query->keys->count * sizeof *search.tallies : 0;
     if (shows_tallies(options) && !(search.tallies = block_allocate(tallies_size)))
         return FAIL_MEMORY();
     progress_start(&report->progress, options, sharded ? report->shard.to - report->shard.from : UNLIMITED);
@@ -66,9 +69,20 @@ static manygrep_status run_search(struct report *report, struct searcher *search
     if (status == MANYGREP_OK && sharded)
         status = shard_check(&report->shard);
     if (status == MANYGREP_OK && search.tallies)
-        report->selected = print_tallies(options, list, search.tallies);
+        report->selected = print_tallies(options, query, search.tallies);
     block_free(search.tallies, tallies_size);
     return status;
+}
+
+/* Returns whether there is one. Only a search that has seen all its records can tell. */
+static bool tell_absent_fields(struct report *report, bool is_complete) {
+    const uint64_t absent =
+        is_complete && report->first_keys.size > 0 ? audit_absent_paths(&report->audit) : 0;
+    for (uint64_t left = absent; left; left &= left - 1)
+        complain("no record has the field \"%s\" (the first has: %s)",
+                 report->audit.options->paths.each[lowest_bit(left)], (const char *)report->first_keys.bytes);
+    buffer_free(&report->first_keys);
+    return absent != 0;
 }
 
 enum exit_status search_and_report(const struct options *options, const struct loaded_list *loaded,
@@ -79,6 +93,7 @@ enum exit_status search_and_report(const struct options *options, const struct l
         .selecting = selection_needed(options),
         .destination = examine_destination(options->line_buffered),
         .walk = walk_of(options),
+        .audit.options = options->records.kind == RECORDS_JSONL ? &options->records : NULL,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     style_start(&report.style, options, loaded);
@@ -88,6 +103,8 @@ enum exit_status search_and_report(const struct options *options, const struct l
     shard_free(&report.shard);
     walk_free(&report.walk);
     output_flush();
+    if (tell_absent_fields(&report, status == MANYGREP_OK))
+        return EXIT_TROUBLE;
     if (report.selected && options->show == SHOW_NOTHING)
         return EXIT_SELECTED;
     if (status != MANYGREP_OK)

@@ -8,6 +8,7 @@
 #include "cli/progress.h"
 #include "cli/streams.h"
 #include "input/shard.h"
+#include "search/audit.h"
 
 /* The state of one search. It lives on the stack of search_and_report, and is the context of every callback.
  */
@@ -24,11 +25,13 @@ struct report {
     struct shard shard;
 
     struct progress progress;
+    struct audit audit;
 
     pthread_mutex_t lock; /* guards standard output, and the members below */
     bool grouped;         /* a finished input has printed a group */
     bool selected;
     bool troubled;
+    struct buffer first_keys; /* as the audit of the first input with a record has them */
 };
 
 /* The state of one input, from next_input to finish_input. It lives in the input's room. */
@@ -43,6 +46,7 @@ struct visit {
     bool started;
     uint64_t file_bytes; /* that the progress has been told of */
     struct selection selection;
+    struct input_audit audit;
 
     /* Its output. */
     struct printer_state printer;

@@ -53,7 +53,8 @@ static struct job job_on_answers(const struct searcher *searcher, unsigned worke
 
 static bool may_read(const struct run *run, const struct track *track) {
     const enum reader_state state = track->reader.state;
-    if (track->dropping || track->joined_last || state == READER_BUSY || state == READER_OVER)
+    if (track->dropping || track->joined_last || state == READER_BUSY || state == READER_OVER ||
+        run->framed_bytes >= FRAMED_BUDGET)
         return false;
     /* A pipe is waited for only when no verdict can come that would make the wait needless. */
     if (track->reader.is_pipe)

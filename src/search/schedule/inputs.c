@@ -136,6 +136,7 @@ static manygrep_status close_reader(struct searcher *searcher, struct job *job, 
     (void)searcher;
     (void)effort;
     reader_close(&job->track->reader);
+    course_end(&job->track->course);
     return MANYGREP_OK;
 }
 
@@ -208,6 +209,7 @@ static manygrep_status abandon(struct searcher *searcher, struct job *job, struc
             slot_release(slot);
         }
         reader_close(&track->reader);
+        course_end(&track->course);
         member_drop(track->course.input);
         finish_track(searcher, track, track->course.input != run->steps.stopper);
     }

@@ -21,7 +21,7 @@ static bool join_slot(struct searcher *searcher, struct track *track, struct slo
         queue_push(&run->unprepared, slot);
     }
     track->joined_last = slot->part.ends_input;
-    return step_is_answered_whole(step);
+    return step->is_answered_whole;
 }
 
 void track_join(struct searcher *searcher, struct track *track) {
@@ -97,6 +97,7 @@ static void retire_first(struct searcher *searcher, struct track *track) {
     struct slot *slot = track->first;
     engines_heed(&searcher->engines, &slot->step.matcher.gpu_failure);
     searcher->run->prepared_bytes -= slot->prepared_bytes;
+    searcher->run->framed_bytes -= slot->framed_bytes;
     return_buffer(searcher, &slot->step.prepared);
     track->first = slot->next;
     if (track->unjoined == slot)

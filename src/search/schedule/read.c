@@ -20,13 +20,12 @@ static manygrep_status search(struct searcher *searcher, struct job *job, struct
 
 static const struct job_kind *end_search(struct searcher *searcher, struct job *job) {
     struct slot *slot = job->slot;
-    const struct chunk *chunk = &slot->step.filling.chunk;
     engines_heed(&searcher->engines, &slot->step.matcher.gpu_failure);
     if (slot->step.stage == STAGE_COLLECT)
         queue_push(&searcher->run->submitted, slot);
     if (slot->step.stage != STAGE_JOIN)
         return NULL;
-    if (chunk->from < chunk->to) {
+    if (slot->step.covered > 0) {
         pool_follow_density(slot);
         weigh_gpu(searcher);
     }
@@ -60,7 +59,8 @@ static size_t span_for(const struct searcher *searcher, const struct slot *slot,
                        const struct reader *reader) {
     const struct pool *pool = slot->pool;
     const unsigned width = wants_wide_slot(searcher, reader) ? slot_free_width(slot) : 1;
-    const size_t span = SMALLER(pool->span, width * pool->most_span);
+    const size_t most = width * pool->most_span;
+    const size_t span = SMALLER(pool->span, searcher->run->steps.search->records ? framing_span(most) : most);
 
     /* An input that has the CPU's workers to itself is divided among them all. */
     const bool is_alone =
@@ -83,12 +83,17 @@ static void begin_read(struct searcher *searcher, struct job *job) {
     track->last = slot;
     if (!track->unjoined)
         track->unjoined = slot;
+    if (!track->unframed && slot->step.stage == STAGE_CUT)
+        track->unframed = slot;
 }
 
 static manygrep_status read_chunk(struct searcher *searcher, struct job *job, struct effort *effort) {
     struct slot *slot = job->slot;
     struct space space;
     TRY(matcher_space(&slot->step.matcher, &space));
+    if (slot->step.stage == STAGE_CUT)
+        framing_begin(&slot->step.records.framing, &space, slot->pool->text_size, slot->pool->most_span,
+                      slot->claim.span);
     const double began = effort_begin(effort, "read");
     const manygrep_status status =
         reader_fill(&job->track->reader, &slot->claim, &space, &slot->step.filling);
@@ -96,17 +101,43 @@ static manygrep_status read_chunk(struct searcher *searcher, struct job *job, st
     effort->read_seconds += seconds;
     if (slot->claim.exclusive && job->track->course.input->outer_format == FORMAT_GZIP)
         effort->inflate_seconds += seconds;
-    return status != MANYGREP_OK || slot->claim.exclusive ? status : search(searcher, job, effort);
+    TRY(status);
+    if (slot->step.stage == STAGE_CUT)
+        return step_run(&slot->step, STAGE_FRAME, effort);
+    return slot->claim.exclusive ? MANYGREP_OK : search(searcher, job, effort);
+}
+
+/* Frames the track's chunks for as long as they come in order. Returns whether `own` was among them, which is
+ * left to the caller. The others are queued to be searched. */
+static bool frame_in_order(struct searcher *searcher, struct track *track, struct slot *own) {
+    struct run *run = searcher->run;
+    own->state = SLOT_CUT;
+    const bool has_turn = track->unframed == own;
+    for (struct slot *slot; (slot = track->unframed) && slot->state == SLOT_CUT;
+         track->unframed = slot->next) {
+        slot->state = SLOT_BUSY;
+        step_run(&slot->step, STAGE_VIEW, &searcher->effort);
+        const size_t size = slot->step.records.framing.text.size;
+        run->framed_bytes += slot->framed_bytes = size > 2 * slot->pool->text_size ? size : 0;
+        if (slot != own)
+            queue_push(&run->unsearched, slot);
+    }
+    return has_turn;
 }
 
 /* An exclusive claim is released first, so that another worker reads the next chunk while this one is
  * searched. But a decoder is slower on a core whose cache lacks its window. So if another worker is idle,
  * this one decodes on, and leaves the search to that one. */
 static const struct job_kind *end_read(struct searcher *searcher, struct job *job) {
-    if (!job->slot->claim.exclusive)
+    const bool is_exclusive = job->slot->claim.exclusive;
+    if (!is_exclusive && !searcher->run->steps.search->records)
         return end_search(searcher, job);
-    reader_release(&job->track->reader, &job->slot->step.filling);
-    const bool stays = format_is_decoded(job->track->course.input->outer_format) &&
+    if (is_exclusive)
+        reader_release(&job->track->reader, &job->slot->step.filling);
+    if (searcher->run->steps.search->records &&
+        (job->slot->step.stage != STAGE_FRAME || !frame_in_order(searcher, job->track, job->slot)))
+        return NULL;
+    const bool stays = is_exclusive && format_is_decoded(job->track->course.input->outer_format) &&
                        !job->track->reader.is_pipe && searcher->run->busy < searcher->setup.options.threads;
     struct slot *next = stays ? slot_to_read_on(searcher, job->track) : NULL;
     if (!next)

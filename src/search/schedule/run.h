@@ -22,6 +22,7 @@ struct track {
 
     /* Its chunks in flight. */
     struct slot *first, *last;
+    struct slot *unframed; /* in a search by records: the first of them that is not framed */
     struct slot *unjoined; /* the first of them that is not joined to its end */
     bool joined_last;
     bool delivering;
@@ -74,10 +75,11 @@ struct run {
     struct lineup inputs;
     struct openings opening;
 
-    struct slot_queue unsearched; /* read by a worker that has gone on decoding */
+    struct slot_queue unsearched; /* read or framed by a worker that has gone on to another */
     struct slot_queue submitted;  /* to a GPU */
     struct slot_queue unprepared; /* joined, and worth preparing */
     size_t prepared_bytes;        /* that wait to be delivered */
+    size_t framed_bytes;          /* in records that are too long for a lane */
     size_t backlog;               /* that the consumer holds for inputs that are not in front */
     atomic_size_t member_bytes;   /* of the members of archives that are held in memory */
 };

@@ -154,6 +154,7 @@ void searcher_statistics(const struct searcher *searcher, struct search_statisti
                                              .gpu_start_seconds = searcher->engines.gpus.start_seconds,
                                              .search_seconds = searcher->search_seconds,
                                              .read_seconds = effort->read_seconds,
+                                             .view_seconds = effort->view_seconds,
                                              .match_seconds = effort->cpu_seconds + effort->gpu_seconds,
                                              .consume_seconds = effort->consume_seconds};
     describe_choice(searcher, statistics->engine_reason, sizeof statistics->engine_reason);

@@ -75,7 +75,7 @@ manygrep_status pool_create(struct pool *pool, const struct setup *setup, const 
 
 void pool_free(struct pool *pool) {
     for (unsigned i = 0; pool->slots && i < pool->count; i++)
-        buffer_free(&pool->slots[i].step.prepared);
+        step_free(&pool->slots[i].step);
     block_free(pool->slots, pool->count * sizeof *pool->slots);
     free(pool->taken);
     *pool = (struct pool){0};
@@ -114,9 +114,9 @@ struct slot *pool_find_widest(const struct pool *pool, int device, unsigned leas
  * chunks are kept small enough for their results. */
 void pool_follow_density(const struct slot *slot) {
     struct pool *pool = slot->pool;
-    const size_t covered = slot->step.answer.to - slot->step.filling.chunk.from;
+    const size_t covered = slot->step.covered;
     size_t span = pool->span;
-    if (slot->step.answer.to < slot->step.filling.chunk.to)
+    if (!slot->step.is_answered_whole)
         span = SMALLER(span, covered - covered / 4);
     else if (slot->step.results <= pool->capacity / 3)
         span = LARGER(span, 2 * covered);
@@ -135,12 +135,14 @@ void slot_take(struct slot *slot, unsigned width) {
     slot->pool->turn = (unsigned)(slot - slot->pool->slots) + 1;
     slot->state = SLOT_BUSY;
     slot->next = NULL;
-    slot->prepared_bytes = 0;
+    slot->prepared_bytes = slot->framed_bytes = 0;
 }
 
 void slot_release(struct slot *slot) {
     loan_return(slot->claim.loan);
     slot->claim.loan = NULL;
+    if (slot->framed_bytes > 0)
+        record_step_free(&slot->step.records);
     mark(slot, false);
 }
 

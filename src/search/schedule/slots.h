@@ -20,6 +20,7 @@ struct setup {
 /* A step belongs to whoever works on it, so this says, under the lock, what it is waiting for. */
 enum slot_state {
     SLOT_BUSY,     /* a job or a queue has it */
+    SLOT_CUT,      /* for the chunks before it to be framed */
     SLOT_ANSWERED, /* for the chunks before it to be joined */
     SLOT_READY     /* for them to be delivered */
 };
@@ -30,9 +31,9 @@ struct slot {
     unsigned width; /* slots that it has taken, itself among them */
     enum slot_state state;
     struct track *track;
-    struct slot *next;        /* of the same track */
-    struct slot *next_queued; /* in a slot_queue */
-    size_t prepared_bytes;    /* that it counts for in the run */
+    struct slot *next;                   /* of the same track */
+    struct slot *next_queued;            /* in a slot_queue */
+    size_t prepared_bytes, framed_bytes; /* that it counts for in the run */
 
     struct claim claim;
     struct part part; /* the step's only one, unless it is a pack */

@@ -23,6 +23,9 @@
 /* Only the input in front is read while the consumer holds this much for later ones. */
 #define BACKLOG_BUDGET (32 * MIB)
 
+/* Nothing is read while records that are too long for a lane take this much. */
+#define FRAMED_BUDGET (512 * MIB)
+
 /* Only the archive in front is unpacked while members that wait in memory take this much. */
 #define MEMBERS_BUDGET (64 * MIB)
 

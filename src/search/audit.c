@@ -1,0 +1,47 @@
+/* Records are looked at one by one only in a piece that has a fault, or up to an input's first sound one. */
+#include "search/audit.h"
+
+#include "record/characters.h"
+
+typedef struct json_remark describer(const uint8_t *line, size_t size);
+
+static manygrep_status keep_remark(struct buffer *kept, describer *describe, const struct piece *piece,
+                                   const struct record *record) {
+    const uint8_t *line = after_bom(piece->records->text + record[-1].bytes);
+    const struct json_remark remark = describe(line, (size_t)(piece->records->text + record->bytes - line));
+    return buffer_append(kept, remark.text, strlen(remark.text) + 1);
+}
+
+static manygrep_status count_faults(struct input_audit *own, const struct piece *piece, bool invert,
+                                    uint64_t wanted) {
+    for (uint32_t index = 0, passed = 0; index < piece->line_count && wanted > 0; index++) {
+        const struct record *record = &piece->records->each[index];
+        const bool is_matched = passed < piece->matched_count && piece->matched[passed].index == index;
+        passed += is_matched;
+        wanted -= is_matched != invert;
+        if (record->is_faulty && own->fault_count++ == 0) {
+            own->first_fault = piece->lines_before + index + 1;
+            TRY(keep_remark(&own->fault, json_describe_fault, piece, record));
+        }
+    }
+    return MANYGREP_OK;
+}
+
+manygrep_status audit_take(struct audit *audit, struct input_audit *own, const struct piece *piece,
+                           const struct selection *selection, const struct selection_options *selecting) {
+    const struct piece_records *records = piece->records;
+    if (records->found_paths & audit_absent_paths(audit))
+        audit->found_paths |= records->found_paths;
+    for (uint32_t i = 0; i < piece->line_count && own->has_keys.size == 0 && audit_absent_paths(audit); i++)
+        if (!records->each[i].is_gap && !records->each[i].is_faulty)
+            TRY(keep_remark(&own->has_keys, json_describe_paths, piece, &records->each[i]));
+    if (!records->has_faults || selection->done)
+        return MANYGREP_OK;
+    return count_faults(own, piece, selecting->invert,
+                        (selecting->one_enough ? 1 : selecting->max_count) - selection->count);
+}
+
+void input_audit_free(struct input_audit *own) {
+    buffer_free(&own->fault);
+    buffer_free(&own->has_keys);
+}

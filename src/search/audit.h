@@ -1,0 +1,36 @@
+/* A search of JSON Lines must not pass a text as clean that it has not understood. An audit follows the
+ * pieces for two signs of that: lines that are not JSON, and a field that no record has. */
+#ifndef SEARCH_AUDIT_H
+#define SEARCH_AUDIT_H
+
+#include "search/selection.h"
+
+#include <stdatomic.h>
+
+/* Of one search, and for any thread. Starts as all zeros but for the first member. */
+struct audit {
+    const struct record_options *options; /* or NULL */
+    _Atomic uint64_t found_paths;
+};
+
+/* Of one input. Starts as all zeros. */
+struct input_audit {
+    uint64_t fault_count;
+    uint64_t first_fault;   /* its line, from 1 */
+    struct buffer fault;    /* a string: what is wrong with that line */
+    struct buffer has_keys; /* a string: those of the first record, if there is one and they may be needed */
+};
+
+/* Takes an input's next piece, before its selection does. Lines past those that the selection needs are no
+ * fault, since how far they are read depends on the size of the chunks. */
+manygrep_status audit_take(struct audit *audit, struct input_audit *own, const struct piece *piece,
+                           const struct selection *selection, const struct selection_options *selecting);
+
+/* A bit for each path that no record has had so far. */
+static inline uint64_t audit_absent_paths(const struct audit *audit) {
+    return audit->options ? low_bits((uint32_t)audit->options->paths.count) & ~audit->found_paths : 0;
+}
+
+void input_audit_free(struct input_audit *own);
+
+#endif
