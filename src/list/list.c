@@ -46,8 +46,7 @@ static manygrep_status build_tables(struct build *build, const struct list_optio
     return build_ends(build, PLACE_END);
 }
 
-/* The builders note some earlier equal entry, which may itself be repeated. */
-static void find_first_equals(manygrep_list *list) {
+void list_find_first_equals(manygrep_list *list) {
     for (size_t entry = 0; entry < list->count; entry++)
         if (list->repeated[entry] && list->repeated[list->first_equal[entry]])
             list->first_equal[entry] = list->first_equal[list->first_equal[entry]];
@@ -68,7 +67,7 @@ manygrep_status list_build(struct draft *draft, const struct list_options *optio
     trace_begin("build");
     manygrep_status status = build.places ? build_tables(&build, options) : FAIL_MEMORY();
     if (status == MANYGREP_OK && made->first_equal)
-        find_first_equals(made);
+        list_find_first_equals(made);
     trace_end();
     block_free(build.places, made->count);
     if (status == MANYGREP_OK)

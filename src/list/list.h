@@ -17,6 +17,7 @@ struct list_options {
     bool strict_lines;        /* under whole_lines, a CR before the LF and a BOM are part of the line */
     const char *word_chars;   /* more characters that belong to words, or NULL */
     bool words_end_at_spaces; /* all but the space and NUL belongs to words */
+    bool knows_words;         /* its rules tell word characters even without whole_words */
     bool entries_overlap;     /* in the draft's bytes; list_fold must then have folded those */
     bool notes_equals;        /* the list gets `first_equal` */
     unsigned threads;         /* 0: the usable cores */
@@ -58,6 +59,16 @@ void list_free(manygrep_list *list);
 
 /* An entry as it was given; `index` is below `list->count`. */
 const uint8_t *list_entry(const manygrep_list *list, size_t index, size_t *length);
+
+/* Only while a list, or what it is part of, is being built. `earlier` may be repeated itself. */
+static inline void list_note_repeated(manygrep_list *list, uint32_t entry, uint32_t earlier) {
+    list->repeated[entry] = true;
+    if (list->first_equal)
+        list->first_equal[entry] = earlier;
+}
+
+/* After that, makes `first_equal` true to its name. */
+void list_find_first_equals(manygrep_list *list);
 
 /* Folds the case of some bytes as the list does, if it does, and returns their new size, which is no larger.
  */

@@ -46,7 +46,7 @@ struct rules {
     bool has_tails;            /* see span_tail */
     bool starts_characters;    /* no entry is empty, or starts with a UTF-8 continuation byte */
     bool only_ascii_cased;     /* FOLD_UTF8: the entries are valid, and caseless beyond ASCII */
-    const uint32_t *word_bits; /* whole_words: a bit for each character, or without utf8 for each byte */
+    const uint32_t *word_bits; /* or NULL: a bit for each character, or without utf8 for each byte */
 
     /* FOLD_UTF8. A character's code, exclusive-ored with its item, is folded. After CASED_CODES of those come
      * PAIR_CODES more with the same for the bytes of a two-byte character, or UNEVEN_PAIR. */

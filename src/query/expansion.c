@@ -6,6 +6,7 @@
 #include "query/expansion.h"
 
 #include "base/threads.h"
+#include "query/hosts.h"
 #include "query/strands.h"
 #include "record/vector.h"
 
@@ -39,6 +40,10 @@ const uint8_t *passage_of(const struct query *query, const struct passages *pass
     return passages->bytes.bytes + start;
 }
 
+static bool is_address_range(const struct query *query, size_t entry) {
+    return query->hosts && query->hosts->kinds[entry] == HOST_ADDRESSES;
+}
+
 /* One thread's memory. */
 struct workbench {
     struct buffer given, text;
@@ -48,6 +53,14 @@ struct workbench {
 static manygrep_status make_text(const struct expansion *expansion, size_t entry, struct workbench *bench) {
     size_t size;
     const uint8_t *bytes = passage_of(expansion->query, expansion->passages, entry, &size);
+    const struct hosts *hosts = expansion->query->hosts;
+    if (is_address_range(expansion->query, entry)) {
+        TRY(hosts_spell_starts(bytes, size, &bench->text));
+        bench->text.size = list_fold(expansion->query->entries, bench->text.bytes, bench->text.size);
+        return MANYGREP_OK;
+    }
+    if (hosts)
+        hosts_narrow_to_key(hosts->kinds[entry], &bytes, &size);
     struct buffer *copy = expansion->options->form ? &bench->given : &bench->text;
     copy->size = 0;
     TRY(buffer_reserve(copy, size + VECTOR_SLACK));
@@ -61,9 +74,15 @@ static manygrep_status make_text(const struct expansion *expansion, size_t entry
 /* Where the next key goes. */
 struct key_writer {
     struct expansion *expansion;
+    uint32_t words;  /* in a key, or 0 */
     uint64_t *spans; /* NULL while counting */
     uint64_t count;
 };
+
+static struct key_writer key_writer_for(struct expansion *expansion, size_t entry) {
+    return (struct key_writer){
+        expansion, .words = is_address_range(expansion->query, entry) ? 1 : expansion->options->ngram_words};
+}
 
 static inline void add_key(struct key_writer *writer, uint64_t start, size_t length) {
     if (length > LONGEST_ENTRY)
@@ -84,7 +103,7 @@ static void add_ngrams(struct key_writer *writer, const uint8_t *text, size_t si
     for (size_t next = 0, words = 1; next < size; words++) {
         const size_t end = end_of_word(text, size, next);
         next = end + 1;
-        if (words >= writer->expansion->options->ngram_words) {
+        if (words >= writer->words) {
             add_key(writer, start + first, end - first);
             first = end_of_word(text, size, first) + 1;
         }
@@ -94,7 +113,7 @@ static void add_ngrams(struct key_writer *writer, const uint8_t *text, size_t si
 /* The keys of a text that lies at `start` among those of all entries. */
 static void add_keys(struct key_writer *writer, const uint8_t *text, size_t size, uint64_t start) {
     const struct query_options *options = writer->expansion->options;
-    if (options->ngram_words > 0)
+    if (writer->words > 0)
         add_ngrams(writer, text, size, start);
     else if (options->kmer_length == 0)
         add_key(writer, start, size);
@@ -109,12 +128,12 @@ static void add_keys(struct key_writer *writer, const uint8_t *text, size_t size
 static bool is_emptied(const struct query *query, size_t entry, size_t size) {
     size_t given;
     list_entry(query->entries, entry, &given);
-    return size == 0 && (given > 0 || query->has_passages);
+    return size == 0 && (given > 0 || query->has_passages || query->hosts);
 }
 
 static void count_entry(struct expansion *expansion, size_t entry, const struct buffer *text) {
     const unsigned strands = 1 + expansion->options->both_strands;
-    struct key_writer writer = {.expansion = expansion};
+    struct key_writer writer = key_writer_for(expansion, entry);
     if (!is_emptied(expansion->query, entry, text->size))
         add_keys(&writer, text->bytes, text->size, 0);
     expansion->amounts[entry] = (struct amounts_of_entry){strands * text->size, strands * writer.count};
@@ -122,7 +141,9 @@ static void count_entry(struct expansion *expansion, size_t entry, const struct 
 
 static void write_entry(struct expansion *expansion, size_t entry, const struct buffer *text) {
     const struct amounts_of_entry before = expansion->amounts[entry];
-    struct key_writer writer = {expansion, (uint64_t *)expansion->keys->spans.bytes, before.keys};
+    struct key_writer writer = key_writer_for(expansion, entry);
+    writer.spans = (uint64_t *)expansion->keys->spans.bytes;
+    writer.count = before.keys;
     uint8_t *bytes = memcpy(expansion->keys->bytes.bytes + before.bytes, text->bytes, text->size);
     add_keys(&writer, bytes, text->size, before.bytes);
     if (expansion->options->both_strands) {

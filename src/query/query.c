@@ -3,6 +3,7 @@
 #include "query/query.h"
 
 #include "query/expansion.h"
+#include "query/hosts.h"
 
 manygrep_status passages_end(struct passages *passages) {
     const uint64_t end = passages->bytes.size;
@@ -20,7 +21,7 @@ static bool holds_nul(const struct draft *draft) {
 }
 
 static bool needs_keys(const struct draft *draft, const struct query_options *options) {
-    return options->normalizes || options->kmer_length > 0 || options->both_strands ||
+    return options->normalizes || options->hosts || options->kmer_length > 0 || options->both_strands ||
            (options->form && holds_nul(draft));
 }
 
@@ -64,12 +65,36 @@ static manygrep_status chain_owners(struct query *query) {
     return query->next_owners ? MANYGREP_OK : FAIL_MEMORY();
 }
 
+/* Going backwards, each repetition is put just after the first of its kind. */
+static manygrep_status chain_equals(struct query *query) {
+    manygrep_list *entries = query->entries;
+    if (!(query->next_equals = block_allocate(entries->count * sizeof *query->next_equals)))
+        return FAIL_MEMORY();
+    list_find_first_equals(entries);
+    for (uint32_t entry = (uint32_t)entries->count; entry-- > 0;) {
+        if (!entries->repeated[entry])
+            continue;
+        uint32_t *after_first = &query->next_equals[entries->first_equal[entry]];
+        query->next_equals[entry] = *after_first;
+        *after_first = entry;
+    }
+    return MANYGREP_OK;
+}
+
+static void free_first_keys(struct query *query) {
+    if (query->first_keys)
+        block_free(query->first_keys, (query->entries->count + 1) * sizeof *query->first_keys);
+    query->first_keys = NULL;
+}
+
 static manygrep_status build_keys(struct query *query, const struct passages *passages,
                                   const struct query_options *options) {
     struct list_options matching = options->matching;
     matching.entries_overlap = true;
-    matching.notes_equals = options->follows_shared_keys;
-    matching.whole_words |= matching.words_end_at_spaces = options->ngram_words > 0;
+    matching.notes_equals = options->follows_shared_keys || options->hosts;
+    matching.knows_words = options->hosts;
+    matching.words_end_at_spaces = options->ngram_words > 0;
+    matching.whole_words = (matching.whole_words || matching.words_end_at_spaces) && !options->hosts;
     struct draft keys = {0};
     const manygrep_status status = expand_entries(query, passages, options, &keys);
     if (status != MANYGREP_OK) {
@@ -77,29 +102,37 @@ static manygrep_status build_keys(struct query *query, const struct passages *pa
         return status;
     }
     TRY(list_build(&keys, &matching, &query->keys));
-    return options->follows_shared_keys ? chain_owners(query) : MANYGREP_OK;
+    if (!options->hosts)
+        return options->follows_shared_keys ? chain_owners(query) : MANYGREP_OK;
+    TRY(hosts_link_keys(query));
+    free_first_keys(query);
+    return MANYGREP_OK;
 }
 
 manygrep_status query_build(struct draft *draft, const struct passages *passages,
                             const struct query_options *options, struct query *query) {
     *query = (struct query){.both_strands = options->both_strands, .has_passages = passages->ends.size > 0};
-    if (!query->has_passages && !needs_keys(draft, options)) {
-        TRY(list_build(draft, &options->matching, &query->entries));
-        query->keys = query->entries;
-        return MANYGREP_OK;
-    }
-    struct list_options whole = options->matching;
-    whole.whole_lines = true;
-    whole.notes_equals = query->has_passages;
-    TRY(list_build(draft, &whole, &query->entries));
+    const bool has_own_keys = query->has_passages || needs_keys(draft, options);
+    struct list_options matching = options->matching;
+    matching.whole_lines |= has_own_keys;
+    matching.notes_equals = query->has_passages || options->follows_equal_entries;
+    TRY(list_build(draft, &matching, &query->entries));
     if (query->has_passages)
         tell_namesakes_apart(query, passages);
-    return build_keys(query, passages, options);
+    if (options->hosts)
+        TRY(hosts_classify(query, matching.threads));
+    if (has_own_keys)
+        TRY(build_keys(query, passages, options));
+    else
+        query->keys = query->entries;
+    return options->follows_equal_entries ? chain_equals(query) : MANYGREP_OK;
 }
 
 void query_free(struct query *query) {
-    if (query->first_keys)
-        block_free(query->first_keys, (query->entries->count + 1) * sizeof *query->first_keys);
+    free_first_keys(query);
+    hosts_free(query);
+    if (query->next_equals)
+        block_free(query->next_equals, query->entries->count * sizeof *query->next_equals);
     if (query->next_owners)
         block_free(query->next_owners, query->keys->count * sizeof *query->next_owners);
     if (query->keys != query->entries)

@@ -6,6 +6,8 @@
  *     "Stop, Anna, stop!"    "stop anna"  "anna stop"       ignoring case and punctuation, by 2-grams
  *     AACG                   AAC  ACG  CGT  GTT             by 3-mers, on both strands
  *
+ * Some keys only show where an entry may match, and their hits need confirming.
+ *
  * A query never changes once it is built. */
 #ifndef QUERY_QUERY_H
 #define QUERY_QUERY_H
@@ -27,7 +29,9 @@ struct query_options {
     uint32_t ngram_words; /* or 0; the form must have NORMAL_SPACE */
     uint32_t kmer_length; /* or 0 */
     bool both_strands;
-    bool follows_shared_keys; /* query_tally and query_next_owner will be used */
+    bool hosts;                 /* with none of the four above; case must be ignored */
+    bool follows_equal_entries; /* query_next_equal will be used */
+    bool follows_shared_keys;   /* query_tally and query_next_owner will be used */
 };
 
 /* Where an entry is only a name, such as the id of a sequence, these are what it stands for. They may be far
@@ -53,7 +57,9 @@ struct query {
     bool has_passages;
     struct skipped emptied, too_short;
 
-    /* The query's own. Both may be NULL. */
+    /* The query's own. Each may be NULL. */
+    struct hosts *hosts;
+    uint32_t *next_equals; /* for each entry: the next that repeats it, or 0 */
     uint32_t *first_keys;  /* of each entry, and after them the number of keys */
     uint32_t *next_owners; /* for each key: the same key in a later entry, or 0 */
 };
@@ -66,7 +72,36 @@ void query_free(struct query *query);
 
 size_t query_find_entry(const struct query *query, uint32_t key);
 
-/* The entry of a key. Of equal keys, an engine reports the first. */
+/* Whether the hits of its keys are matches only once query_confirm has made them so. A match then has its
+ * entry in place of a key, and so has a tally. */
+static inline bool query_needs_confirming(const struct query *query) {
+    return query->hosts;
+}
+
+/* The list whose members a search's tallies count. */
+static inline const manygrep_list *query_tallied(const struct query *query) {
+    return query_needs_confirming(query) ? query->entries : query->keys;
+}
+
+/* All hits in a stretch of some whole lines, by offset and then length. */
+struct hits {
+    const uint8_t *text;
+    size_t size;
+    uint64_t offset; /* of the text, as the hits count */
+    const manygrep_match *each;
+    size_t count;
+    bool wants_all; /* the entries that have the same match, and not just the best of them */
+};
+
+/* Sets `matches` to those that start at the hits, in the same order. Of equal ones the best comes first. */
+manygrep_status query_confirm(const struct query *query, const struct hits *hits, struct buffer *matches);
+
+/* Moves on to the next entry that repeats this one. False if there is none. */
+static inline bool query_next_equal(const struct query *query, uint32_t *entry) {
+    return (*entry = query->next_equals[*entry]) != 0;
+}
+
+/* The entry of a match's key. Of equal keys, an engine reports the first. */
 static inline size_t query_entry(const struct query *query, uint32_t key) {
     return query->first_keys ? query_find_entry(query, key) : key;
 }

@@ -157,7 +157,7 @@ static bool descend(const struct build *build, struct trie *trie, uint32_t depth
         if (length > depth) {
             trie->descents[kept++] = (struct descent){descent.entry, state};
         } else if (trie->findings[trie->longest[state]].length == length) {
-            note_repeated(build->list, descent.entry, trie->findings[trie->longest[state]].entry);
+            list_note_repeated(build->list, descent.entry, trie->findings[trie->longest[state]].entry);
         } else {
             trie->findings[shape->finding_count] =
                 (struct finding){descent.entry, length, trie->longest[state]};

@@ -54,12 +54,6 @@ static inline void raise_to(atomic_uint *most, unsigned value) {
     }
 }
 
-static inline void note_repeated(manygrep_list *list, uint32_t entry, uint32_t earlier) {
-    list->repeated[entry] = true;
-    if (list->first_equal)
-        list->first_equal[entry] = earlier;
-}
-
 /* The bytes of text that an entry can take: `ſ` matches `s`, and no character grows more. */
 static inline uint32_t longest_match(const struct rules *rules, uint32_t length) {
     return rules->fold == FOLD_UTF8 ? 2 * length : length;

@@ -82,8 +82,8 @@ static bool insert_whole(const struct insertion *insertion, uint32_t entry, uint
                 !__atomic_compare_exchange_n(item, &slot, wanted, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
                 continue;
             if (slot)
-                note_repeated(insertion->build->list, (uint32_t)(LARGER(slot, wanted) >> 32),
-                              (uint32_t)(SMALLER(slot, wanted) >> 32));
+                list_note_repeated(insertion->build->list, (uint32_t)(LARGER(slot, wanted) >> 32),
+                                   (uint32_t)(SMALLER(slot, wanted) >> 32));
             return slot == 0;
         }
     }

@@ -1,0 +1,180 @@
+/* From entries to keys. A range's keys are the ways in which its addresses can start. They are long enough to
+ * be rare in a log, but few: at most 16 for a range from /12 on, and 65,536 for all of IPv4. */
+#include "query/hosts.h"
+
+#include "base/threads.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    ENTRIES_AT_ONCE = 16384,
+    LONGEST_START = sizeof "255.255.255.255 "
+};
+
+static bool is_label_byte(uint8_t byte) {
+    return (uint8_t)((byte | 0x20) - 'a') < 26 || (uint8_t)(byte - '0') < 10 || byte == '-' || byte == '_' ||
+           byte >= 0x80;
+}
+
+/* Two labels or more, of which the last is no number. */
+static bool is_name(const uint8_t *bytes, size_t size) {
+    size_t label = 0; /* where the present one starts */
+    bool is_number = true;
+    for (size_t at = 0; at < size; at++) {
+        if (bytes[at] == '.' ? at == label : !is_label_byte(bytes[at]))
+            return false;
+        is_number = bytes[at] == '.' || (is_number && (uint8_t)(bytes[at] - '0') < 10);
+        label = bytes[at] == '.' ? at + 1 : label;
+    }
+    return label > 0 && !is_number;
+}
+
+void hosts_narrow_to_key(enum host_kind kind, const uint8_t **bytes, size_t *size) {
+    if (kind == HOST_SUBDOMAINS && **bytes == '*') {
+        ++*bytes;
+        --*size;
+    }
+    *size -= kind != HOST_OTHER && (*bytes)[*size - 1] == '.';
+}
+
+static enum host_kind kind_of(const uint8_t *bytes, size_t size) {
+    if (size < 2)
+        return HOST_OTHER;
+    const enum host_kind kind = bytes[bytes[0] == '*'] == '.' ? HOST_SUBDOMAINS : HOST_NAME;
+    const uint8_t *key = bytes;
+    size_t key_size = size;
+    hosts_narrow_to_key(kind, &key, &key_size);
+    if (key_size > 1 && is_name(key + (kind == HOST_SUBDOMAINS), key_size - (kind == HOST_SUBDOMAINS)))
+        return kind;
+    return address_parse_range(bytes, size, &(struct address_range){0}) ? HOST_ADDRESSES : HOST_OTHER;
+}
+
+static void classify_some(void *context, size_t from, size_t to) {
+    const struct query *query = context;
+    for (size_t entry = from; entry < to; entry++) {
+        size_t size;
+        const uint8_t *bytes = list_entry(query->entries, entry, &size);
+        query->hosts->kinds[entry] = query->entries->repeated[entry] ? HOST_OTHER : kind_of(bytes, size);
+    }
+}
+
+static manygrep_status tabulate_ranges(struct query *query) {
+    manygrep_list *entries = query->entries;
+    struct hosts *hosts = query->hosts;
+    size_t count = 0;
+    for (size_t entry = 0; entry < entries->count; entry++)
+        count += hosts->kinds[entry] == HOST_ADDRESSES;
+    TRY(range_table_create(&hosts->ranges, count, entries->tables.entries.seed));
+    for (uint32_t entry = 0; entry < entries->count; entry++) {
+        if (hosts->kinds[entry] != HOST_ADDRESSES)
+            continue;
+        size_t size;
+        const uint8_t *bytes = list_entry(entries, entry, &size);
+        struct address_range range = {0};
+        address_parse_range(bytes, size, &range);
+        const uint32_t first = range_table_add(&hosts->ranges, range, entry);
+        if (first != entry)
+            list_note_repeated(entries, entry, first);
+    }
+    return MANYGREP_OK;
+}
+
+manygrep_status hosts_classify(struct query *query, unsigned threads) {
+    query->hosts = calloc(1, sizeof *query->hosts);
+    if (!query->hosts || !(query->hosts->kinds = block_allocate(query->entries->count)))
+        return FAIL_MEMORY();
+    parallel_for(threads, query->entries->count, ENTRIES_AT_ONCE, classify_some, query);
+    return tabulate_ranges(query);
+}
+
+static manygrep_status add_start(struct buffer *text, const char *start) {
+    TRY(buffer_append(text, " ", text->size > 0));
+    return buffer_append(text, start, strlen(start));
+}
+
+static manygrep_status spell_ipv4_starts(struct address_range range, struct buffer *text) {
+    const unsigned bits = range.length == 32 ? 32 : range.length >= 20 ? 24 : 16;
+    const uint64_t count = (uint64_t)1 << (bits - SMALLER(range.length, bits));
+    for (uint64_t i = 0; i < count; i++) {
+        const uint64_t address = range.high + (i << (64 - bits));
+        char start[LONGEST_START + 1], *at = start;
+        for (unsigned done = 8; done <= bits; done += 8) {
+            const unsigned number = address >> (64 - done) & 0xff;
+            for (unsigned unit = number >= 100 ? 100 : number >= 10 ? 10 : 1; unit > 0; unit /= 10)
+                *at++ = (char)('0' + number / unit % 10);
+            *at++ = done < 32 ? '.' : '\0';
+        }
+        *at = '\0';
+        TRY(add_start(text, start));
+    }
+    return MANYGREP_OK;
+}
+
+static int fewest_digits(unsigned group) {
+    return 1 + (group > 0xf) + (group > 0xff) + (group > 0xfff);
+}
+
+/* A group may have leading zeros, and one that is zero may be left out. `second` is negative for any. */
+static manygrep_status spell_groups(unsigned first, int second, struct buffer *text) {
+    char start[LONGEST_START];
+    if (first == 0)
+        TRY(add_start(text, "::"));
+    for (int digits = fewest_digits(first); digits <= 4; digits++) {
+        const int length = sprintf(start, "%0*x:%s", digits, first, second == 0 ? ":" : "");
+        if (second <= 0)
+            TRY(add_start(text, start));
+        for (int more = fewest_digits((unsigned)second); second >= 0 && more <= 4; more++) {
+            sprintf(start + length - (second == 0), "%0*x:", more, (unsigned)second);
+            TRY(add_start(text, start));
+        }
+    }
+    return MANYGREP_OK;
+}
+
+static manygrep_status spell_ipv6_starts(struct address_range range, struct buffer *text) {
+    const unsigned bits = range.length >= 29 ? 32 : 16;
+    const uint64_t count = (uint64_t)1 << (bits - SMALLER(range.length, bits));
+    for (uint64_t i = 0; i < count; i++) {
+        const uint64_t address = range.high + (i << (64 - bits));
+        TRY(spell_groups((unsigned)(address >> 48), bits == 32 ? (int)(address >> 32 & 0xffff) : -1, text));
+    }
+    return MANYGREP_OK;
+}
+
+manygrep_status hosts_spell_starts(const uint8_t *bytes, size_t size, struct buffer *text) {
+    struct address_range range = {0};
+    address_parse_range(bytes, size, &range);
+    text->size = 0;
+    return range.is_ipv6 ? spell_ipv6_starts(range, text) : spell_ipv4_starts(range, text);
+}
+
+manygrep_status hosts_link_keys(struct query *query) {
+    const manygrep_list *keys = query->keys;
+    struct hosts *hosts = query->hosts;
+    if (!(hosts->keys = block_allocate(keys->count * sizeof *hosts->keys)))
+        return FAIL_MEMORY();
+    for (uint32_t entry = 0; entry < query->entries->count; entry++) {
+        for (uint32_t key = query->first_keys[entry]; key < query->first_keys[entry + 1]; key++) {
+            struct host_key *reported = &hosts->keys[keys->repeated[key] ? keys->first_equal[key] : key];
+            if (hosts->kinds[entry] == HOST_ADDRESSES)
+                reported->starts_address = true;
+            else if (reported->has_entry)
+                list_note_repeated(query->entries, entry, reported->entry);
+            else
+                *reported = (struct host_key){entry, true, reported->starts_address};
+        }
+    }
+    return MANYGREP_OK;
+}
+
+void hosts_free(struct query *query) {
+    struct hosts *hosts = query->hosts;
+    if (!hosts)
+        return;
+    if (hosts->keys)
+        block_free(hosts->keys, query->keys->count * sizeof *hosts->keys);
+    block_free(hosts->kinds, query->entries->count);
+    range_table_free(&hosts->ranges);
+    free(hosts);
+}
