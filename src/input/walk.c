@@ -288,7 +288,8 @@ static bool visit(struct walk *walk, unsigned char type, struct found *found) {
 }
 
 static bool is_excluded(const struct walk *walk, const char *name, unsigned char type) {
-    return walk->options.excluded(walk->options.context, name, type == DT_DIR, !walk->level);
+    return walk->options.excluded &&
+           walk->options.excluded(walk->options.context, name, type == DT_DIR, !walk->level);
 }
 
 static bool is_skipped(const struct walk *walk, const struct child *child, const char *name) {

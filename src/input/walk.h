@@ -30,7 +30,7 @@ struct walk_options {
     enum device_action devices;
     bool follow_links; /* inside directories too; a link that is an operand is always followed */
 
-    /* `name` is an operand as it was given, or the last part of a path below one. */
+    /* `name` is an operand as it was given, or the last part of a path below one. May be NULL. */
     bool (*excluded)(const void *context, const char *name, bool directory, bool operand);
     const void *context;
 

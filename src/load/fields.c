@@ -118,6 +118,13 @@ bool fields_are_long(const struct fields *fields, size_t entry) {
     return place && place->is_long;
 }
 
+manygrep_status fields_keep_line(struct fields *fields, const struct load_options *options, size_t count,
+                                 uint64_t line) {
+    while (options->keep_lines && fields->lines.size < count * sizeof line)
+        TRY(buffer_append(&fields->lines, &line, sizeof line));
+    return MANYGREP_OK;
+}
+
 const uint8_t *fields_replacement(const struct fields *fields, size_t entry, size_t *size) {
     return draft_entry(&fields->replacements, entry, size);
 }
@@ -127,5 +134,6 @@ void fields_free(struct fields *fields) {
         buffer_free(&kept_tables(fields)[i].bytes);
     buffer_free(&fields->tables);
     buffer_free(&fields->rows);
+    buffer_free(&fields->lines);
     draft_free(&fields->replacements);
 }

@@ -9,4 +9,8 @@
 manygrep_status fields_keep_table(struct fields *fields, struct buffer *bytes, const struct layout *layout,
                                   size_t first_entry, const struct load_options *options);
 
+/* Keeps the line of each entry from the first that has none up to `count`, if the options say so. */
+manygrep_status fields_keep_line(struct fields *fields, const struct load_options *options, size_t count,
+                                 uint64_t line);
+
 #endif

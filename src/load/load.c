@@ -2,8 +2,11 @@
  * noted meanwhile becomes warnings. */
 #include "load/load.h"
 
+#include "base/lines.h"
 #include "base/threads.h"
+#include "list/tables.h"
 #include "load/contents.h"
+#include "load/feed.h"
 #include "load/fields.h"
 #include "load/records.h"
 #include "load/table.h"
@@ -78,6 +81,13 @@ static void drop_end_mark(struct buffer *contents, size_t start) {
         contents->size = --end;
 }
 
+manygrep_status require_decoded(const struct loader *loader) {
+    if (format_is_unsupported(loader->format))
+        return FAIL(MANYGREP_ERROR_DATA, "%s data is not read as a list; %s first",
+                    format_name(loader->format), format_remedy(loader->format));
+    return MANYGREP_OK;
+}
+
 /* The entries of a plain list stay where they are read to, so its contents go straight into the draft. */
 static manygrep_status read_file(struct loader *loader, const struct list_file *file, struct buffer *bytes,
                                  struct draft_arrival *arrival) {
@@ -89,6 +99,33 @@ static manygrep_status read_file(struct loader *loader, const struct list_file *
     return MANYGREP_OK;
 }
 
+/* For the entries from `first` on, which lie in a file's contents. Those of a table have `places` there. */
+static manygrep_status keep_lines(struct loader *loader, size_t first, const uint8_t *contents,
+                                  const struct cell_place *places) {
+    const struct draft *draft = &loader->draft;
+    const uint8_t *counted = contents;
+    uint64_t line = 1;
+    for (size_t entry = first; loader->options.keep_lines && entry < draft_count(draft); entry++) {
+        const uint8_t *at =
+            places ? contents + places[entry - first].row
+                   : draft->bytes.bytes + span_start(((const uint64_t *)draft->spans.bytes)[entry]);
+        line += loader->options.strict && !places
+                    ? count_terminators(counted, (size_t)(at - counted), LINES_LF)
+                    : line_number_at(counted, at) - 1;
+        counted = at;
+        TRY(fields_keep_line(&loader->fields, &loader->options, entry + 1, line));
+    }
+    return MANYGREP_OK;
+}
+
+/* Looks at the draft's bytes from `start` on. */
+static void warn_about_feed(struct loader *loader, size_t start) {
+    const struct buffer *bytes = &loader->draft.bytes;
+    if (!loader->warned[WARNING_LOOKS_LIKE_FEED] && bytes->size > start &&
+        looks_like_feed(bytes->bytes + start, bytes->size - start))
+        warn(loader, WARNING_LOOKS_LIKE_FEED, 0);
+}
+
 static manygrep_status add_lines(struct loader *loader, const struct list_file *file) {
     const struct load_options *options = &loader->options;
     const struct split_options splitting = {.strict = options->strict,
@@ -98,23 +135,28 @@ static manygrep_status add_lines(struct loader *loader, const struct list_file *
     const size_t start = loader->draft.bytes.size;
     struct draft_arrival arrival = {&loader->draft, start, &splitting};
     struct split_notes notes;
+    const size_t first_entry = draft_count(&loader->draft);
     TRY(read_file(loader, file, &loader->draft.bytes, &arrival));
     if (!options->strict)
         drop_end_mark(&loader->draft.bytes, start);
     TRY(draft_split(&loader->draft, start, &splitting, &notes));
+    TRY(keep_lines(loader, first_entry, loader->draft.bytes.bytes + start, NULL));
     if (options->strict)
         return MANYGREP_OK;
-    if (format_is_unsupported(loader->format))
+    if (format_is_unsupported(loader->format)) {
         warn(loader, WARNING_NOT_DECODED, 0);
-    else if (!warn_about_nul(loader, &loader->draft.bytes, start))
+    } else if (!warn_about_nul(loader, &loader->draft.bytes, start)) {
         warn_about_entries(loader, &notes);
+        warn_about_feed(loader, start);
+    }
     return MANYGREP_OK;
 }
 
 static void warn_about_table(struct loader *loader, const struct table_notes *notes) {
     warn_about_entries(loader, &notes->entries);
     for (enum warning_kind kind = 0; kind < NUMBER_OF_WARNING_KINDS; kind++)
-        if (kind != WARNING_LINE_BREAK || !loader->options.matches_line_breaks)
+        if (kind == WARNING_LINE_BREAK ? !loader->options.matches_line_breaks
+                                       : kind != WARNING_SKIPPED_RULE || !loader->warned[kind])
             warn_about_line(loader, kind, notes->lines[kind]);
 }
 
@@ -137,7 +179,8 @@ static manygrep_status add_rows(struct loader *loader, const struct list_file *f
     struct fields *fields = &loader->fields;
     const struct table_output output = {&loader->draft, &fields->replacements,
                                         options->keep_rows ? &fields->rows : NULL, loader->has_column};
-    const size_t first_entry = draft_count(&loader->draft);
+    const size_t first_entry = draft_count(&loader->draft), first_byte = loader->draft.bytes.size;
+    const size_t first_place = fields->rows.size;
     TRY(read_file(loader, file, table, NULL));
     if (format_is_unsupported(loader->format))
         return REFUSE_TABLE("%s data is not read as a table; %s, or save it as CSV",
@@ -152,15 +195,37 @@ static manygrep_status add_rows(struct loader *loader, const struct list_file *f
     struct table_notes notes;
     TRY(table_read(table->bytes, table->size, options, &output, &layout, &notes));
     warn_about_table(loader, &notes);
+    if (options->format == LIST_FEED)
+        feed_restore_entries(&loader->draft, first_entry);
+    else if (!options->strict)
+        warn_about_feed(loader, first_byte);
+    if (fields->rows.size > first_place)
+        TRY(keep_lines(loader, first_entry, table->bytes,
+                       (const struct cell_place *)(fields->rows.bytes + first_place)));
     return options->keep_rows ? fields_keep_table(fields, table, &layout, first_entry, options) : MANYGREP_OK;
+}
+
+static manygrep_status add_feed(struct loader *loader, const struct list_file *file) {
+    struct draft *draft = &loader->draft;
+    const size_t start = draft->bytes.size, first_entry = draft_count(draft);
+    TRY(read_file(
+        loader, file, &draft->bytes,
+        &(struct draft_arrival){draft, start, &(struct split_options){.threads = loader->options.threads}}));
+    TRY(require_decoded(loader));
+    drop_end_mark(&draft->bytes, start);
+    struct table_notes notes = {0};
+    const bool has_nul = warn_about_nul(loader, &draft->bytes, start);
+    TRY(feed_split(draft, start, &notes, &loader->skipped_rules));
+    if (has_nul)
+        notes.entries = (struct split_notes){0};
+    warn_about_table(loader, &notes);
+    return keep_lines(loader, first_entry, draft->bytes.bytes + start, NULL);
 }
 
 static manygrep_status add_records(struct loader *loader, const struct list_file *file,
                                    struct buffer *contents) {
     TRY(read_file(loader, file, contents, NULL));
-    if (format_is_unsupported(loader->format))
-        return FAIL(MANYGREP_ERROR_DATA, "%s data is not read as a list; %s first",
-                    format_name(loader->format), format_remedy(loader->format));
+    TRY(require_decoded(loader));
     drop_end_mark(contents, 0);
     struct table_notes notes = {0};
     TRY(load_records(loader, contents, &notes));
@@ -179,7 +244,9 @@ static void warn_about_name(struct loader *loader, const char *path) {
                    {".fna", WARNING_NAMED_AS_FASTA},   {".faa", WARNING_NAMED_AS_FASTA},
                    {".ffn", WARNING_NAMED_AS_FASTA},   {".fas", WARNING_NAMED_AS_FASTA}};
     const struct load_options *options = &loader->options;
-    for (size_t i = 0; i < COUNT_OF(endings) && !options->strict && options->format == LIST_LINES; i++)
+    for (size_t i = 0; i < COUNT_OF(endings) && !options->strict &&
+                       (options->format == LIST_LINES || options->format == LIST_FEED);
+         i++)
         if (name_has_ending(path, endings[i].ending) &&
             (endings[i].kind != WARNING_NAMED_AS_TABLE || options->entry_columns.count == 0))
             warn(loader, endings[i].kind, 0);
@@ -191,15 +258,16 @@ static void forget_last_file(struct loader *loader) {
 }
 
 static manygrep_status add_file(struct loader *loader, struct list_file file) {
-    const bool is_table = loader->options.entry_columns.count > 0;
+    const enum list_format format = loader->options.format;
+    const bool is_table = loads_tables(format, &loader->options.entry_columns);
     forget_last_file(loader);
     file.decode = is_table || !loader->options.strict;
     file.threads = loader->options.threads;
     struct buffer contents = {0};
-    const manygrep_status status = loader->options.format != LIST_LINES
-                                       ? add_records(loader, &file, &contents)
-                                   : is_table ? add_rows(loader, &file, &contents)
-                                              : add_lines(loader, &file);
+    const manygrep_status status = is_table               ? add_rows(loader, &file, &contents)
+                                   : format == LIST_LINES ? add_lines(loader, &file)
+                                   : format == LIST_FEED  ? add_feed(loader, &file)
+                                                          : add_records(loader, &file, &contents);
     if (file.path && (status == MANYGREP_OK || is_table))
         warn_about_name(loader, file.path);
     buffer_free(&contents);
@@ -224,6 +292,7 @@ manygrep_status load_descriptor(struct loader *loader, int descriptor) {
 
 manygrep_status load_entry(struct loader *loader, const void *bytes, size_t size) {
     TRY(draft_add(&loader->draft, bytes, size));
+    TRY(fields_keep_line(&loader->fields, &loader->options, draft_count(&loader->draft), 0));
     if (loader->options.format != LIST_FASTA)
         return MANYGREP_OK;
     TRY(buffer_append(&loader->passages.bytes, bytes, size));

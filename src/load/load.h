@@ -49,7 +49,8 @@ size_t separator_parse(const uint8_t *bytes, size_t size, uint32_t *separator);
 enum list_format {
     LIST_LINES, /* or a table, if there is a column of entries */
     LIST_JSONL,
-    LIST_FASTA
+    LIST_FASTA,
+    LIST_FEED /* or a table of indicators */
 };
 
 struct load_options {
@@ -64,13 +65,18 @@ struct load_options {
     bool matches_line_breaks; /* an entry with one can match */
     bool ignores_padding;     /* white space at the edges of entries will be dropped */
 
-    /* With a column of entries, every file of LIST_LINES is a table. For LIST_JSONL the columns are paths,
-     * and at most MOST_PATHS. */
+    /* With a column of entries, every file of LIST_LINES or LIST_FEED is a table. For LIST_JSONL the columns
+     * are paths, and at most MOST_PATHS. */
     struct columns entry_columns;
     struct column replacement_column; /* may be none; has a name only if `entry_columns` have */
     uint32_t separator;               /* 0: each table shows its own */
+    bool keep_lines;                  /* for fields_line; tables need `keep_rows` for it */
     bool keep_rows;                   /* for fields_visit_names and fields_visit_row */
 };
+
+static inline bool loads_tables(enum list_format format, const struct columns *entry_columns) {
+    return (format == LIST_LINES || format == LIST_FEED) && entry_columns->count > 0;
+}
 
 enum warning_kind {
     /* These are about a whole file. */
@@ -81,6 +87,7 @@ enum warning_kind {
     WARNING_NO_CLOSING_BLOCK, /* it is BGZF without one */
 
     /* A loader gives each of these once, however many files deserve it. */
+    WARNING_LOOKS_LIKE_FEED, /* about a whole file too */
     WARNING_NUL,             /* a line holds a NUL */
     WARNING_PADDED_ENTRY,    /* an entry has a blank at an edge */
     WARNING_INVISIBLE_SPACE, /* or other white space, such as a no-break space */
@@ -101,6 +108,8 @@ enum warning_kind {
     WARNING_OTHER_HEADER,    /* a row could be the header of another table */
     WARNING_OTHER_SEPARATOR, /* a row lacks the separator, but holds another */
 
+    WARNING_FEED_COLUMNS, /* a line of a feed seems to have more than an indicator */
+    WARNING_SKIPPED_RULE, /* the first of a loader's `skipped_rules` */
     WARNING_NOT_A_STRING, /* a number or a truth value of JSON is at the path of the entries */
 
     NUMBER_OF_WARNING_KINDS
@@ -117,6 +126,7 @@ struct fields {
     struct buffer tables;      /* struct kept_table, in the order of the list */
     struct buffer rows;        /* for each entry of those, a struct cell_place */
     struct draft replacements; /* one for each entry, if there is a column of them */
+    struct buffer lines;       /* a uint64_t for each entry, if they are kept */
     bool has_long_row;         /* fields_are_long holds for some entry */
 };
 
@@ -133,6 +143,7 @@ struct loader {
     struct warning warnings[NUMBER_OF_WARNING_KINDS];
     size_t warning_count;
 
+    uint64_t skipped_rules;               /* of adblock, in all feeds so far */
     bool warned[NUMBER_OF_WARNING_KINDS]; /* about any file so far */
     bool has_column[MOST_ENTRY_COLUMNS];  /* any table so far has that one of the `entry_columns` */
 };
@@ -145,6 +156,9 @@ manygrep_status load_descriptor(struct loader *loader, int descriptor);
 
 /* Copies what it needs of the bytes, of which there is at least one. */
 manygrep_status load_memory(struct loader *loader, const void *bytes, size_t size);
+
+/* Fails if the last file was in a format that is not decoded. A plain list only gets a warning for that. */
+manygrep_status require_decoded(const struct loader *loader);
 
 /* Adds one entry as it is. */
 manygrep_status load_entry(struct loader *loader, const void *bytes, size_t size);
@@ -171,6 +185,11 @@ manygrep_status fields_visit_row(const struct fields *fields, size_t entry, fiel
 
 /* Whether an entry's row and its header take so much room that copies of them should not pile up. */
 bool fields_are_long(const struct fields *fields, size_t entry);
+
+/* The line of its file that an entry, or its row or record, starts in. It is 0 for one of load_entry. */
+static inline uint64_t fields_line(const struct fields *fields, size_t entry) {
+    return ((const uint64_t *)fields->lines.bytes)[entry];
+}
 
 const uint8_t *fields_replacement(const struct fields *fields, size_t entry, size_t *size);
 

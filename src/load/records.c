@@ -2,6 +2,7 @@
 #include "load/records.h"
 
 #include "base/lines.h"
+#include "load/fields.h"
 #include "record/json.h"
 #include "record/sequences.h"
 #include "record/vector.h"
@@ -9,6 +10,10 @@
 #include <inttypes.h>
 
 #define REFUSE_LINE(number, cause) FAIL(MANYGREP_ERROR_DATA, "line %" PRIu64 " %s", number, cause)
+
+static manygrep_status keep_line(struct loader *loader, uint64_t line) {
+    return fields_keep_line(&loader->fields, &loader->options, draft_count(&loader->draft), line);
+}
 
 struct json_loading {
     struct loader *loader;
@@ -72,6 +77,7 @@ static manygrep_status walk_lines(struct json_loading *state, const uint8_t *at,
         if (!json_walk(&walk, at))
             return REFUSE_LINE(state->line, json_describe_fault(at, size).text);
         TRY(state->status);
+        TRY(keep_line(state->loader, state->line));
         first_size = first ? first_size : size;
         first = first ? first : at;
     }
@@ -112,6 +118,7 @@ static manygrep_status load_fasta(struct loader *loader, const struct buffer *co
             const char *fault = fasta_parse(at, end, &record);
             TRY(fault ? REFUSE_LINE(line, fault) : add_sequence(loader, &record));
         }
+        TRY(keep_line(loader, line));
         at = record.end;
         line += record.line_count;
     }

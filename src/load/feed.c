@@ -1,0 +1,298 @@
+/* A line only ever shrinks, so it is rewritten in place. Nearly all lines are one bare indicator, and a table
+ * of the bytes that could mean more lets those pass in one look. */
+#include "load/feed.h"
+
+#include "base/address.h"
+#include "list/tables.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <strings.h>
+
+/* A list is judged by so much of its start, but for defanged dots. */
+#define SAMPLE_SIZE (64 * KIB)
+
+/* Some bytes of a line. */
+struct words {
+    uint8_t *bytes;
+    size_t size;
+};
+
+PORTABLE bool starts_with(struct words words, const char *start) {
+    return words.size >= strlen(start) && strncasecmp((const char *)words.bytes, start, strlen(start)) == 0;
+}
+
+PORTABLE bool equals(struct words words, const char *text) {
+    return words.size == strlen(text) && starts_with(words, text);
+}
+
+static struct words after(struct words words, size_t size) {
+    return (struct words){words.bytes + size, words.size - size};
+}
+
+static struct words trimmed(struct words words) {
+    if (words.size > 0 && !has_plain_edges(words.bytes, words.size))
+        strip_white_space((const uint8_t **)&words.bytes, &words.size);
+    return words;
+}
+
+/* Moves the first word out of trimmed words. */
+static struct words take_word(struct words *words) {
+    struct words word = {words->bytes, 0};
+    while (word.size < words->size && !is_blank(word.bytes[word.size]))
+        word.size++;
+    *words = trimmed(after(*words, word.size));
+    return word;
+}
+
+/* Defanging. */
+
+static const struct {
+    const char *defanged, *restored;
+} disguises[] = {{"[.]", "."}, {"(.)", "."}, {"[dot]", "."}, {"[:]", ":"}, {"[://]", "://"}, {"[@]", "@"}};
+
+/* The disguise that the words start with, or the number of them. */
+static size_t disguise_at(struct words words) {
+    size_t i = words.bytes[0] == '[' || words.bytes[0] == '(' ? 0 : COUNT_OF(disguises);
+    while (i < COUNT_OF(disguises) && !starts_with(words, disguises[i].defanged))
+        i++;
+    return i;
+}
+
+static bool starts_with_hxxp(struct words words) {
+    if ((words.bytes[0] | 0x20) != 'h' || !starts_with(words, "hxxp"))
+        return false;
+    words = after(words, starts_with(words, "hxxps") ? 5 : 4);
+    return starts_with(words, ":") || starts_with(words, "[:");
+}
+
+static struct words restored(struct words words) {
+    uint8_t *out = words.bytes;
+    for (struct words rest = words; rest.size > 0;) {
+        const size_t i = disguise_at(rest);
+        if (i < COUNT_OF(disguises)) {
+            out = mempcpy(out, disguises[i].restored, strlen(disguises[i].restored));
+            rest = after(rest, strlen(disguises[i].defanged));
+            continue;
+        }
+        if (starts_with_hxxp(rest))
+            rest.bytes[1] = rest.bytes[2] = rest.bytes[0] == 'H' && rest.bytes[3] == 'P' ? 'T' : 't';
+        *out++ = rest.bytes[0];
+        rest = after(rest, 1);
+    }
+    return (struct words){words.bytes, (size_t)(out - words.bytes)};
+}
+
+void feed_restore_entries(struct draft *draft, size_t first) {
+    uint64_t *spans = (uint64_t *)draft->spans.bytes;
+    for (size_t entry = first; entry < draft_count(draft); entry++) {
+        const uint64_t start = span_start(spans[entry]);
+        const struct words words =
+            restored((struct words){draft->bytes.bytes + start, span_length(spans[entry])});
+        spans[entry] = span_make(start, (uint32_t)words.size, 0);
+    }
+}
+
+/* Adblock rules. */
+
+/* The host of ||HOST^, or no bytes. */
+static struct words blocked_host(struct words line) {
+    const bool is_framed = line.size > 3 && starts_with(line, "||") && line.bytes[line.size - 1] == '^';
+    const struct words host = {line.bytes + 2, is_framed ? line.size - 3 : 0};
+    for (size_t at = 0; at < host.size; at++)
+        if (host.bytes[at] < 0x80 && !isalnum(host.bytes[at]) && !memchr(".-_", host.bytes[at], 3))
+            return (struct words){0};
+    return host;
+}
+
+static bool starts_options(struct words words) {
+    static const char *const options[] = {
+        "third-party", "domain=",    "script",         "image",     "popup", "document",
+        "subdocument", "stylesheet", "xmlhttprequest", "important", "~"};
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (starts_with(words, options[i]))
+            return true;
+    return false;
+}
+
+static bool is_adblock_rule(struct words line) {
+    if (starts_with(line, "|") || starts_with(line, "@@") || line.bytes[line.size - 1] == '^')
+        return true;
+    bool is_in_path = false;
+    for (struct words rest = line; rest.size > 0; rest = after(rest, 1)) {
+        is_in_path |= rest.bytes[0] == '/';
+        const bool hides_element =
+            rest.bytes[0] == '#' && !is_in_path && rest.size > 2 &&
+            (rest.bytes[1] == '#' || (memchr("@?$%", rest.bytes[1], 4) && rest.bytes[2] == '#'));
+        if (hides_element || (rest.bytes[0] == '$' && starts_options(after(rest, 1))))
+            return true;
+    }
+    return false;
+}
+
+/* Lines. */
+
+struct feeding {
+    struct draft *draft;
+    struct table_notes *notes;
+    uint64_t line;
+    uint64_t skipped_rules;
+};
+
+static void note(const struct feeding *feeding, uint64_t *line) {
+    *line = *line ? *line : feeding->line;
+}
+
+static manygrep_status add_entry(struct feeding *feeding, struct words entry) {
+    struct draft *draft = feeding->draft;
+    if (entry.size > LONGEST_ENTRY)
+        return FAIL(MANYGREP_ERROR_LIMIT, "line %" PRIu64 " is longer than the %zu MiB that an entry may be",
+                    feeding->line, LONGEST_ENTRY / MIB);
+    const uint64_t span = span_make((uint64_t)(entry.bytes - draft->bytes.bytes), (uint32_t)entry.size, 0);
+    return buffer_append(&draft->spans, &span, sizeof span);
+}
+
+static manygrep_status add_examined_entry(struct feeding *feeding, struct words entry) {
+    struct split_notes *notes = &feeding->notes->entries;
+    const uint32_t edge = invisible_edge(entry.bytes, entry.size);
+    if (edge && notes->mark.line == 0)
+        notes->mark = (struct edge_note){feeding->line, edge};
+    if (!utf8_is_valid(entry.bytes, entry.size))
+        note(feeding, &notes->first_invalid_line);
+    return add_entry(feeding, entry);
+}
+
+static bool is_address(struct words word) {
+    return address_parse_range(word.bytes, word.size, &(struct address_range){0});
+}
+
+static manygrep_status add_hosts(struct feeding *feeding, struct words hosts) {
+    while (hosts.size > 0) {
+        const struct words host = take_word(&hosts);
+        if (memchr(host.bytes, '.', host.size) && !is_address(host) && !equals(host, "localhost.localdomain"))
+            TRY(add_examined_entry(feeding, host));
+    }
+    return MANYGREP_OK;
+}
+
+static bool is_number(struct words word) {
+    while (word.size > 0 && isdigit(word.bytes[word.size - 1]))
+        word.size--;
+    return word.size == 0;
+}
+
+/* A line with a blank inside. */
+static manygrep_status take_words(struct feeding *feeding, struct words line) {
+    struct words rest = line;
+    const struct words first = take_word(&rest);
+    if (equals(first, "0.0.0.0") || equals(first, "127.0.0.1"))
+        return add_hosts(feeding, rest);
+    /* Every hosts file starts with such lines. */
+    const bool is_own_name =
+        starts_with(rest, "localhost") || equals(rest, "broadcasthost") || starts_with(rest, "ip6-");
+    if (is_own_name && (is_address(first) || starts_with(first, "fe80::")))
+        return MANYGREP_OK;
+    if (is_address(first) && is_number(rest))
+        return add_entry(feeding, first);
+    if (is_address(first) || memchr(line.bytes, '\t', line.size))
+        note(feeding, &feeding->notes->lines[WARNING_FEED_COLUMNS]);
+    return add_examined_entry(feeding, line);
+}
+
+static struct words without_comment(struct words line) {
+    while (utf8_starts_with_bom(line.bytes, line.size))
+        line = after(line, UTF8_BOM_SIZE);
+    line = trimmed(line);
+    if (line.size > 0 && (memchr("#;!", line.bytes[0], 3) || starts_with(line, "[Adblock")))
+        line.size = 0;
+    for (size_t at = 1; at < line.size; at++)
+        if ((line.bytes[at] == '#' || line.bytes[at] == ';') && is_blank(line.bytes[at - 1]))
+            line.size = at;
+    return trimmed(line);
+}
+
+static manygrep_status take_line(struct feeding *feeding, struct words line) {
+    line = restored(without_comment(line));
+    if (line.size == 0)
+        return MANYGREP_OK;
+    const struct words host = blocked_host(line);
+    if (host.size > 0)
+        return add_examined_entry(feeding, host);
+    if (is_adblock_rule(line)) {
+        feeding->skipped_rules++;
+        note(feeding, &feeding->notes->lines[WARNING_SKIPPED_RULE]);
+        return MANYGREP_OK;
+    }
+    const bool has_words = memchr(line.bytes, ' ', line.size) || memchr(line.bytes, '\t', line.size);
+    return has_words ? take_words(feeding, line) : add_examined_entry(feeding, line);
+}
+
+/* A line of only such bytes is an entry as it is, unless it has hxxp. */
+static bool is_ordinary(uint8_t byte) {
+    const uint64_t below_64 =
+        low_bits(':' - '-' + 1) << '-' | 1ULL << '%' | 1ULL << '&' | 1ULL << '=' | 1ULL << '?';
+    const uint64_t from_64 = low_bits(26) << ('A' - 64) | low_bits(26) << ('a' - 64) | 1ULL << ('_' - 64);
+    return byte < 0x80 && ((byte < 64 ? below_64 : from_64) >> byte % 64 & 1);
+}
+
+manygrep_status feed_split(struct draft *draft, size_t start, struct table_notes *notes,
+                           uint64_t *skipped_rules) {
+    bool ordinary[256];
+    for (unsigned byte = 0; byte < COUNT_OF(ordinary); byte++)
+        ordinary[byte] = is_ordinary((uint8_t)byte);
+    TRY(buffer_append(&draft->bytes, "\n", 1));
+    struct feeding feeding = {.draft = draft, .notes = notes};
+    const uint8_t *end = draft->bytes.bytes + draft->bytes.size;
+    for (uint8_t *at = draft->bytes.bytes + start; at < end;) {
+        struct words line = {at, 0};
+        while (ordinary[*at])
+            at++;
+        const bool is_bare = is_line_break(*at) && at > line.bytes;
+        while (!is_line_break(*at))
+            at++;
+        line.size = (size_t)(at - line.bytes);
+        at += at[0] == '\r' && at[1] == '\n' ? 2 : 1;
+        feeding.line++;
+        TRY(is_bare && !starts_with_hxxp(line) ? add_entry(&feeding, line) : take_line(&feeding, line));
+    }
+    *skipped_rules += feeding.skipped_rules;
+    return draft_check_limits(draft_count(draft), draft->bytes.size);
+}
+
+/* The hint. */
+
+static bool has_defanged_dot(const uint8_t *bytes, size_t size, uint8_t opener) {
+    const uint8_t *end = bytes + size;
+    for (const uint8_t *at = bytes; (at = memchr(at, opener, (size_t)(end - at))); at++) {
+        const size_t i = disguise_at((struct words){(uint8_t *)at, (size_t)(end - at)});
+        const uint8_t *next = i < COUNT_OF(disguises) ? at + strlen(disguises[i].defanged) : end;
+        if (at > bytes && isalnum(at[-1]) && next < end && (isalnum(*next) || *next == '/'))
+            return true;
+    }
+    return false;
+}
+
+static bool has_feed_line(const uint8_t *bytes, size_t size) {
+    const bool starts_with_comment =
+        size > 1 && bytes[0] == '#' && (is_blank(bytes[1]) || is_line_break(bytes[1]));
+    for (struct row_cursor cursor = {.at = bytes, .end = bytes + size}; cursor.at < cursor.end;) {
+        struct words line = {(uint8_t *)cursor.at, 0};
+        line_skip(&cursor);
+        line.size = (size_t)(cursor.at - line.bytes);
+        line = trimmed(line);
+        if (line.size == 0 || line.bytes[0] == '#')
+            continue;
+        if (starts_with_hxxp(line) || blocked_host(line).size > 0 || starts_with(line, "0.0.0.0 ") ||
+            starts_with(line, "0.0.0.0\t") ||
+            (starts_with_comment &&
+             memchr(line.bytes, '.', take_word(&(struct words){line.bytes, line.size}).size - 1)))
+            return true;
+    }
+    return false;
+}
+
+bool looks_like_feed(const uint8_t *bytes, size_t size) {
+    const size_t sample = SMALLER(size, SAMPLE_SIZE);
+    return size > 0 && (has_feed_line(bytes, sample) || has_defanged_dot(bytes, sample, '(') ||
+                        has_defanged_dot(bytes, size, '['));
+}
