@@ -64,6 +64,8 @@ void print_statistics(const struct searcher *searcher, const struct query *query
     if (sums.view_seconds > 0)
         fprintf(stderr, "  views:       %.3f s over all threads\n", sums.view_seconds);
     fprintf(stderr, "  match:       %.3f s over all threads\n", sums.match_seconds);
+    if (sums.confirm_seconds > 0)
+        fprintf(stderr, "  confirm:     %.3f s over all threads\n", sums.confirm_seconds);
     fprintf(stderr, "  print:       %.3f s over all threads\n", sums.consume_seconds);
     fprintf(stderr, "total:         %.3f s\n", total_seconds);
 }

@@ -19,8 +19,8 @@ static bool is_surely_long(const struct options *options) {
     bool may_stop_early =
         options->max_count != UNLIMITED || (options->show != SHOW_TEXT && options->show != SHOW_COUNTS);
     uint64_t list = 0;
-    for (size_t i = 0; i < options->part_count; i++)
-        list += options->parts[i].is_file ? size_of(options->parts[i].text) : 0;
+    for (size_t i = 0; i < list_part_count(options); i++)
+        list += list_parts(options)[i].kind != PART_ENTRIES ? size_of(list_parts(options)[i].text) : 0;
     const uint64_t enough = searcher_gpu_pays_from(&options->searching, list);
     if (may_stop_early || enough == UNLIMITED)
         return false;

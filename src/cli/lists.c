@@ -19,6 +19,10 @@ static const char *const warning_words[NUMBER_OF_WARNING_KINDS] = {
     [WARNING_NAMED_AS_FASTA] =
         "each whole line is taken as one entry; to search for its sequences, add --list-format=fasta",
     [WARNING_NOT_A_STRING] = "has a number or a truth value where the entries are; only strings are taken",
+    [WARNING_LOOKS_LIKE_FEED] = "it looks like a feed, but comments and defanged entries are taken as they "
+                                "are; add --list-format=feed",
+    [WARNING_FEED_COLUMNS] =
+        "is taken as one entry, but seems to have several columns; --list-column chooses one",
     [WARNING_NO_CLOSING_BLOCK] = BGZF_WARNING,
     [WARNING_NUL] = ("holds a NUL, which ends no entry and must match too; convert UTF-16 without a BOM with "
                      "iconv -f UTF-16LE -t UTF-8 (or UTF-16BE), and the output of find -print0 with "
@@ -49,10 +53,18 @@ static const char *const warning_words[NUMBER_OF_WARNING_KINDS] = {
          "give each a file and a -f of its own"),
 };
 
-static void print_warnings(const struct loader *loader, const char *name) {
+/* Adblock rules get one warning for all files, which names the first. */
+struct skipped_rule {
+    const char *name;
+    uint64_t line;
+};
+
+static void print_warnings(const struct loader *loader, const char *name, struct skipped_rule *first_rule) {
     for (size_t i = 0; i < loader->warning_count; i++) {
         const struct warning *warning = &loader->warnings[i];
-        if (warning->kind == WARNING_NOT_DECODED)
+        if (warning->kind == WARNING_SKIPPED_RULE)
+            *first_rule = (struct skipped_rule){name, warning->line};
+        else if (warning->kind == WARNING_NOT_DECODED)
             warn_not_decoded(name, loader->format, false);
         else if (warning->line == 0)
             complain("%s: warning: %s", name, warning_words[warning->kind]);
@@ -73,13 +85,20 @@ static const char *file_name(const char *path) {
     return is_standard_input(path) ? STANDARD_INPUT_NAME : path;
 }
 
-static manygrep_status add_file(struct loader *loader, const char *path, struct json_keys *keys) {
+static manygrep_status add_file(struct loader *loader, const struct list_part *part,
+                                struct loaded_list *loaded, struct skipped_rule *first_rule) {
+    const char *path = part->text;
+    const struct list_name name = {file_name(path), draft_count(&loader->draft)};
+    TRY(buffer_append(&loaded->names, &name, sizeof name));
     manygrep_status status =
         is_standard_input(path) ? load_descriptor(loader, STDIN_FILENO) : load_path(loader, path);
-    print_warnings(loader, file_name(path));
+    if (status == MANYGREP_OK && part->kind == PART_FOUND_FILE &&
+        (status = require_decoded(loader)) != MANYGREP_OK)
+        loader->warning_count = 0;
+    print_warnings(loader, file_name(path), first_rule);
     size_t garbled_column = 0;
     if (status == MANYGREP_OK && loader->options.keep_rows)
-        status = json_keys_add_table(keys, &loader->fields, &garbled_column);
+        status = json_keys_add_table(&loaded->keys, &loader->fields, &garbled_column);
     if (garbled_column > 0)
         complain(
             "%s: warning: the name of column %zu is not valid UTF-8, so its key has U+FFFD for each stray "
@@ -114,6 +133,7 @@ static struct load_options load_options_of(const struct options *options) {
         .entry_columns = options->list_columns,
         .separator = options->list_separator,
         .replacement_column = options->replace_column,
+        .keep_lines = options->json_extras & JSON_SOURCES,
         .keep_rows = options->json && reads_tables(options),
     };
 }
@@ -164,6 +184,8 @@ static manygrep_status build_query(const struct options *options, struct loader 
         .ngram_words = options->ngram_words,
         .kmer_length = options->kmer_length,
         .both_strands = options->both_strands,
+        .hosts = options->hosts,
+        .follows_equal_entries = options->json_extras & JSON_SOURCES,
         .follows_shared_keys = shows_tallies(options) || (options->json && options->overlap),
     };
     TRY(query_build(&loader->draft, &loader->passages, &building, query));
@@ -173,25 +195,32 @@ static manygrep_status build_query(const struct options *options, struct loader 
     return MANYGREP_OK;
 }
 
-static void warn_about_list(const struct options *options, const struct loader *loader) {
+static void warn_about_list(const struct options *options, const struct loader *loader,
+                            struct skipped_rule first_rule) {
+    if (loader->skipped_rules > 0)
+        complain("%s: warning: line %" PRIu64 " is an adblock rule that names more than a host; %" PRIu64
+                 " such %s skipped in all",
+                 first_rule.name, first_rule.line, loader->skipped_rules,
+                 loader->skipped_rules == 1 ? "rule is" : "rules are");
     warn_about_absent_columns(loader);
     warn_about_counted_lists(options);
     if (draft_count(&loader->draft) == 0 && !options->strict)
         complain("%s: warning: the list is empty or has only blank lines, so no entry can match",
-                 file_name(options->parts[0].text));
+                 file_name(list_parts(options)[0].text));
 }
 
 manygrep_status load_list(const struct options *options, struct loaded_list *loaded) {
     struct loader loader = {.options = load_options_of(options)};
+    struct skipped_rule first_rule = {0};
     manygrep_status status = MANYGREP_OK;
-    for (size_t i = 0; i < options->part_count && status == MANYGREP_OK; i++) {
-        const struct list_part *part = &options->parts[i];
-        status =
-            part->is_file ? add_file(&loader, part->text, &loaded->keys) : add_entries(&loader, part->text);
+    for (size_t i = 0; i < list_part_count(options) && status == MANYGREP_OK; i++) {
+        const struct list_part *part = &list_parts(options)[i];
+        status = part->kind != PART_ENTRIES ? add_file(&loader, part, loaded, &first_rule)
+                                            : add_entries(&loader, part->text);
     }
     loaded->fields = loader.fields;
     if (status == MANYGREP_OK) {
-        warn_about_list(options, &loader);
+        warn_about_list(options, &loader, first_rule);
         status = build_query(options, &loader, &loaded->query);
     }
     draft_free(&loader.draft);
@@ -199,7 +228,21 @@ manygrep_status load_list(const struct options *options, struct loaded_list *loa
     return status;
 }
 
+const struct list_name *list_of_entry(const struct loaded_list *loaded, size_t entry) {
+    const struct list_name *names = (const struct list_name *)loaded->names.bytes;
+    size_t passed = 0;
+    for (size_t limit = loaded->names.size / sizeof *names; passed < limit;) {
+        const size_t middle = (passed + limit) / 2;
+        if (names[middle].first_entry <= entry)
+            passed = middle + 1;
+        else
+            limit = middle;
+    }
+    return passed > 0 ? &names[passed - 1] : NULL;
+}
+
 void loaded_list_free(struct loaded_list *loaded) {
+    buffer_free(&loaded->names);
     query_free(&loaded->query);
     fields_free(&loaded->fields);
     json_keys_free(&loaded->keys);

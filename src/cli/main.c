@@ -44,7 +44,7 @@ static bool selects_nothing(const struct options *options, const struct query *q
     const manygrep_list *list = query->entries;
     if (options->max_count == 0)
         return true;
-    if (options->records.form || query->keys != list)
+    if (records_have_view(&options->records) || query->keys != list)
         return false;
     if (list->count == 0)
         return !options->invert;

@@ -5,6 +5,7 @@
 
 #include "cli/flags/arguments.h"
 #include "cli/flags/conflicts.h"
+#include "cli/list_folders.h"
 #include "cli/record_flags.h"
 #include "codec/encoding.h"
 
@@ -41,13 +42,21 @@ static manygrep_status apply_choice(struct options *options, enum flag_id id, co
     return MANYGREP_OK;
 }
 
+static manygrep_status add_part(struct options *options, struct list_part part) {
+    return buffer_append(&options->parts, &part, sizeof part);
+}
+
 static manygrep_status apply_value(struct parser *parser, enum flag_id id, const char *value) {
     struct options *options = parser->options;
     switch (id) {
     case FLAG_FILE:
+        return add_part(options, (struct list_part){PART_FILE, value});
     case FLAG_REGEXP:
-        options->parts[options->part_count++] = (struct list_part){.is_file = id == FLAG_FILE, .text = value};
-        return MANYGREP_OK;
+        return add_part(options, (struct list_part){PART_ENTRIES, value});
+    case FLAG_LISTS_IN:
+        return add_part(options, (struct list_part){PART_FOLDER, value});
+    case FLAG_JSON:
+        return value ? read_set(id, value, &options->json_extras) : MANYGREP_OK;
     case FLAG_LIST_COLUMN:
         return read_list_column(value, &options->list_columns);
     case FLAG_LIST_SEPARATOR:
@@ -63,7 +72,7 @@ static manygrep_status apply_value(struct parser *parser, enum flag_id id, const
     case FLAG_FIELD:
         return read_field(value, &options->records.paths);
     case FLAG_NORMALIZE:
-        return read_normal_parts(value, &options->records.normal_parts);
+        return read_set(id, value, &options->records.normal_parts);
     case FLAG_NGRAMS:
         return read_key_length(id, value, &options->ngram_words);
     case FLAG_KMERS:
@@ -156,8 +165,10 @@ static manygrep_status apply(struct parser *parser, enum flag_id id, const char 
 }
 
 static void derive_input(struct options *options, const bool *given) {
-    options->trim = given[FLAG_TRIM];
+    options->trim = given[FLAG_TRIM] || options->list_format == LIST_FEED;
     options->both_strands = given[FLAG_BOTH_STRANDS];
+    options->hosts = given[FLAG_HOSTS];
+    options->matching.ignore_case |= options->hosts;
     options->matching.utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
     options->matching.whole_words = given[FLAG_WORD_REGEXP];
     options->matching.whole_lines = given[FLAG_LINE_REGEXP];
@@ -212,9 +223,9 @@ static void derive_own_output(struct options *options, const bool *given) {
 
 /* Every entry occurs in its own list, so tallies that counted the list would say nothing. */
 static manygrep_status skip_own_lists(struct options *options) {
-    for (size_t i = 0; i < options->part_count; i++)
-        if (options->parts[i].is_file)
-            TRY(own_lists_add(&options->own_lists, options->parts[i].text));
+    for (size_t i = 0; i < list_part_count(options); i++)
+        if (list_parts(options)[i].kind != PART_ENTRIES)
+            TRY(own_lists_add(&options->own_lists, list_parts(options)[i].text));
     options->walking.skipped = own_lists_hold;
     options->walking.skipped_context = &options->own_lists;
     return MANYGREP_OK;
@@ -242,7 +253,7 @@ static enum task chosen_task(const bool *given) {
 static manygrep_status take_entries_from_operand(struct options *options) {
     if (options->operand_count == 0)
         return REFUSE("nothing to search for: give an entry, or a list with -f");
-    options->parts[options->part_count++] = (struct list_part){.text = options->operands[0]};
+    TRY(add_part(options, (struct list_part){PART_ENTRIES, options->operands[0]}));
     options->operand_count--;
     for (size_t i = 0; i < options->operand_count; i++)
         options->operands[i] = options->operands[i + 1];
@@ -269,14 +280,14 @@ manygrep_status options_parse(struct options *options, char **words) {
     while (words[word_count])
         word_count++;
     *options = (struct options){
-        .parts = calloc(word_count + 1, sizeof(struct list_part)),
+
         .operands = (char **)calloc(word_count + 1, sizeof(char *)),
         .max_count = UNLIMITED,
         .group_separator = "--",
         .label = STANDARD_INPUT_NAME,
         .color = WHEN_NEVER,
     };
-    if (!options->parts || !options->operands)
+    if (!options->operands)
         return FAIL_MEMORY();
     struct parser parser = {.options = options};
     TRY(read_arguments(&parser, words));
@@ -288,16 +299,21 @@ manygrep_status options_parse(struct options *options, char **words) {
     derive_output(options, parser.given, parser.context);
     derive_own_output(options, parser.given);
     TRY(derive_records(options, parser.given));
+    if (parser.given[FLAG_LISTS_IN])
+        TRY(expand_list_folders(options));
     TRY(filters_index(&options->filters));
     if (shows_tallies(options) && !options->strict)
         TRY(skip_own_lists(options));
     TRY(read_size_variable("MANYGREP_CHUNK_SIZE", &options->searching.chunk_size));
     TRY(read_size_variable("MANYGREP_CAPACITY", &options->searching.capacity));
-    return options->part_count > 0 ? MANYGREP_OK : take_entries_from_operand(options);
+    return list_part_count(options) > 0 ? MANYGREP_OK : take_entries_from_operand(options);
 }
 
 void options_free(struct options *options) {
-    free(options->parts);
+    for (size_t i = 0; i < list_part_count(options); i++)
+        if (list_parts(options)[i].kind == PART_FOUND_FILE)
+            free((void *)list_parts(options)[i].text);
+    buffer_free(&options->parts);
     free(options->records.form);
     free((void *)options->operands);
     filters_free(&options->filters);

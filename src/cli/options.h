@@ -35,22 +35,33 @@ enum when {
     WHEN_NEVER
 };
 
-/* One -e or -f. */
+/* The keys that --json can be given, as bits. */
+enum json_extra {
+    JSON_TEXT = 1,
+    JSON_SOURCES = 2
+};
+
+/* One -e, -f or --lists-in. */
 struct list_part {
-    bool is_file;
+    enum {
+        PART_ENTRIES,
+        PART_FILE,
+        PART_FOLDER,    /* only while the options are being parsed */
+        PART_FOUND_FILE /* in a folder; the options own its text */
+    } kind;
     const char *text;
 };
 
 struct options {
     /* The list. */
-    struct list_part *parts;
-    size_t part_count;
+    struct buffer parts; /* struct list_part */
     struct list_options matching;
     struct columns list_columns;
     struct column replace_column;
     enum list_format list_format;
     uint32_t ngram_words, kmer_length; /* or 0 */
     bool both_strands;
+    bool hosts;
     uint32_t list_separator;    /* as separator_parse gives it, or 0 */
     struct own_lists own_lists; /* empty unless tallies skip them */
 
@@ -59,7 +70,8 @@ struct options {
     size_t operand_count;
     struct walk_options walking;
     struct filters filters;
-    struct record_options records; /* with a form only if the search is by records */
+    struct record_options records;
+    bool by_records; /* those count, if only because lines must be whole */
     bool archives;
     const char *encoding; /* or NULL */
     enum binary_files binary_files;
@@ -82,6 +94,7 @@ struct options {
     enum when color;
     bool only_matching;
     bool json; /* implies names, only_matching and line_numbers */
+    unsigned json_extras;
     bool overlap;
     bool replaces; /* with `replacement`, or else from `replace_column` */
     bool passthru;
@@ -99,6 +112,14 @@ struct options {
     struct searcher_options searching;
 };
 
+static inline const struct list_part *list_parts(const struct options *options) {
+    return (const struct list_part *)options->parts.bytes;
+}
+
+static inline size_t list_part_count(const struct options *options) {
+    return options->parts.size / sizeof(struct list_part);
+}
+
 static inline bool shows_tallies(const struct options *options) {
     return options->show == SHOW_ENTRY_COUNTS || options->show == SHOW_UNMATCHED;
 }
@@ -109,7 +130,7 @@ static inline bool has_fields(const struct options *options) {
 }
 
 static inline bool reads_tables(const struct options *options) {
-    return options->list_format == LIST_LINES && options->list_columns.count > 0;
+    return loads_tables(options->list_format, &options->list_columns);
 }
 
 /* A new walk over the operands. */

@@ -31,7 +31,7 @@ static manygrep_status derive_list_format(struct options *options, const bool *g
         return REFUSE("--list-format=jsonl needs --list-column, with the key of the entries");
     if (options->list_columns.count > MOST_PATHS)
         return REFUSE("with --list-format=jsonl, --list-column can be given at most %d times", MOST_PATHS);
-    return MANYGREP_OK;
+    return check_jsonl_list(given);
 }
 
 manygrep_status derive_records(struct options *options, const bool *given) {
@@ -41,8 +41,7 @@ manygrep_status derive_records(struct options *options, const bool *given) {
         records->kind = RECORDS_JSONL;
     if (given[FLAG_NGRAMS])
         records->normal_parts |= NORMAL_SPACE;
-    if (records->kind == RECORDS_LINES && !records->normal_parts)
-        return MANYGREP_OK;
+    options->by_records = records_have_view(records) || options->hosts || (options->json_extras & JSON_TEXT);
     if (is_sequence_kind(records->kind)) {
         TRY(check_sequences(given));
         TRY(choose_sequence_fields(records));
@@ -52,6 +51,8 @@ manygrep_status derive_records(struct options *options, const bool *given) {
         options->binary_files = BINARY_AS_TEXT;
     records->line_ends =
         records->kind != RECORDS_LINES ? LINES_LF : line_ends_for(options->terminator, options->binary_files);
+    if (!records_have_view(records))
+        return MANYGREP_OK;
     options->matching.strict_lines = true;
     options->matching.utf8 |= records->kind == RECORDS_JSONL || records->normal_parts;
     return normal_form_create(records->normal_parts, &records->form);

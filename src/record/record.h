@@ -44,8 +44,13 @@ struct record_options {
     struct paths paths;       /* for JSON */
     unsigned sequence_fields; /* a bit for each enum sequence_field */
     unsigned normal_parts;    /* enum normal_part */
-    struct normal_form *form; /* of those, even if there is none */
+    struct normal_form *form; /* of those, even if there is none; needed only for a view */
 };
+
+/* If not, the records are plain lines that are searched as they are, and only need to be whole. */
+static inline bool records_have_view(const struct record_options *options) {
+    return options->kind != RECORDS_LINES || options->normal_parts;
+}
 
 /* Whole records in memory, with VECTOR_SLACK after them. The last byte is a terminator. */
 struct framed {

@@ -11,7 +11,8 @@
 struct effort {
     uint64_t cpu_bytes, gpu_bytes, matches, matched_lines, overflows;
     double read_seconds, cpu_seconds, gpu_seconds, consume_seconds;
-    double view_seconds;    /* on the views of records, and the way back from them */
+    double view_seconds; /* on the views of records, and the way back from them */
+    double confirm_seconds;
     double inflate_seconds; /* the part of `read_seconds` that went on gzip */
     bool untimed; /* the seconds stay as they are: for short texts, a look at the clock costs too much */
 };
@@ -41,6 +42,7 @@ static inline void effort_add(struct effort *sum, const struct effort *more) {
     sum->read_seconds += more->read_seconds;
     sum->inflate_seconds += more->inflate_seconds;
     sum->view_seconds += more->view_seconds;
+    sum->confirm_seconds += more->confirm_seconds;
     sum->cpu_seconds += more->cpu_seconds;
     sum->gpu_seconds += more->gpu_seconds;
     sum->consume_seconds += more->consume_seconds;

@@ -32,9 +32,10 @@ struct framing {
     struct buffer joined;  /* holds the text, if the lane cannot */
 };
 
-/* The most that a chunk should own, so that a lane for `span` bytes has room for its view too. */
-static inline size_t framing_span(size_t span) {
-    return span > 2 * HEAD_SIZE ? span / 2 - span / 32 : span;
+/* The most that a chunk should own, so that a lane for `span` bytes has room for the open record, and any
+ * view. */
+static inline size_t framing_span(const struct record_options *options, size_t span) {
+    return span > 2 * HEAD_SIZE ? (records_have_view(options) ? span / 2 : span) - span / 32 : span;
 }
 
 /* Moves a lane's space to where a chunk is best read, if that may own `span` bytes. The lane has room for

@@ -19,15 +19,19 @@ manygrep_status record_step_project(struct record_step *step, const struct searc
     return view_project(&step->view, search->records, step->framing.text, step->framing.room);
 }
 
-struct chunk record_step_ask(const struct record_step *step) {
-    const size_t from = step->seam.offset, start = from - SMALLER(from, LOOK_BEHIND);
-    const size_t size = SMALLER(step->view.size - start, step->framing.lane.size);
-    return (struct chunk){.bytes = step->view.bytes + start,
-                          .size = (uint32_t)size,
+struct chunk part_for_lane(const uint8_t *text, size_t size, size_t from, size_t lane_size, size_t reach) {
+    const size_t start = from - SMALLER(from, LOOK_BEHIND), taken = SMALLER(size - start, lane_size);
+    return (struct chunk){.bytes = text + start,
+                          .size = (uint32_t)taken,
                           .from = (uint32_t)(from - start),
-                          .to = (uint32_t)(start + size == step->view.size ? size : size - step->reach),
+                          .to = (uint32_t)(start + taken == size ? taken : taken - reach),
                           .line_ends = LINES_NUL,
                           .offset = start};
+}
+
+struct chunk record_step_ask(const struct record_step *step) {
+    return part_for_lane(step->view.bytes, step->view.size, step->seam.offset, step->framing.lane.size,
+                         step->reach);
 }
 
 manygrep_status record_step_gather(struct record_step *step, unsigned outputs, const struct chunk *chunk,

@@ -35,6 +35,9 @@ struct record_step {
 manygrep_status record_step_project(struct record_step *step, const struct search *search,
                                     const manygrep_list *list);
 
+/* As much of a text, from some position on, as a lane takes. Its offsets count from the text's start. */
+struct chunk part_for_lane(const uint8_t *text, size_t size, size_t from, size_t lane_size, size_t reach);
+
 /* The part of the view to ask about next. It owns nothing at the view's end. */
 struct chunk record_step_ask(const struct record_step *step);
 

@@ -7,6 +7,7 @@
 
 #include "engine/request.h"
 #include "input/input.h"
+#include "query/query.h"
 #include "record/origins.h"
 
 /* What a piece tells beside, in a search by records. The numbers in here count from the start of `text`. */
@@ -47,9 +48,12 @@ struct piece {
     const manygrep_match *matches;
     size_t match_count;
 
-    /* NULL unless the search is by records. The piece then holds whole ones, and all above calls each a
-     * line, but for `lines_before`. A match has its place in the input, and may hold line ends there. Those
-     * of a sequence come field by field. */
+    /* In a search that has `records` but no view: whole lines, among which the piece lies. */
+    struct framed whole_lines;
+
+    /* NULL unless records are searched through a view. The piece then holds whole ones, and all above calls
+     * each a line, but for `lines_before`. A match has its place in the input, and may hold line ends there.
+     * Those of a sequence come field by field. */
     const struct piece_records *records;
 
     /* The consumer's own: empty at `prepare`, and as that left it at `consume`. It stays empty where
@@ -113,9 +117,11 @@ struct search {
     bool on_caller;           /* `consume` runs only on the calling thread */
     uint64_t *tallies;        /* OUTPUT_TALLIES: one for each entry, added to, perhaps past an early stop */
 
-    /* Unless this is NULL, the strings of records are searched, in place of the text's bytes. `line_ends` is
-     * the same as in there. */
+    /* Unless this is NULL, chunks hold whole records, and any view of them is searched in place of their
+     * bytes. `line_ends` is the same as in there. */
     const struct record_options *records;
+    const struct query *confirms; /* the searcher's list is its keys, whose hits need confirming; or NULL. It
+                                     needs `records`. */
     bool gaps_match; /* blank lines between records count as matched, so that they are not among the others */
 
     /* A regular file that must not be read, because the output goes there; inode 0 for none. */

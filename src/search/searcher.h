@@ -33,7 +33,7 @@ struct search_statistics {
     unsigned threads;   /* that took part */
     double gpu_start_seconds;
     double search_seconds; /* on the clock, without the wait for MANYGREP_ENGINE_GPU to start */
-    double read_seconds, view_seconds, match_seconds, consume_seconds;
+    double read_seconds, view_seconds, match_seconds, confirm_seconds, consume_seconds;
     char engine_reason[400]; /* which engines ran, and why */
 };
 

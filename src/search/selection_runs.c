@@ -95,3 +95,19 @@ bool runs_next(struct runs *runs, struct lines *passed, struct lines *run) {
     *run = runs->invert ? take_unmatched(runs) : take_matched(runs);
     return true;
 }
+
+struct framed record_round(const struct piece *piece, const uint8_t *byte, enum line_ends line_ends) {
+    if (!piece->records) {
+        const struct framed all = piece->whole_lines;
+        const size_t at = (size_t)(byte - all.bytes), start = after_last_terminator(all.bytes, at, line_ends);
+        return (struct framed){all.bytes + start,
+                               (uint32_t)(at - start + first_terminator(byte, all.size - at, line_ends) + 1)};
+    }
+    const struct record *record = piece->records->each;
+    for (uint32_t count = piece->line_count; count > 1;) {
+        const uint32_t half = count / 2;
+        record += piece->records->text + record[half - 1].bytes <= byte ? half : 0;
+        count -= half;
+    }
+    return (struct framed){piece->records->text + record[-1].bytes, record->bytes - record[-1].bytes};
+}

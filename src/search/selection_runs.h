@@ -26,6 +26,10 @@ size_t first_line_size(const struct piece *piece, uint8_t terminator);
 /* Where the line that a piece leaves unended starts in it; 0 if that is earlier. */
 size_t open_line_start(const struct piece *piece, uint8_t terminator);
 
+/* The whole line or record that holds a byte of a piece, in a search that has `records`. It may reach out of
+ * the piece. */
+struct framed record_round(const struct piece *piece, const uint8_t *byte, enum line_ends line_ends);
+
 /* Goes through the runs of selected lines in a piece. */
 struct runs {
     struct lines rest; /* those not yet passed */

@@ -11,7 +11,45 @@ static const struct record_options *records_of(const struct step *step) {
     return step->context->search->records;
 }
 
+static bool has_view(const struct step *step) {
+    return records_of(step) && records_have_view(records_of(step));
+}
+
+/* Whether whole lines are searched as they are, and the chunk is a part of those. */
+static bool is_framed_alone(const struct step *step) {
+    return records_of(step) && !step->is_pack && !has_view(step);
+}
+
+static void ask_about_lines(struct step *step, size_t from) {
+    const struct framing *framing = &step->records.framing;
+    struct chunk *chunk = &step->filling.chunk;
+    *chunk = part_for_lane(framing->text.bytes, framing->text.size, from, framing->lane.size,
+                           look_ahead(step->context->list->longest));
+    chunk->line_ends = records_of(step)->line_ends;
+    chunk->offset += framing->offset;
+}
+
+/* What the chunk is a part of, in a search that has records. */
+static struct hits whole_text(const struct step *step) {
+    const struct chunk *chunk = &step->filling.chunk;
+    const struct record_step *records = &step->records;
+    if (step->is_pack)
+        return (struct hits){.text = chunk->bytes - chunk->offset, .size = chunk->offset + chunk->size};
+    if (has_view(step))
+        return (struct hits){.text = records->view.bytes, .size = records->view.size};
+    return (struct hits){records->framing.text.bytes, records->framing.text.size,
+                         .offset = records->framing.offset};
+}
+
 static manygrep_status view(struct step *step, struct effort *effort) {
+    if (!has_view(step)) {
+        ask_about_lines(step, 0);
+        if (step->records.framing.is_too_long)
+            failure_keep(&step->filling.failure,
+                         FAIL(MANYGREP_ERROR_DATA,
+                              "a line is longer than 1 GiB, the most that can be searched whole"));
+        return MANYGREP_OK;
+    }
     const double began = effort_begin(effort, "view");
     const manygrep_status status =
         record_step_project(&step->records, step->context->search, step->context->list);
@@ -20,17 +58,39 @@ static manygrep_status view(struct step *step, struct effort *effort) {
     return status;
 }
 
-/* What the engine is asked for. A mere count of lines could not be divided among the files of a pack, or
- * among records. */
+/* What an answer must tell. A mere count of lines could not be divided among the files of a pack, or among
+ * records. */
 static unsigned outputs_of(const struct step *step) {
     const unsigned outputs = step->context->search->outputs;
-    return (step->is_pack || records_of(step)) && (outputs & OUTPUT_COUNT) ? outputs | OUTPUT_LINES : outputs;
+    return (outputs & OUTPUT_COUNT) && (step->is_pack || has_view(step)) ? outputs | OUTPUT_LINES : outputs;
+}
+
+static unsigned outputs_to_ask(const struct step *step) {
+    return step->context->search->confirms ? outputs_to_confirm(outputs_of(step)) : outputs_of(step);
 }
 
 static manygrep_status submit(struct step *step, struct effort *effort) {
     const struct chunk *chunk = &step->filling.chunk;
     return owns_nothing(chunk) ? MANYGREP_OK
-                               : matcher_submit(&step->matcher, &step->filling, outputs_of(step), effort);
+                               : matcher_submit(&step->matcher, &step->filling, outputs_to_ask(step), effort);
+}
+
+static manygrep_status confirm(struct step *step, struct effort *effort) {
+    const double began = effort_begin(effort, "confirm");
+    const manygrep_status status =
+        confirm_answer(&step->confirming, step->context->search->confirms, outputs_of(step), whole_text(step),
+                       &step->filling.chunk, &step->answer);
+    effort->confirm_seconds += effort_end(effort, began);
+    return status;
+}
+
+PORTABLE manygrep_status get_answer(struct step *step, struct effort *effort) {
+    const unsigned outputs = outputs_to_ask(step);
+    struct answer *answer = &step->answer;
+    TRY(matcher_wait(&step->matcher, &step->filling, outputs, answer, effort));
+    step->results = LARGER(outputs & OUTPUT_ANY_RESULTS ? answer->result_count : 0,
+                           outputs & OUTPUT_LINES ? answer->matched_count : 0);
+    return step->context->search->confirms ? confirm(step, effort) : MANYGREP_OK;
 }
 
 static void add_tallies(const struct step_context *context, const struct tally *tallies, size_t count,
@@ -44,9 +104,11 @@ static void add_tallies(const struct step_context *context, const struct tally *
 }
 
 /* No match of an earlier chunk reaches further than the longest entry, so past that the choice can be made
- * now. */
+ * now. A match that is confirmed may be longer than its key. */
 static uint32_t choose_longest_ahead(struct step *step) {
     const struct chunk *chunk = &step->filling.chunk;
+    if (step->context->search->confirms)
+        return step->answer.result_count;
     const uint64_t reach = chunk->offset + chunk->from + step->context->list->longest;
     return seam_choose_ahead(&step->answer, LARGER(reach, step->parts->course->first_resume));
 }
@@ -61,11 +123,9 @@ static manygrep_status collect(struct step *step, struct effort *effort) {
         step->covered = 0;
         return MANYGREP_OK;
     }
-    TRY(matcher_wait(&step->matcher, &step->filling, outputs, answer, effort));
-    step->is_answered_whole = answer->to == chunk->to;
+    TRY(get_answer(step, effort));
     step->covered = answer->to - chunk->from;
-    step->results = LARGER(outputs & OUTPUT_ANY_RESULTS ? answer->result_count : 0,
-                           outputs & OUTPUT_LINES ? answer->matched_count : 0);
+    step->is_answered_whole = answer->to == chunk->to && (!is_framed_alone(step) || chunk->to == chunk->size);
     if (outputs & OUTPUT_TALLIES)
         add_tallies(step->context, answer->tallies, answer->result_count, effort);
     if ((outputs & OUTPUT_ANY_MATCHES) == OUTPUT_LONGEST && !step->is_pack)
@@ -77,7 +137,7 @@ static manygrep_status collect(struct step *step, struct effort *effort) {
 static manygrep_status gather_answer(struct step *step, struct effort *effort) {
     const unsigned outputs = outputs_of(step);
     struct answer *answer = &step->answer;
-    TRY(matcher_wait(&step->matcher, &step->filling, outputs, answer, effort));
+    TRY(get_answer(step, effort));
     if ((outputs & OUTPUT_TALLIES) && is_sequence_kind(records_of(step)->kind))
         TRY(buffer_append(&step->records.tallies, answer->tallies,
                           answer->result_count * sizeof(struct tally)));
@@ -115,7 +175,7 @@ static void join_alone(struct step *step) {
     struct part *part = step->parts;
     struct seam *seam = &part->course->seam;
     part->piece.size = 0;
-    if (records_of(step))
+    if (has_view(step))
         record_step_join(&step->records, step->context->search, seam, filling, &part->piece);
     else if (!owns_nothing(&filling->chunk))
         seam_join(seam, step->context->search->outputs, &filling->chunk, &step->answer, step->doubtful,
@@ -160,6 +220,10 @@ static void join(struct step *step) {
 static const struct piece *piece_of(struct step *step, struct part *part) {
     part->piece.in_front = part->in_front;
     part->piece.prepared = &step->prepared;
+    if (records_of(step) && !has_view(step)) {
+        const struct hits all = whole_text(step);
+        part->piece.whole_lines = (struct framed){all.text, (uint32_t)all.size};
+    }
     return &part->piece;
 }
 
@@ -263,8 +327,7 @@ manygrep_status step_run(struct step *step, enum stage until, struct effort *eff
         if (enter(step, STAGE_SUBMIT, until))
             TRY(end_if_failed(step, submit(step, effort)));
         if (enter(step, STAGE_COLLECT, until))
-            TRY(end_if_failed(step,
-                              records_of(step) ? collect_records(step, effort) : collect(step, effort)));
+            TRY(end_if_failed(step, has_view(step) ? collect_records(step, effort) : collect(step, effort)));
         if (enter(step, STAGE_JOIN, until))
             join(step);
         if (enter(step, STAGE_PREPARE, until))
@@ -274,8 +337,11 @@ manygrep_status step_run(struct step *step, enum stage until, struct effort *eff
 
         /* The results did not all fit in one answer, so the rest of the chunk goes the same way. */
         effort->overflows += step->round++ == 0;
-        if (records_of(step))
+        if (has_view(step))
             step->filling.chunk = record_step_go_on(&step->records);
+        else if (is_framed_alone(step))
+            ask_about_lines(step,
+                            step->filling.chunk.offset + step->answer.to - step->records.framing.offset);
         else
             chunk_skip_to(&step->filling.chunk, step->answer.to);
         step->stage = STAGE_SUBMIT;

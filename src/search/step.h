@@ -7,6 +7,7 @@
 #ifndef SEARCH_STEP_H
 #define SEARCH_STEP_H
 
+#include "search/confirming.h"
 #include "search/matcher.h"
 #include "search/record_step.h"
 #include "search/sums.h"
@@ -94,8 +95,10 @@ struct step {
     uint32_t doubtful;      /* see seam_choose_ahead */
     struct buffer prepared; /* the consumer's, from STAGE_PREPARE to STAGE_DELIVER */
 
-    /* From STAGE_VIEW on, the filling's chunk is the part of the view that the engine is asked about. */
+    /* From STAGE_VIEW on, the filling's chunk is the part of the view, or of the whole lines, that the engine
+     * is asked about. */
     struct record_step records;
+    struct confirming confirming;
 };
 
 /* Makes a step ready for a new chunk. The caller then has a reader fill it. */
@@ -105,13 +108,14 @@ static inline void step_begin(struct step *step, struct step_context *context, s
     step->parts = parts;
     step->is_pack = is_pack;
     step->prepares = false;
-    step->stage = context->search->records ? STAGE_CUT : STAGE_SUBMIT;
+    step->stage = context->search->records && !is_pack ? STAGE_CUT : STAGE_SUBMIT;
     step->round = 0;
 }
 
 static inline void step_free(struct step *step) {
     buffer_free(&step->prepared);
     record_step_free(&step->records);
+    confirming_free(&step->confirming);
 }
 
 /* Runs the stages until the next would be `until`. A failure, or a search that is stopping, makes the step

@@ -42,7 +42,8 @@ static const struct rule exclusions[] = {
     {FLAGS(FLAG_NGRAMS), FLAGS(FLAG_KMERS, FLAG_BOTH_STRANDS),
      "the first is for words, and the second for sequences"},
     {FLAGS(FLAG_NGRAMS), FLAGS(FLAG_WORD_CHARS), "the words of the first end only at white space"},
-    {FLAGS(FLAG_LIST_FORMAT), FLAGS(FLAG_LIST_SEPARATOR, FLAG_REPLACE_COLUMN), "the second is for tables"},
+    {FLAGS(FLAG_HOSTS), FLAGS(FLAG_LINE_REGEXP, FLAG_NORMALIZE, FLAG_NGRAMS, FLAG_KMERS, FLAG_BOTH_STRANDS),
+     "each has its own rule for what a match is"},
     {FLAGS(FLAG_SHARD), FLAGS(FLAG_UNMATCHED),
      "an entry that one part lacks may occur in another; add up --count-entries instead"},
 };
@@ -51,10 +52,10 @@ static const struct rule exclusions[] = {
 static const struct rule needs[] = {
     {FLAGS(FLAG_OVERLAP), FLAGS(FLAG_ONLY_MATCHING, FLAG_JSON, REPLACEMENTS),
      "-o or --json, or a replacement"},
-    {FLAGS(FLAG_WORD_CHARS), FLAGS(FLAG_WORD_REGEXP), "-w"},
+    {FLAGS(FLAG_WORD_CHARS), FLAGS(FLAG_WORD_REGEXP, FLAG_HOSTS), "-w"},
     {FLAGS(FLAG_REPLACE_COLUMN, FLAG_LIST_SEPARATOR), FLAGS(FLAG_LIST_COLUMN), "--list-column"},
-    {FLAGS(FLAG_LIST_COLUMN), FLAGS(FLAG_FILE), "a table, given with -f"},
-    {FLAGS(FLAG_LIST_FORMAT), FLAGS(FLAG_FILE), "a list, given with -f"},
+    {FLAGS(FLAG_LIST_COLUMN), FLAGS(FLAG_FILE, FLAG_LISTS_IN), "a table, given with -f"},
+    {FLAGS(FLAG_LIST_FORMAT), FLAGS(FLAG_FILE, FLAG_LISTS_IN), "a list, given with -f"},
 };
 
 /* The first flag of a set that is given and is not `except`, or NUMBER_OF_FLAGS. */
@@ -94,7 +95,13 @@ manygrep_status check_sequences(const bool *given) {
 }
 
 manygrep_status check_fasta_list(const bool *given) {
-    return exclude("--list-format=fasta", FLAGS(FLAG_LIST_COLUMN), given, "its entries are the sequences");
+    return exclude("--list-format=fasta", FLAGS(FLAG_LIST_COLUMN, FLAG_HOSTS), given,
+                   "its entries are the sequences");
+}
+
+manygrep_status check_jsonl_list(const bool *given) {
+    return exclude("--list-format=jsonl", FLAGS(FLAG_LIST_SEPARATOR, FLAG_REPLACE_COLUMN), given,
+                   "the second is for tables");
 }
 
 manygrep_status check_conflicts(const bool *given) {

@@ -14,6 +14,9 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
             .heading = "The list", .details = "A LIST of - is standard input. Repeated -f and -e add up."),
     [FLAG_REGEXP] = ROW("e", "regexp", "ENTRY", "search for ENTRY", COMMON,
                         .details = "A newline separates entries. An empty entry matches every line."),
+    [FLAG_LISTS_IN] =
+        ROW("", "lists-in", "DIR", "take every file under DIR as a LIST", OWN | AFTER_0_1 | FILE_VALUE,
+            .details = "They come in the order of their paths. One that cannot be read is an error."),
     [FLAG_LIST_COLUMN] = ROW(
         "", "list-column", "NAME|N", "search for this column of a CSV or TSV LIST", OWN,
         .details = "A name means that the table has a header; a number, from 1, that it has none. The other "
@@ -22,11 +25,13 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
     [FLAG_LIST_SEPARATOR] =
         ROW("", "list-separator", "C", "the character between the cells of a table", OWN | AFTER_0_1,
             .details = "Without it the table shows which. A tab may be given as the word tab."),
-    [FLAG_LIST_FORMAT] = ROW(
-        "", "list-format", "FORMAT", "read each LIST as JSON Lines or FASTA", OWN | AFTER_0_1,
-        .choices = "jsonl fasta",
-        .details = "In jsonl, each string at the path that --list-column gives is an entry. In fasta, each "
-                   "sequence is one, and is reported by its id."),
+    [FLAG_LIST_FORMAT] =
+        ROW("", "list-format", "FORMAT", "read each LIST as JSON Lines, FASTA or a feed", OWN | AFTER_0_1,
+            .choices = "jsonl fasta feed",
+            .details =
+                "In jsonl, each string at the path that --list-column gives is an entry. In fasta, each "
+                "sequence is one, and is reported by its id. A feed may have comments, the lines of a hosts "
+                "file, adblock rules for hosts, and defanged entries such as bad[.]example."),
     [FLAG_TRIM] = ROW("", "trim", NULL, "strip white space around the entries of LIST", OWN),
     [FLAG_FIXED_STRINGS] = ROW("F", "fixed-strings", NULL, "no effect: entries are always fixed strings", 0,
                                .alias = "fixed-regexp"),
@@ -43,6 +48,10 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
     [FLAG_LINE_REGEXP] =
         ROW("x", "line-regexp", NULL, "match whole lines only", COMMON,
             .details = "Without --strict, a CR at the end of a line and a BOM at its start are disregarded."),
+    [FLAG_HOSTS] = ROW(
+        "", "hosts", NULL, "match entries as host names, addresses and ranges", OWN | AFTER_0_1,
+        .details = "A name matches itself and its subdomains, an address only itself, and a range such as "
+                   "192.0.2.0/24 every address in it. Any other entry matches as a word. Case is ignored."),
     [FLAG_INVERT_MATCH] = ROW("v", "invert-match", NULL, "select the lines that hold no match", COMMON),
     [FLAG_MAX_COUNT] =
         ROW("m", "max-count", "N", "leave each file after N selected lines", 0,
@@ -60,7 +69,7 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
                 "as messages.content. A sequence has the fields seq, id and name."),
     [FLAG_NORMALIZE] =
         ROW("", "normalize", "WHAT,...", "disregard accents, punct or space", OWN | AFTER_0_1,
-            .alias = "normalise",
+            .alias = "normalise", .choices = "accents punct space",
             .details =
                 "In entries and text alike, accents drops accents, punct drops punctuation and symbols, and "
                 "space makes each run of white space one space."),
@@ -90,11 +99,14 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
     [FLAG_LINE_BUFFERED] = ROW("", "line-buffered", NULL, "write each line as soon as it is found", 0),
 
     [FLAG_JSON] = ROW(
-        "", "json", NULL, "print each match as a line of JSON", OWN, .heading = "Which entry, and how often",
+        "", "json", "KEY,...", "print each match as a line of JSON", OWN | OPTIONAL_VALUE,
+        .choices = "text sources", .heading = "Which entry, and how often",
         .details = "The keys are file, line, offset, length, entry, match, and for a table fields. Records "
                    "add field and position, "
                    "sequences id, and --both-strands strand. A value "
-                   "that is not UTF-8 also comes as KEY_base64. Binary files are searched as text."),
+                   "that is not UTF-8 also comes as KEY_base64. Binary files are searched as text. The KEY "
+                   "text adds the line "
+                   "or record, and sources every list and line that holds the entry."),
     [FLAG_OVERLAP] = ROW("", "overlap", NULL, "print or replace every occurrence", OWN,
                          .details = "It needs -o, --json or a replacement. Matches that overlap are replaced "
                                     "as one stretch, so that no part of any is printed."),

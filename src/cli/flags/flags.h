@@ -9,6 +9,7 @@
 enum flag_id {
     FLAG_FILE,
     FLAG_REGEXP,
+    FLAG_LISTS_IN,
     FLAG_LIST_COLUMN,
     FLAG_LIST_SEPARATOR,
     FLAG_LIST_FORMAT,
@@ -20,6 +21,7 @@ enum flag_id {
     FLAG_WORD_REGEXP,
     FLAG_WORD_CHARS,
     FLAG_LINE_REGEXP,
+    FLAG_HOSTS,
     FLAG_INVERT_MATCH,
     FLAG_MAX_COUNT,
 

@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -110,23 +111,6 @@ manygrep_status read_field(const char *text, struct paths *fields) {
     return MANYGREP_OK;
 }
 
-manygrep_status read_normal_parts(const char *text, unsigned *parts) {
-    static const char *const names[] = {"accents", "punct", "space"}; /* in the order of their bits */
-    for (const char *at = text;; at++) {
-        const size_t length = strcspn(at, ",");
-        size_t part = 0;
-        while (part < COUNT_OF(names) &&
-               (strlen(names[part]) != length || strncmp(at, names[part], length) != 0))
-            part++;
-        if (part == COUNT_OF(names))
-            return REFUSE(
-                "--normalize takes any of accents, punct and space, with commas between, not '%.100s'", text);
-        *parts |= 1U << part;
-        if (*(at += length) == '\0')
-            return MANYGREP_OK;
-    }
-}
-
 manygrep_status read_key_length(enum flag_id id, const char *text, uint32_t *length) {
     intmax_t number;
     if (!read_number(text, &number) || number < 1 || number > LONGEST_KEY_LENGTH)
@@ -165,6 +149,20 @@ manygrep_status read_choice(enum flag_id id, const char *value, size_t *choice) 
         return REFUSE("invalid argument '%.100s' for --%s (it takes: %s)", value, flags[id].name,
                       flags[id].choices);
     return MANYGREP_OK;
+}
+
+manygrep_status read_set(enum flag_id id, const char *text, unsigned *set) {
+    for (const char *at = text;; at++) {
+        char word[101];
+        const size_t length = strcspn(at, ",");
+        snprintf(word, sizeof word, "%.*s", (int)SMALLER(length, sizeof word), at);
+        size_t choice = 0;
+        TRY(read_choice(id, word, &choice));
+        *set |= 1U << choice;
+        at += length;
+        if (*at == '\0')
+            return MANYGREP_OK;
+    }
 }
 
 manygrep_status read_size_variable(const char *name, size_t *size) {

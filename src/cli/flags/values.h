@@ -26,15 +26,15 @@ manygrep_status read_separator(const char *text, uint32_t *separator);
 /* Adds one more. */
 manygrep_status read_field(const char *text, struct paths *fields);
 
-/* Adds to a set of enum normal_part. */
-manygrep_status read_normal_parts(const char *text, unsigned *parts);
-
 /* For --ngrams and --kmers. */
 manygrep_status read_key_length(enum flag_id id, const char *text, uint32_t *length);
 
 /* The place of a value among its flag's choices. As in grep, only -d takes an abbreviated one, and only
  * --color takes synonyms or NULL. */
 manygrep_status read_choice(enum flag_id id, const char *value, size_t *choice);
+
+/* Several choices with commas between them. Each adds the bit of its place to the set. */
+manygrep_status read_set(enum flag_id id, const char *text, unsigned *set);
 
 /* 0 if the variable is unset or empty. */
 manygrep_status read_size_variable(const char *name, size_t *size);

@@ -1,18 +1,125 @@
 /* Under --json each match is one object on a line of its own. Its keys are promised to stay.
  *
- * Output may have to wait in memory for its turn, and a long row of a table would be repeated there for every
- * match. So only a mark and the entry's number wait, and the row is put when they go to standard output. */
+ * Output may have to wait in memory for its turn, and what is long would be repeated there for every match: a
+ * row of a table, the sources of an entry, or the text of a line. So only a mark waits, which is filled in on
+ * the way to standard output. */
 #include "cli/print/json.h"
 #include "cli/print/output.h"
 #include "cli/print/writer.h"
 
-/* JSON has every control character escaped, so this one is free. */
-#define FIELDS_MARK '\1'
+/* Lines up to this size are put again for each match. */
+#define SHORT_TEXT 512
+
+/* JSON has every control character escaped, so this one is free. A struct mark follows it. */
+#define MARK_BYTE '\1'
+
+struct mark {
+    enum {
+        MARK_FIELDS,
+        MARK_SOURCES,
+        MARK_TEXT,     /* its bytes follow */
+        MARK_SAME_TEXT /* as at the last mark of that kind */
+    } kind;
+    uint32_t number; /* of the entry, or the size of the text */
+};
 
 #define STORE_LITERAL(at, text) store_bytes(at, text, sizeof(text) - 1)
 #define PUT_MEMBER(out, key, value, size)                                                                    \
     put_json_member(out, &(struct json_key){key, sizeof(key) - 1, key "_base64", sizeof(key "_base64") - 1}, \
                     value, size)
+
+static void put_number(struct buffer *out, const char *key, uint64_t number) {
+    put_string(out, key);
+    put_end(out, store_decimal(put_start(out, DECIMAL_ROOM), number, &(struct decimal){0}));
+}
+
+/* What may be long. */
+
+static void put_sources(struct buffer *out, const struct loaded_list *loaded, uint32_t entry) {
+    const struct list_name *last_list = NULL;
+    uint64_t last_line = 0;
+    put_byte(out, '[');
+    do {
+        const struct list_name *list = list_of_entry(loaded, entry);
+        const uint64_t line = fields_line(&loaded->fields, entry);
+        if (line == 0 || (list == last_list && line == last_line))
+            continue;
+        put_string(out, last_list ? ",{" : "{");
+        PUT_MEMBER(out, "list", (const uint8_t *)list->name, strlen(list->name));
+        put_number(out, ",\"line\":", line);
+        put_string(out, ",\"fields\":");
+        put_json_fields(out, &loaded->keys, &loaded->fields, entry);
+        put_byte(out, '}');
+        last_list = list;
+        last_line = line;
+    } while (query_next_equal(&loaded->query, &entry));
+    put_byte(out, ']');
+}
+
+static void fill_mark(struct buffer *out, const struct loaded_list *loaded, struct mark mark,
+                      const uint8_t *text) {
+    if (mark.kind == MARK_FIELDS)
+        put_json_fields(out, &loaded->keys, &loaded->fields, mark.number);
+    else if (mark.kind == MARK_SOURCES)
+        put_sources(out, loaded, mark.number);
+    else
+        PUT_MEMBER(out, "text", text, mark.number);
+}
+
+static void put_or_mark(struct writer *writer, struct mark mark, bool is_long, const uint8_t *text) {
+    if (!is_long || writer->out == standard_output()) {
+        fill_mark(writer->out, writer->style->loaded, mark, text);
+        return;
+    }
+    put_byte(writer->out, MARK_BYTE);
+    put_bytes(writer->out, &mark, sizeof mark);
+    put_bytes(writer->out, text, mark.kind == MARK_TEXT ? mark.number : 0);
+}
+
+void put_held(struct writer *writer, const uint8_t *bytes, size_t size) {
+    const struct style *style = writer->style;
+    const bool may_have_marks = style->loaded->fields.has_long_row || style->options->json_extras;
+    const uint8_t *text = NULL;
+    for (const uint8_t *found; may_have_marks && writer->out == standard_output() && size > 0 &&
+                               (found = memchr(bytes, MARK_BYTE, size));) {
+        struct mark mark;
+        memcpy(&mark, found + 1, sizeof mark);
+        const uint8_t *next = found + 1 + sizeof mark;
+        if (mark.kind == MARK_TEXT) {
+            text = next;
+            next += mark.number;
+        }
+        put_bytes(writer->out, bytes, (size_t)(found - bytes));
+        fill_mark(writer->out, style->loaded, mark, text);
+        size -= (size_t)(next - bytes);
+        bytes = next;
+    }
+    put_bytes(writer->out, bytes, size);
+}
+
+/* One object. */
+
+/* The line or record of the last match, without its last line end. */
+struct own_text {
+    const uint8_t *bytes;
+    uint32_t size;
+};
+
+static struct own_text text_round(const struct writer *writer, const uint8_t *match) {
+    const struct options *options = writer->style->options;
+    const struct framed record = record_round(writer->piece, match, options->records.line_ends);
+    const bool has_cr = record.size > 1 && memcmp(record.bytes + record.size - 2, "\r\n", 2) == 0;
+    return (struct own_text){record.bytes, record.size - 1 - (has_cr && !options->strict)};
+}
+
+static void put_text(struct writer *writer, const uint8_t *match, struct own_text *last) {
+    const bool is_same = last->bytes && match <= last->bytes + last->size;
+    if (!is_same)
+        *last = text_round(writer, match);
+    put_byte(writer->out, ',');
+    put_or_mark(writer, (struct mark){is_same ? MARK_SAME_TEXT : MARK_TEXT, last->size},
+                last->size > SHORT_TEXT, last->bytes);
+}
 
 static void put_numbers(struct writer *writer, uint64_t line, const manygrep_match *match) {
     uint8_t *at = put_start(writer->out, 3 * (DECIMAL_ROOM + sizeof ",\"offset\":"));
@@ -20,29 +127,6 @@ static void put_numbers(struct writer *writer, uint64_t line, const manygrep_mat
     at = store_decimal(STORE_LITERAL(at, ",\"offset\":"), match->offset, &writer->prefixes.last_offset);
     at = store_decimal(STORE_LITERAL(at, ",\"length\":"), match->length, &(struct decimal){0});
     put_end(writer->out, STORE_LITERAL(at, ","));
-}
-
-static void put_fields_or_mark(struct writer *writer, size_t entry) {
-    const struct style *style = writer->style;
-    if (writer->out == standard_output() || !fields_are_long(style->fields, entry)) {
-        put_json_fields(writer->out, style->keys, style->fields, entry);
-    } else {
-        put_byte(writer->out, FIELDS_MARK);
-        put_bytes(writer->out, &entry, sizeof entry);
-    }
-}
-
-void put_held(struct writer *writer, const uint8_t *bytes, size_t size) {
-    const bool fills_marks = writer->style->fields->has_long_row && writer->out == standard_output();
-    for (const uint8_t *mark; fills_marks && size > 0 && (mark = memchr(bytes, FIELDS_MARK, size));) {
-        size_t entry;
-        memcpy(&entry, mark + 1, sizeof entry);
-        put_bytes(writer->out, bytes, (size_t)(mark - bytes));
-        put_fields_or_mark(writer, entry);
-        size -= (size_t)(mark - bytes) + 1 + sizeof entry;
-        bytes = mark + 1 + sizeof entry;
-    }
-    put_bytes(writer->out, bytes, size);
 }
 
 static void put_origin(struct writer *writer, const manygrep_match *match) {
@@ -56,47 +140,58 @@ static void put_origin(struct writer *writer, const manygrep_match *match) {
         PUT_MEMBER(out, "field", origin->field_size ? records->field_names + origin->field_start : NULL,
                    origin->field_size);
     }
-    uint8_t *at = put_start(out, DECIMAL_ROOM + sizeof ",\"position\":");
-    put_end(out, store_decimal(STORE_LITERAL(at, ",\"position\":"), origin->position, &(struct decimal){0}));
+    put_number(out, ",\"position\":", origin->position);
     if (origin->spelling == SPELT_AS_SEQUENCE) {
         put_byte(out, ',');
         PUT_MEMBER(out, "id", records->text + origin->id.from, origin->id.to - origin->id.from);
     }
 }
 
-static void put_object(struct writer *writer, const manygrep_match *match, const struct shown_match *shown,
-                       uint32_t key) {
-    const struct style *style = writer->style;
+/* All but the text and the closing brace. */
+static void put_members(struct writer *writer, const manygrep_match *match, const struct shown_match *shown,
+                        uint32_t key) {
+    const struct options *options = writer->style->options;
+    const struct loaded_list *loaded = writer->style->loaded;
+    const struct query *query = &loaded->query;
     struct buffer *out = writer->out;
-    const size_t entry = query_entry(style->query, key);
+    const uint32_t entry = (uint32_t)query_entry(query, key);
     size_t length;
-    const uint8_t *spelling = list_entry(style->query->entries, entry, &length);
+    const uint8_t *spelling = list_entry(query->entries, entry, &length);
     put_byte(out, '{');
     PUT_MEMBER(out, "file", (const uint8_t *)writer->prefixes.name, writer->prefixes.name_length);
     put_numbers(writer, shown->line_number, match);
     PUT_MEMBER(out, "entry", spelling, length);
     put_byte(out, ',');
     PUT_MEMBER(out, "match", shown->bytes, shown->size);
-    if (has_fields(style->options))
+    if (has_fields(options))
         put_origin(writer, match);
-    if (style->query->both_strands)
-        put_string(out, query_is_reversed(style->query, key) ? ",\"strand\":\"-\"" : ",\"strand\":\"+\"");
-    if (reads_tables(style->options)) {
+    if (query->both_strands)
+        put_string(out, query_is_reversed(query, key) ? ",\"strand\":\"-\"" : ",\"strand\":\"+\"");
+    if (reads_tables(options)) {
         put_string(out, ",\"fields\":");
-        put_fields_or_mark(writer, entry);
+        put_or_mark(writer, (struct mark){MARK_FIELDS, entry}, fields_are_long(&loaded->fields, entry), NULL);
     }
-    put_string(out, "}\n");
+    if (options->json_extras & JSON_SOURCES) {
+        const bool is_long =
+            query_next_equal(query, &(uint32_t){entry}) || fields_are_long(&loaded->fields, entry);
+        put_string(out, ",\"sources\":");
+        put_or_mark(writer, (struct mark){MARK_SOURCES, entry}, is_long, NULL);
+    }
 }
 
 void put_json_matches(struct writer *writer, const struct lines *part) {
     const manygrep_match *match = writer->matches;
     struct buffer scratch = {0};
+    struct own_text text = {0};
     for (size_t left = pass_matches(writer, part->offset + part->size); left > 0; left--, match++) {
         const struct shown_match shown = show_match(writer, part, match, &scratch);
         uint32_t key = match->entry;
-        do
-            put_object(writer, match, &shown, key);
-        while (query_next_owner(writer->style->query, &key));
+        do {
+            put_members(writer, match, &shown, key);
+            if (writer->style->options->json_extras & JSON_TEXT)
+                put_text(writer, part->bytes + (match->offset - part->offset), &text);
+            put_string(writer->out, "}\n");
+        } while (query_next_owner(&writer->style->loaded->query, &key));
     }
     buffer_free(&scratch);
 }

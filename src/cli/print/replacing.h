@@ -27,7 +27,10 @@ static inline const manygrep_match *take_stretch(struct writer *writer, uint64_t
     const manygrep_match *match = writer->matches;
     if (writer->match_count == 0 || match->offset >= end)
         return NULL;
+    const manygrep_match *first = match;
     match += pass_matches(writer, match->offset + 1) - 1;
+    while (match > first && match[-1].length == match->length)
+        match--;
     writer->replaced_end = match->offset + match->length;
     extend_replaced(writer);
     return match;
@@ -38,8 +41,8 @@ static inline struct change replacement_of(const struct style *style, const many
     struct change change = {match->offset, (const uint8_t *)style->options->replacement,
                             style->replacement_size};
     if (!change.bytes)
-        change.bytes =
-            fields_replacement(style->fields, query_entry(style->query, match->entry), &change.size);
+        change.bytes = fields_replacement(&style->loaded->fields,
+                                          query_entry(&style->loaded->query, match->entry), &change.size);
     return change;
 }
 

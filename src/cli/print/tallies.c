@@ -43,7 +43,7 @@ static bool print_entries(const struct options *options, const struct query *que
 }
 
 bool print_tallies(const struct options *options, const struct query *query, const uint64_t *tallies) {
-    if (query->keys == query->entries)
+    if (query_tallied(query) == query->entries)
         return print_entries(options, query, tallies);
     const size_t size = query->entries->count * sizeof *tallies;
     uint64_t *of_entries = block_allocate(size);

@@ -21,9 +21,7 @@ enum {
 void style_start(struct style *style, const struct options *options, const struct loaded_list *loaded) {
     *style = (struct style){
         .options = options,
-        .query = &loaded->query,
-        .fields = &loaded->fields,
-        .keys = &loaded->keys,
+        .loaded = loaded,
         .replacement_size = options->replacement ? strlen(options->replacement) : 0,
         .colored = options->color == WHEN_ALWAYS || (options->color == WHEN_AUTO && terminal_wants_color()),
         .prefix_room = 2 * DECIMAL_ROOM + 4, /* two numbers, three separators and a tab */

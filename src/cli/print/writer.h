@@ -11,9 +11,7 @@
 /* The same for all inputs. */
 struct style {
     const struct options *options;
-    const struct query *query;
-    const struct fields *fields;
-    const struct json_keys *keys;
+    const struct loaded_list *loaded;
     size_t replacement_size; /* of --replace */
     bool colored;
     struct colors colors;

@@ -41,7 +41,7 @@ unsigned outputs_needed(const struct style *style, const struct selection_option
 }
 
 enum text_use text_needed(const struct options *options, const struct selection_options *selecting) {
-    if (options->records.form)
+    if (options->by_records)
         return USES_ALL_TEXT;
     if (shows_tallies(options) || selection_outputs(selecting) == OUTPUT_COUNT)
         return USES_NO_TEXT;

@@ -21,11 +21,13 @@ static void tell_notice(void *context, const char *message) {
 
 static struct search describe_search(struct report *report) {
     const struct options *options = report->options;
-    const struct record_options *records = options->records.form ? &options->records : NULL;
+    const struct record_options *records = options->by_records ? &options->records : NULL;
+    const struct query *query = &report->style.loaded->query;
     struct search search = {
         .outputs = outputs_needed(&report->style, &report->selecting),
         .line_ends = records ? records->line_ends : selection_line_ends(&report->selecting),
         .records = records,
+        .confirms = query_needs_confirming(query) ? query : NULL,
         .gaps_match = options->invert,
         .decode = !options->strict,
         .encoding = options->encoding,
@@ -53,14 +55,15 @@ static struct search describe_search(struct report *report) {
 /* Tallies are printed only after a search that reached its end. */
 static manygrep_status run_search(struct report *report, struct searcher *searcher) {
     const struct options *options = report->options;
-    const struct query *query = report->style.query;
+    const struct query *query = &report->style.loaded->query;
     const bool sharded = options->shard_count > 0;
     struct search search = describe_search(report);
     if (sharded) {
         const struct shard_options sharding = shard_needed(options, &report->selecting);
         TRY(shard_start(&report->shard, &sharding, walk_of(options)));
     }
-    const size_t tallies_size = shows_tallies(options) ? query->keys->count * sizeof *search.tallies : 0;
+    const size_t tallies_size =
+        shows_tallies(options) ? query_tallied(query)->count * sizeof *search.tallies : 0;
     if (shows_tallies(options) && !(search.tallies = block_allocate(tallies_size)))
         return FAIL_MEMORY();
     progress_start(&report->progress, options, sharded ? report->shard.to - report->shard.from : UNLIMITED);

@@ -68,14 +68,13 @@ static struct outlook look_out(const struct searcher *searcher) {
 static bool gpu_would_pay(const struct searcher *searcher) {
     const struct effort *effort = &searcher->effort;
     const struct outlook outlook = look_out(searcher);
-    const double spent =
-        (effort->read_seconds + effort->view_seconds + effort->cpu_seconds + effort->consume_seconds) /
-        outlook.readers;
+    const double host_seconds = effort->view_seconds + effort->confirm_seconds + effort->consume_seconds;
+    const double spent = (effort->read_seconds + effort->cpu_seconds + host_seconds) / outlook.readers;
     const double recurring = spent / (spent + WARM_UP_SECONDS);
     const double scale = recurring * outlook.bytes / (double)LARGER(effort->cpu_bytes, 1);
     const double threads = searcher->setup.options.threads;
     const double reading = scale * effort->read_seconds, inflating = scale * effort->inflate_seconds;
-    const double other_work = reading + scale * (effort->view_seconds + effort->consume_seconds);
+    const double other_work = reading + scale * host_seconds;
     const double link =
         outlook.bytes / (LINK_BYTES_PER_SECOND * LARGER(searcher->setup.options.device_count, 1));
     const double on_cpu =

@@ -48,7 +48,8 @@ static void add_part(struct slot *slot, struct track *track, size_t size) {
 bool pack_add(struct slot *slot, struct run *run, struct track *track) {
     const struct search *search = run->steps.search;
     struct reader *reader = &track->reader;
-    if (search->line_ends == LINES_NONE || search->on_caller || search->records || track->goes_alone)
+    if (search->line_ends == LINES_NONE || search->on_caller ||
+        (search->records && records_have_view(search->records)) || track->goes_alone)
         return false;
     if (!reader->is_whole) {
         const size_t room = SMALLER(room_left(slot), most_span(slot));

@@ -59,8 +59,9 @@ static size_t span_for(const struct searcher *searcher, const struct slot *slot,
                        const struct reader *reader) {
     const struct pool *pool = slot->pool;
     const unsigned width = wants_wide_slot(searcher, reader) ? slot_free_width(slot) : 1;
+    const struct record_options *records = searcher->run->steps.search->records;
     const size_t most = width * pool->most_span;
-    const size_t span = SMALLER(pool->span, searcher->run->steps.search->records ? framing_span(most) : most);
+    const size_t span = SMALLER(pool->span, records ? framing_span(records, most) : most);
 
     /* An input that has the CPU's workers to itself is divided among them all. */
     const bool is_alone =

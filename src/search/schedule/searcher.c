@@ -105,7 +105,8 @@ static manygrep_status run_search(struct searcher *searcher, const struct search
                                   .most_descriptors = track ? 1 : descriptors_allowed(searcher)}};
     run.reading = reader_options_for(searcher, &run);
     if (search->outputs & OUTPUT_TALLIES)
-        sums_begin(&sums, searcher->setup.list, search->tallies);
+        sums_begin(&sums, search->confirms ? query_tallied(search->confirms) : searcher->setup.list,
+                   search->tallies);
 
     pthread_mutex_lock(&searcher->lock);
     searcher->run = &run;
@@ -156,6 +157,7 @@ void searcher_statistics(const struct searcher *searcher, struct search_statisti
                                              .read_seconds = effort->read_seconds,
                                              .view_seconds = effort->view_seconds,
                                              .match_seconds = effort->cpu_seconds + effort->gpu_seconds,
+                                             .confirm_seconds = effort->confirm_seconds,
                                              .consume_seconds = effort->consume_seconds};
     describe_choice(searcher, statistics->engine_reason, sizeof statistics->engine_reason);
     pthread_mutex_unlock(lock);
