@@ -6,7 +6,9 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
+import unicodedata
 from collections import namedtuple
 from pathlib import Path
 
@@ -22,6 +24,7 @@ SIZE = 6_000_001
 # One workload for each text and each kind of list.
 NAMES = ["w10k", "dict", "ioc100k", "ioc1m", "mixed1m", "ids1m", "kmers1m", "urls1m", "ngrams1m"]
 NAMES += ["runs", "nested", "russian10k", "chinese10k", "tree10"]
+NAMES += ["rare100k", "leaks100k", "genome5m", "names1m", "hosts1m", "feeds250k"]
 
 Workload = namedtuple("Workload", "list text flags hits")
 
@@ -50,6 +53,10 @@ def lines(path):
     return path.read_bytes().splitlines()
 
 
+def contents(path):
+    return [file.read_bytes() for file in (sorted(path.iterdir()) if path.is_dir() else [path])]
+
+
 @pytest.fixture(scope="module")
 def made(build, tmp_path_factory):
     if not all(path.exists() for path in DICTIONARIES):
@@ -61,7 +68,7 @@ def made(build, tmp_path_factory):
 
 def test_bytes_depend_on_the_seed_and_not_on_the_threads(made, build, tmp_path):
     for name, again in generate(build, tmp_path, "--threads=1", *NAMES).items():
-        assert filecmp.cmp(again.list, made[name].list, shallow=False), name
+        assert contents(again.list) == contents(made[name].list), name
         assert again.text.is_dir() or filecmp.cmp(again.text, made[name].text, shallow=False), name
     other = generate(build, tmp_path, "--seed=2", "ioc100k")["ioc100k"]
     assert lines(other.list)[:9] != lines(made["ioc100k"].list)[:9]
@@ -88,7 +95,7 @@ def test_word_lists_and_runs_have_the_documented_entries(made):
 
 
 def test_a_text_is_whole_lines_within_the_size(made):
-    for name in ["w10k", "ioc100k", "ids1m", "urls1m", "ngrams1m", "russian10k"]:
+    for name in ["w10k", "ioc100k", "ids1m", "urls1m", "ngrams1m", "russian10k", "hosts1m"]:
         text = made[name].text.read_bytes()
         assert SIZE - 10_000 < len(text) <= SIZE and text.endswith(b"\n"), name
     assert made["runs"].text.read_bytes() == b"a" * SIZE
@@ -137,6 +144,81 @@ def test_ngrams_are_quoted_from_valid_json_lines(made):
     assert len(entries) == 1_000_000 and {entry.count(b" ") for entry in entries} == {12}
     assert grep_count(entries[::2000], workload.text, *workload.flags.split()) > 0
     assert grep_count(entries[20::2000], workload.text, *workload.flags.split()) == 0
+
+
+def test_documents_are_written_as_python_writes_them(made):
+    written = made["rare100k"].text.read_text().splitlines()
+    assert written == [json.dumps(json.loads(line)) for line in written]
+    sizes = sorted(map(len, written))
+    assert SIZE - 100_000 < sum(sizes) + len(sizes) <= SIZE and sizes[-1] > 50 * sizes[0]
+    assert set('\n"é“”’—') <= {letter for line in written[:200] for letter in json.loads(line)["text"]}
+
+
+def test_announced_hits_among_documents(made):
+    texts = [json.loads(line)["text"].lower() for line in lines(made["rare100k"].text)]
+    marks = {ord(c): None for c in set("".join(texts)) if unicodedata.category(c)[0] in "PS"}
+
+    def ngrams(text):
+        words = text.lower().translate(marks).split()
+        return zip(*(words[i:] for i in range(13)))
+
+    words = set(made["rare100k"].list.read_text().split())
+    keys = {key for line in lines(made["leaks100k"].list) for key in ngrams(json.loads(line)["question"])}
+    assert len(words) == 100_000 and 95_000 < len(keys) < 110_000
+    found = {
+        "rare100k": sum(not words.isdisjoint(re.findall(r"\w+", text)) for text in texts),
+        "leaks100k": sum(not keys.isdisjoint(ngrams(text)) for text in texts),
+    }
+    assert found == {name: int(made[name].hits) for name in found}
+    assert all(found.values())
+
+
+def test_reads_come_from_both_strands_of_the_genome(made):
+    genome = b"".join(lines(made["genome5m"].list)[1:])
+    assert len(genome) == 5_000_000
+    cut = set(lines(made["kmers1m"].list))
+    reads = [bases for bases in lines(made["genome5m"].text)[1::4] if bases[:31] in cut]
+    forward = sum(bases in genome for bases in reads)
+    backward = sum(bases[::-1].translate(bytes.maketrans(b"ACGT", b"TGCA")) in genome for bases in reads)
+    assert forward > 0 and backward > 0 and forward + backward == int(made["genome5m"].hits)
+
+
+def network(address, length):
+    packed = socket.inet_pton(socket.AF_INET6 if ":" in address else socket.AF_INET, address)
+    return len(packed), length, int.from_bytes(packed, "big") >> 8 * len(packed) - length
+
+
+def host_hits(entries, log):
+    """The lines with a listed name or a subdomain of one, or with an address in a listed range."""
+    ranges = (entry.split("/") for entry in entries if "/" in entry and "//" not in entry)
+    listed = {*entries, *(network(address, int(length)) for address, length in ranges)}
+
+    def matches(line):
+        labels = re.search(r"(?:https://|query |sni=)([\w.-]+)", line)[1].split(".")
+        address = re.search(r"(?:nginx: |answer |dst=)(\S+)", line)[1]
+        lengths = range(32, 65, 4) if ":" in address else range(16, 33)
+        names = [".".join(labels[i:]) for i in range(len(labels))]
+        return not listed.isdisjoint(names + [network(address, length) for length in lengths])
+
+    return sum(map(matches, log.read_text().splitlines()))
+
+
+def test_announced_hits_among_names_and_ranges(made):
+    names, hosts = (made[name].list.read_text().split() for name in ["names1m", "hosts1m"])
+    assert (len(names), len(hosts)) == (1_000_000, 1_100_000) and hosts[: len(names)] == names
+    assert 9000 < sum(":" in entry for entry in hosts) < 11_000
+    assert host_hits(names, made["names1m"].text) == int(made["names1m"].hits) > 0
+    assert host_hits(hosts, made["hosts1m"].text) == int(made["hosts1m"].hits) > int(made["names1m"].hits)
+
+
+def test_feeds_hold_the_planted_entries_in_several_spellings(made):
+    feeds = contents(made["feeds250k"].list)
+    text = b"".join(feeds).decode()
+    assert len(feeds) == 3000 and all(part in text for part in ["[.]", "hxxps", "\n0.0.0.0 ", "\n||", "\r\n"])
+    rows = [row for row in text.replace("[.]", ".").splitlines() if row and row[0] not in "#!"]
+    assert len(rows) == 250_000
+    entries = [row.removeprefix("0.0.0.0 ").split()[0].strip("|^") for row in rows]
+    assert host_hits(entries, made["feeds250k"].text) == int(made["feeds250k"].hits)
 
 
 @pytest.mark.parametrize(("name", "letters"), [("russian10k", "Шш"), ("chinese10k", "的道")])

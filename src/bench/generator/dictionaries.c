@@ -71,6 +71,20 @@ manygrep_status load_gcide(struct job *job) {
     return MANYGREP_OK;
 }
 
+manygrep_status each_paragraph(struct job *job, manygrep_status (*take)(struct job *job, size_t id,
+                                                                        const uint8_t *from, size_t size)) {
+    TRY(load_gcide(job));
+    const uint8_t *end = job->gcide.bytes + job->gcide.size;
+    const uint8_t *from = job->gcide.bytes;
+    for (size_t id = 0; from < end; id++) {
+        const uint8_t *gap = memmem(from, (size_t)(end - from), "\n\n", 2);
+        const uint8_t *next = gap ? gap + 2 : end;
+        TRY(take(job, id, from, (size_t)(next - from)));
+        from = next;
+    }
+    return MANYGREP_OK;
+}
+
 static void collect_words(struct job *job) {
     const char *end = (const char *)job->insane.bytes + job->insane.size;
     job->word_count = 0;
@@ -130,6 +144,8 @@ void unload_all(struct job *job) {
     buffer_free(&job->gcide);
     buffer_free(&job->insane);
     buffer_free(&job->json);
+    buffer_free(&job->prose);
     free(job->words);
     free(job->short_words);
+    free(job->rare_words);
 }

@@ -31,13 +31,20 @@ struct job {
     uint32_t word_count;
     struct short_word *short_words; /* those of the words that fit */
     uint32_t short_word_count;
-    struct buffer json; /* gcide as JSON Lines */
+    struct buffer json;            /* gcide as JSON Lines */
+    struct buffer prose;           /* see documents.c */
+    struct short_word *rare_words; /* some that the prose lacks */
+
+    /* The lines of the texts whose lines vary in size, once those are written. */
+    uint64_t documents, events;
 };
 
 /* dictionaries.c */
 manygrep_status read_dictionary(const struct job *job, const char *name, struct buffer *contents);
 manygrep_status load_gcide(struct job *job);
 manygrep_status load_words(struct job *job);
+manygrep_status each_paragraph(struct job *job, manygrep_status (*take)(struct job *job, size_t id,
+                                                                        const uint8_t *from, size_t size));
 void unload_all(struct job *job);
 
 /* output.c */
@@ -51,6 +58,11 @@ enum {
 /* Writes items 0 to count - 1, none longer than `longest`, in order, from many threads. */
 manygrep_status write_items(const struct job *job, const char *path, uint64_t count, size_t longest,
                             put_item *put, const void *context);
+
+/* Writes as many items as fit in the job's size, and counts them. Each is one line, of about `usual` bytes.
+ */
+manygrep_status write_lines(const struct job *job, const char *path, size_t usual, size_t longest,
+                            put_item *put, const void *context, uint64_t *count);
 
 /* Repeats `unit`, which is whole lines, for as many lines as fit in the job's size. */
 manygrep_status write_repeated(const struct job *job, const char *path, const struct buffer *unit);
@@ -71,15 +83,46 @@ write_text write_gcide, write_russian, write_chinese, write_tree;
 write_list write_ngram_list;
 write_text write_json_lines;
 
+/* Takes `count` words in a row, none over LONGEST_WORD, from a random line. False if it finds none. */
+bool take_words(const struct buffer *lines, struct random *random, struct span *words, size_t count);
+enum {
+    LONGEST_WORD = 40
+};
+
+/* documents.c */
+write_list write_test_set;
+write_list write_rare_list; /* has no scale */
+write_text write_documents;
+count_hits rare_hits, leak_hits;
+
 /* logs.c */
 write_list write_indicator_list;
 write_list write_url_list;   /* has no scale */
 write_list write_mixed_list; /* scale: the indicators among its entries */
 write_text write_logs, write_url_logs;
 count_hits indicator_hits, mixed_hits, url_hits;
+char *put_hex(char *out, struct random *random, size_t count); /* `count` is a multiple of 8 */
+char *put_word(const struct job *job, char *out, struct random *random);
+char *put_host(const struct job *job, char *out, struct random *random, bool listed);
+char *put_ipv4(char *out, uint32_t address);
+char *put_time(char *out, uint64_t line);
+
+/* hosts.c */
+write_list write_host_list; /* scale: the ranges after its million names */
+write_text write_traffic;
+count_hits name_hits, host_hits;
+char *put_listed_name(const struct job *job, char *out, uint64_t index);
+char *put_listed_range(const struct job *job, char *out, uint64_t index);
+char *put_address_in_range(const struct job *job, char *out, uint64_t index, struct random *random);
+enum {
+    RANGES = 100000 /* the logs avoid this many */
+};
+
+/* feeds.c */
+write_list write_feeds; /* makes a folder */
 
 /* reads.c */
-write_list write_id_list, write_kmer_list; /* have no scale */
+write_list write_id_list, write_kmer_list, write_genome; /* have no scale */
 write_text write_reads;
 count_hits id_hits, kmer_hits;
 

@@ -30,8 +30,7 @@ _Static_assert(sizeof url_prefix - 1 == 60, "the URLs share 60 bytes");
 static const char filler[LINE_SIZE] =
     " status=200 method=GET proto=HTTP/2 cache=miss tls=yes zone=west pool=edge retry=no";
 
-/* `count` is a multiple of 8. */
-static char *put_hex(char *out, struct random *random, size_t count) {
+char *put_hex(char *out, struct random *random, size_t count) {
     for (size_t i = 0; i < count; i += 8) {
         const uint64_t ones = 0x0101010101010101;
         uint64_t values = random_next(random) & 15 * ones;
@@ -42,14 +41,14 @@ static char *put_hex(char *out, struct random *random, size_t count) {
     return out;
 }
 
-static char *put_word(const struct job *job, char *out, struct random *random) {
+char *put_word(const struct job *job, char *out, struct random *random) {
     const struct short_word *word = &job->short_words[random_below(random, job->short_word_count)];
     memcpy(out, word, sizeof *word);
     return out + word->size;
 }
 
 /* The last four letters decide which three endings are the listed ones. */
-static char *put_host(const struct job *job, char *out, struct random *random, bool listed) {
+char *put_host(const struct job *job, char *out, struct random *random, bool listed) {
     out = put_word(job, out, random);
     if (random_below(random, 2))
         *out++ = '-';
@@ -59,15 +58,18 @@ static char *put_host(const struct job *job, char *out, struct random *random, b
     return put_string(out, endings[2 * random_below(random, 3) + (scramble(tail) + listed) % 2]);
 }
 
-/* The sum of the two middle numbers is odd in the listed ones. */
-static char *put_address(char *out, uint32_t address, bool listed) {
-    address ^= ((address >> 8 ^ address >> 16 ^ listed) & 1) << 8;
+char *put_ipv4(char *out, uint32_t address) {
     for (int shift = 24; shift >= 0; shift -= 8) {
         uint32_t number = address >> shift & 255;
         out = put_digits(out, number, 1 + (number >= 10) + (number >= 100));
         *out++ = '.';
     }
     return out - 1;
+}
+
+/* The sum of the two middle numbers is odd in the listed ones. */
+static char *put_address(char *out, uint32_t address, bool listed) {
+    return put_ipv4(out, address ^ ((address >> 8 ^ address >> 16 ^ listed) & 1) << 8);
 }
 
 static char *put_listed_address(const struct job *job, char *out, uint64_t index) {
@@ -110,7 +112,7 @@ manygrep_status write_mixed_list(struct job *job, const char *path, uint32_t sca
 }
 
 /* A thousand lines a second. */
-static char *put_time(char *out, uint64_t line) {
+char *put_time(char *out, uint64_t line) {
     uint64_t second = line / 1000;
     out = put_digits(put_string(out, "2026-03-"), 1 + second / 86400 % 31, 2);
     out = put_digits(put_string(out, "T"), second / 3600 % 24, 2);

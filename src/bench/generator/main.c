@@ -22,6 +22,8 @@ enum text {
     RUSSIAN,
     CHINESE,
     TREE,
+    DOCUMENTS,
+    TRAFFIC,
     TEXT_COUNT
 };
 
@@ -38,11 +40,18 @@ static const struct {
     [RUSSIAN] = {"russian.txt", write_russian},
     [CHINESE] = {"chinese.txt", write_chinese},
     [TREE] = {"tree", write_tree},
+    [DOCUMENTS] = {"documents.jsonl", write_documents},
+    [TRAFFIC] = {"traffic.txt", write_traffic},
 };
 
 enum {
     STANDARD_COUNT = 12 /* the first rows of the table */
 };
+
+static const char leak_flags[] =
+    "-i --field=text --normalize=punct --ngrams=13 --list-format=jsonl --list-column=question";
+static const char genome_flags[] = "--records=fastq --list-format=fasta --kmers=31 --both-strands";
+static const char feed_flags[] = "--hosts --list-format=feed";
 
 static const struct workload {
     const char *name;
@@ -73,6 +82,17 @@ static const struct workload {
     {"chinese10k", write_chinese_list, 10000, CHINESE, "", NULL},
     {"tree10", write_word_list, 10, TREE, "-r", NULL},
     {"tree100k", write_word_list, 100000, TREE, "-r", NULL},
+    {"field100k", write_word_list, 100000, DOCUMENTS, "--field=text -i -w", NULL},
+    {"rare100k", write_rare_list, 0, DOCUMENTS, "--field=text -i -w", rare_hits},
+    {"leaks100k", write_test_set, 2000, DOCUMENTS, leak_flags, leak_hits},
+    {"leaks10m", write_test_set, 200000, DOCUMENTS, leak_flags, leak_hits},
+    {"reads1m", write_id_list, 0, READS, "-x --records=fastq --field=id", id_hits},
+    {"genome5m", write_genome, 0, READS, genome_flags, kmer_hits},
+    {"names1m", write_host_list, 0, TRAFFIC, "-i -w", name_hits},
+    {"hosts1m", write_host_list, RANGES, TRAFFIC, "--hosts", host_hits},
+    {"feeds250k", write_feeds, 250000, TRAFFIC, feed_flags, host_hits},
+    {"feeds1m", write_feeds, 1000000, TRAFFIC, feed_flags, host_hits},
+    {"feeds4m", write_feeds, 4000000, TRAFFIC, feed_flags, host_hits},
 };
 
 struct order {

@@ -11,8 +11,7 @@ enum {
     PASSAGE_WORDS = NGRAMS_PER_PASSAGE + NGRAM_WORDS - 1,
     QUOTED_PERIOD = 100, /* one passage in this many is from the text */
     SPLICE_WORDS = 2,    /* the others join real pairs, so their entries start as the text's phrases do */
-    LONGEST_WORD = 40,
-    MOST_TRIES = 100000 /* about one place in three will do for a quotation */
+    MOST_TRIES = 100000  /* about one place in three will do for a quotation */
 };
 
 static const char text_key[] = "\"text\":\"";
@@ -25,7 +24,8 @@ static char *put_escaped(char *out, uint8_t byte) {
 }
 
 /* Single spaces between the words, and no control character. */
-static manygrep_status append_paragraph(struct buffer *json, size_t id, const uint8_t *from, size_t size) {
+static manygrep_status append_paragraph(struct job *job, size_t id, const uint8_t *from, size_t size) {
+    struct buffer *json = &job->json;
     TRY(buffer_reserve(json, 2 * size + 64));
     char *start = (char *)json->bytes + json->size;
     char *text = start + sprintf(start, "{\"id\":%zu,%s", id, text_key);
@@ -45,15 +45,7 @@ static manygrep_status append_paragraph(struct buffer *json, size_t id, const ui
 static manygrep_status load_json(struct job *job) {
     if (job->json.size > 0)
         return MANYGREP_OK;
-    TRY(load_gcide(job));
-    const uint8_t *from = job->gcide.bytes;
-    const uint8_t *end = from + job->gcide.size;
-    for (size_t id = 0; from < end; id++) {
-        const uint8_t *gap = memmem(from, (size_t)(end - from), "\n\n", 2);
-        const uint8_t *next = gap ? gap + 2 : end;
-        TRY(append_paragraph(&job->json, id, from, (size_t)(next - from)));
-        from = next;
-    }
+    TRY(each_paragraph(job, append_paragraph));
     return job->json.size > 0 ? MANYGREP_OK : FAIL(MANYGREP_ERROR_IO, "gcide.dict.dz: holds no words");
 }
 
@@ -63,8 +55,8 @@ manygrep_status write_json_lines(struct job *job, const char *path) {
 }
 
 /* Takes the `count` words after a random place. False if a paragraph's end or an overlong word is met. */
-static bool try_words(const struct buffer *json, struct random *random, struct span *words, size_t count) {
-    const char *at = (const char *)json->bytes + random_below(random, (uint32_t)json->size);
+static bool try_words(const struct buffer *lines, struct random *random, struct span *words, size_t count) {
+    const char *at = (const char *)lines->bytes + random_below(random, (uint32_t)lines->size);
     while (*at != ' ' && *at != '\n')
         at++;
     for (size_t i = 0; i < count && *at == ' '; i++) {
@@ -78,9 +70,9 @@ static bool try_words(const struct buffer *json, struct random *random, struct s
     return *at == ' ';
 }
 
-static bool take_words(const struct buffer *json, struct random *random, struct span *words, size_t count) {
+bool take_words(const struct buffer *lines, struct random *random, struct span *words, size_t count) {
     for (int tries = 0; tries < MOST_TRIES; tries++)
-        if (try_words(json, random, words, count))
+        if (try_words(lines, random, words, count))
             return true;
     return false;
 }

@@ -19,7 +19,8 @@ struct writer {
     const struct job *job;
     put_item *put;
     const void *context;
-    uint64_t count;
+    atomic_uint_fast64_t count; /* lowered by the block that passes `most_bytes` */
+    uint64_t most_bytes;
     size_t longest;
     size_t per_block;
     int file;
@@ -69,6 +70,15 @@ static uint64_t take_offset(struct writer *writer, uint64_t block, size_t size) 
     return offset;
 }
 
+/* Returns the size of those lines of a block that fit in `room`, with which the file ends. */
+static size_t end_within(struct writer *writer, uint64_t first, const char *bytes, size_t room) {
+    size_t size = 0;
+    for (const char *stop; (stop = memchr(bytes + size, '\n', room - size)); first++)
+        size = (size_t)(stop + 1 - bytes);
+    writer->count = first;
+    return size;
+}
+
 /* A block that is claimed always takes its turn, or the blocks after it would wait for ever. */
 static void write_blocks(void *context, size_t from, size_t to) {
     (void)from, (void)to;
@@ -79,17 +89,33 @@ static void write_blocks(void *context, size_t from, size_t to) {
     while (bytes && !writer->error) {
         uint64_t block = writer->next_block++;
         uint64_t first = block * writer->per_block;
-        if (first >= writer->count)
-            break;
+        uint64_t count = writer->count;
+        uint64_t last = SMALLER(first + writer->per_block, count);
         char *end = bytes;
-        for (uint64_t index = first; index < SMALLER(first + writer->per_block, writer->count); index++)
+        for (uint64_t index = first; index < last; index++)
             end = writer->put(writer->job, writer->context, index, end);
         size_t size = (size_t)(end - bytes);
-        int error = write_at(writer->file, bytes, size, take_offset(writer, block, size));
+        uint64_t offset = take_offset(writer, block, size);
+        if (first >= last || offset > writer->most_bytes)
+            break;
+        if (size > writer->most_bytes - offset)
+            size = end_within(writer, first, bytes, writer->most_bytes - offset);
+        int error = write_at(writer->file, bytes, size, offset);
         if (error)
             writer->error = error;
     }
     free(bytes);
+}
+
+static manygrep_status run_writer(struct writer *writer, const char *path) {
+    writer->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    writer->turn_passed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    writer->file = create(path);
+    if (writer->file < 0)
+        return outcome(path, errno);
+    unsigned threads = writer->job->threads ? writer->job->threads : usable_cores();
+    parallel_for(threads, threads, 1, write_blocks, writer);
+    return finish(path, writer->file, writer->error);
 }
 
 manygrep_status write_items(const struct job *job, const char *path, uint64_t count, size_t longest,
@@ -98,16 +124,24 @@ manygrep_status write_items(const struct job *job, const char *path, uint64_t co
                             .put = put,
                             .context = context,
                             .count = count,
+                            .most_bytes = UINT64_MAX,
                             .longest = longest,
-                            .per_block = LARGER(1, BLOCK_SIZE / longest),
-                            .file = create(path),
-                            .lock = PTHREAD_MUTEX_INITIALIZER,
-                            .turn_passed = PTHREAD_COND_INITIALIZER};
-    if (writer.file < 0)
-        return outcome(path, errno);
-    unsigned threads = job->threads ? job->threads : usable_cores();
-    parallel_for(threads, threads, 1, write_blocks, &writer);
-    return finish(path, writer.file, writer.error);
+                            .per_block = LARGER(1, BLOCK_SIZE / longest)};
+    return run_writer(&writer, path);
+}
+
+manygrep_status write_lines(const struct job *job, const char *path, size_t usual, size_t longest,
+                            put_item *put, const void *context, uint64_t *count) {
+    struct writer writer = {.job = job,
+                            .put = put,
+                            .context = context,
+                            .count = UINT64_MAX,
+                            .most_bytes = job->size,
+                            .longest = longest,
+                            .per_block = BLOCK_SIZE / usual};
+    TRY(run_writer(&writer, path));
+    *count = writer.count;
+    return MANYGREP_OK;
 }
 
 struct repetition {

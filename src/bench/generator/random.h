@@ -22,7 +22,20 @@ enum purpose {
     FOR_GENOME,
     FOR_GENOME_HITS,
     FOR_PASSAGE,
-    FOR_TREE
+    FOR_TREE,
+    FOR_TYPESETTING,
+    FOR_DOCUMENT,
+    FOR_QUESTION,
+    FOR_ANSWER,
+    FOR_RARE_HITS,
+    FOR_LEAKS,
+    FOR_GENOME_LINE,
+    FOR_NAME,
+    FOR_RANGE,
+    FOR_EVENT,
+    FOR_NAME_HITS,
+    FOR_RANGE_HITS,
+    FOR_FEED_ROW
 };
 
 /* SplitMix64. */

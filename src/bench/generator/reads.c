@@ -1,5 +1,5 @@
 /* These workloads search sequencing reads in FASTQ. One list has read ids, which all start alike, and the
- * other has the 31-mers of a random genome. */
+ * others have a random genome, as 31-mers or as FASTA. */
 #include "bench/generator/generator.h"
 
 #include <stdlib.h>
@@ -13,8 +13,12 @@ enum {
     KMERS = 1000000,
     KMER_SIZE = 31,
     GENOME_SIZE = KMERS + KMER_SIZE - 1,
-    GENOME_PERIOD = 2000 /* one read in this many is cut from the genome */
+    GENOME_PERIOD = 2000, /* one read in this many is cut from the genome */
+    FASTA_BASES = 5000000,
+    FASTA_WIDTH = 80
 };
+
+static const char complements[256] = {['A'] = 'T', ['C'] = 'G', ['G'] = 'C', ['T'] = 'A'};
 
 /* Instrument, run and flow cell, then lane, tile, x and y. All have one length, so none is in another. */
 static char *put_id(const struct job *job, char *out, uint64_t id) {
@@ -87,6 +91,27 @@ static char *put_kmer(const struct job *job, const void *context, uint64_t index
 manygrep_status write_kmer_list(struct job *job, const char *path, uint32_t scale) {
     (void)scale;
     return write_sequenced(job, path, KMERS, KMER_SIZE + 1, put_kmer);
+}
+
+/* The first million bases are those that reads are cut from, half of them on the other strand. */
+static char *put_fasta_line(const struct job *job, const void *context, uint64_t index, char *out) {
+    const struct sequencer *sequencer = context;
+    struct random random = random_for(job->seed, FOR_GENOME_LINE, index);
+    const uint64_t start = index * FASTA_WIDTH;
+    out = put_string(out, index == 0 ? ">chromosome random\n" : "");
+    if (start < KMERS / 2)
+        out = put_bytes(out, sequencer->genome + start, FASTA_WIDTH);
+    else if (start < KMERS)
+        for (uint64_t at = start; at < start + FASTA_WIDTH; at++)
+            *out++ = complements[(uint8_t)sequencer->genome[KMERS - 1 - (at - KMERS / 2)]];
+    else
+        out = put_symbols(out, &sequencer->bases, &random, FASTA_WIDTH);
+    return put_string(out, "\n");
+}
+
+manygrep_status write_genome(struct job *job, const char *path, uint32_t scale) {
+    (void)scale;
+    return write_sequenced(job, path, FASTA_BASES / FASTA_WIDTH, READ_SIZE, put_fasta_line);
 }
 
 static char *put_read(const struct job *job, const void *context, uint64_t index, char *out) {
