@@ -5,6 +5,7 @@ import json
 import os
 import random
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -387,6 +388,47 @@ def test_every_compressed_form_holds_the_text(sit, tmp_path):
     assert re.findall(r"^### (.*)", tables, re.M) == ["Compressed text", "One gzip file"]
 
 
+def planted(tmp_path):
+    index = json.loads((tmp_path / "workloads/index.json").read_text())
+    return {workload["name"]: workload["lines"] for workload in index["workloads"]}
+
+
+def test_both_engines_select_the_planted_documents(sit, build, tmp_path):
+    command = [build / "manygrep", "--normalize=punct", "word"]
+    probe = subprocess.run(command, input="word\n", capture_output=True, text=True, check=False)
+    if "libutf8proc" in probe.stderr:
+        pytest.skip(probe.stderr.strip())
+    found = sit("--workloads=rare100k,leaks100k", "--sections=records", "--size=2500K")
+    assert [result["name"] for result in found] == ["gpu", "cpu"] * 2
+    assert all(result["count"] == planted(tmp_path)[result["workload"]] > 0 for result in found)
+    tables = drive("tables", tmp_path / "results.json").stdout
+    assert re.search(r"^### Records\n.*List, GPU.*^\| rare100k .*^\| leaks100k ", tables, re.M | re.S)
+
+
+@pytest.mark.parametrize(("script", "state"), [(None, "cannot"), ("echo one line", "failed"), ("real", None)])
+def test_seqkit_gets_a_number_only_for_as_many_reads(sit, tmp_path, script, state):
+    if script == "real" and not shutil.which("seqkit"):
+        pytest.skip("needs seqkit")
+    for name in "timeout", "sh", "wc", *["seqkit"] * (script == "real"):
+        (tmp_path / name).symlink_to(shutil.which(name))
+    if state == "failed":
+        (tmp_path / "seqkit").write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / "seqkit").chmod(0o755)
+    flags = "--workloads=reads1m", "--sections=records", "--tools=cpu,cpu-one,seqkit"
+    plain, packed, own, peer = sit(*flags, status=int(state == "failed"), PATH=str(tmp_path))
+    assert packed["case"] == "gz" and plain["count"] == packed["count"] == planted(tmp_path)["reads1m"]
+    assert 0 < own["count"] < 4 * plain["count"] and own["count"] % 4 == 0
+    assert (peer.get("state"), peer.get("count")) == (state, None if state else own["count"])
+
+
+def test_hosts_and_feeds_select_the_planted_lines(sit, tmp_path):
+    found = sit("--workloads=names1m,hosts1m,feeds250k", "--sections=hosts", "--size=1M", "--tools=cpu")
+    assert [result.get("case") for result in found] == [None, None, None, "sources"]
+    assert all(result["count"] == planted(tmp_path)[result["workload"]] > 0 for result in found)
+    tables = drive("tables", tmp_path / "results.json").stdout
+    assert re.findall(r"^### (.*)", tables, re.M) == ["Hosts", "Feeds"]
+
+
 @pytest.mark.parametrize(
     ("script", "status", "state", "note"),
     [
@@ -451,6 +493,21 @@ def test_the_chart_has_logarithmic_axes(tmp_path):
         assert 0 < second - first == pytest.approx(third - second, abs=0.2)
     words = list(chart.itertext())
     assert "A & B" in words and "manygrep, CPU" in words and "PCRE2 JIT" not in words
+
+
+def test_the_tables_of_hosts_give_a_share_and_the_bytes_of_a_line(tmp_path):
+    def result(workload, **figures):
+        return {"section": "hosts", "workload": workload, "name": "cpu", "bytes": 10**9, "rate": 1, **figures}
+
+    results = [
+        result("names1m", search_seconds=0.3),
+        result("hosts1m", search_seconds=0.4),
+        result("feeds1m", entries=1 << 20, memory=100 << 20, build_seconds=0.25),
+        result("feeds4m", entries=4 << 20, memory=250 << 20, build_seconds=2),
+    ]
+    tables = drive("tables", store(tmp_path / "1", "Alpha", *results)).stdout
+    assert "names1m: 75% on the CPU." in tables
+    assert "| 1,048,576 | 250 ms | 100 | – |\n| feeds4m, `-c` | 4,194,304 | 2.00 s | 250 | 50.0 |\n" in tables
 
 
 def test_a_file_that_holds_no_results_is_named(tmp_path):

@@ -18,6 +18,7 @@ import commands
 import compressed
 import engines
 import forms
+import records
 import results
 import tables
 import workloads
@@ -26,7 +27,7 @@ from runner import Runner, Settings
 
 # Each section, and the workloads that it takes.
 SECTIONS: dict[str, tuple[Callable[[Runner, list[workloads.Workload]], None], list[str]]] = {
-    "gpu": (engines.run_gpu, workloads.ALL),
+    "gpu": (engines.run_gpu, workloads.PLAIN),
     "cpu": (engines.run_cpu, workloads.STANDARD),
     "whole": (commands.run_whole, workloads.STANDARD),
     "greps": (commands.run_greps, workloads.STANDARD),
@@ -34,8 +35,10 @@ SECTIONS: dict[str, tuple[Callable[[Runner, list[workloads.Workload]], None], li
     "tallies": (commands.run_tallies, workloads.SPARSE),
     "auto": (commands.run_auto, ["w1k", "ioc1m"]),
     "compressed": (compressed.run, compressed.WORKLOADS),
+    "records": (records.run_records, workloads.RECORDS),
+    "hosts": (records.run_hosts, workloads.HOSTS),
 }
-TOOLS = [*commands.TOOLS, *compressed.RIVALS]
+TOOLS = [*commands.TOOLS, *compressed.RIVALS, records.PEER]
 
 PRINTERS: dict[str, tuple[Callable[[list[Sitting]], str], str]] = {
     "merge": (results.spell, "print several files of results as one"),
@@ -87,13 +90,18 @@ def add_run_flags(parser: argparse.ArgumentParser) -> None:
     flag("--programs", Path, "build", "holds manygrep, manygrep-bench and manygrep-generate")
     flag("--folder", Path, "build/bench", "for the workloads, which are kept")
     flag("--sections", sections, ",".join(SECTIONS), "in order, each perhaps with :SECONDS as its most")
-    flag("--workloads", workload_names, ",".join(["standard", *workloads.FURTHER]), "to run")
+    flag(
+        "--workloads",
+        workload_names,
+        ",".join(["standard", *workloads.ALL[len(workloads.STANDARD) :]]),
+        "to run",
+    )
     flag("--rows", partial(names, engines.ROWS), ",".join(engines.ROWS), "of gpu and cpu")
     flag("--tools", partial(names, TOOLS), ",".join(TOOLS), "of the other sections")
-    flag("--forms", partial(names, list(forms.WRITERS)), ",".join(forms.WRITERS), "of compressed")
+    flag("--forms", partial(names, list(forms.WRITERS)), ",".join(forms.WRITERS), "of compressed and records")
     flag("--size", size, "8G", "of each text")
     flag("--memory-size", size, "1G", "of the text for the rows that hold it in memory")
-    flag("--grep-size", size, "256M", "of the text for greps")
+    flag("--grep-size", size, "256M", "of the text for greps and seqkit")
     flag("--auto-sizes", sizes, "1K,1M,64M,1G,8G,32G", "of the texts for auto")
     flag("--budget", seconds, 0.3, "seconds of timed runs for each figure")
     flag("--build-limit", seconds, 90, "seconds for a baseline's build")

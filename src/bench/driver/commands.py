@@ -56,6 +56,12 @@ def program_for(runner: Runner, tool: str) -> list[str] | None:
     return [path, *flags] if path else None
 
 
+def in_shell(runner: Runner, line: str) -> list[str]:
+    """Under `timeout`, because a shell that is stopped would leave its children running."""
+    limit = f"{runner.settings.command_limit + 1:g}"
+    return ["/usr/bin/env", "timeout", "--signal=KILL", limit, "sh", "-c", line]
+
+
 def counted_lines(outcome: Outcome) -> int:
     """With several files, each count follows a name. ripgrep prints none for 0."""
     return sum(int(line.rpartition(":")[2]) for line in outcome.output.splitlines())
@@ -69,6 +75,12 @@ def check_counts(result: Result, search: Search, outcomes: list[Outcome]) -> Res
     return replace(result, returns="lines", count=search.lines[0])
 
 
+def stated_seconds(stage: str, outcomes: list[Outcome]) -> float:
+    """The median of what --stats says, or 0 without it."""
+    stated = re.findall(rf"^{stage}: +([\d.]+) s", "".join(each.errors for each in outcomes), re.MULTILINE)
+    return statistics.median(map(float, stated)) if stated else 0
+
+
 def summarise(result: Result, search: Search, outcomes: list[Outcome]) -> Result:
     if not result.measured:
         return result
@@ -78,8 +90,8 @@ def summarise(result: Result, search: Search, outcomes: list[Outcome]) -> Result
     result.rate = statistics.median(rates)
     result.low_rate, result.high_rate = rates[len(rates) // 4], rates[-1 - len(rates) // 4]
     result.memory = max(outcome.peak_memory for outcome in outcomes)
-    stated = re.findall(r"^search: +([\d.]+) s", "".join(each.errors for each in outcomes), re.MULTILINE)
-    result.search_seconds = statistics.median(map(float, stated)) if stated else 0
+    result.search_seconds = stated_seconds("search", outcomes)
+    result.build_seconds = stated_seconds("list", outcomes)
     return result
 
 
@@ -101,14 +113,22 @@ def time_runs(
     return [summarise(check_counts(result, search, outcomes) if counts else result, search, outcomes)]
 
 
-def time_command(runner: Runner, search: Search, tool: str) -> list[Result]:
-    result = Result(search.section, search.workload.name, tool, search.case)
+def command_for(runner: Runner, search: Search, tool: str) -> list[str] | None:
     program = program_for(runner, tool)
     if not program:
-        return [replace(result, state="cannot", note="not installed")]
+        return None
     command = [*program, "-a", "-F", search.flag, *search.workload.flags.split()]
     command += ["--stats"] * search.stats + ["-r"] * search.texts[0].is_dir()
-    command += ["-f", search.workload.list, *map(str, search.texts)]
+    entries = search.workload.list
+    command += [f"--lists-in={entries}"] if Path(entries).is_dir() else ["-f", entries]
+    return [*command, *map(str, search.texts)]
+
+
+def time_command(runner: Runner, search: Search, tool: str) -> list[Result]:
+    result = Result(search.section, search.workload.name, tool, search.case)
+    command = command_for(runner, search, tool)
+    if not command:
+        return [replace(result, state="cannot", note="not installed")]
     return time_runs(runner, search, result, command, counts=search.flag == "-c")
 
 

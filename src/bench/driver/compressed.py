@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 import forms
-from commands import ENGINES, Search, time_command, time_runs
+from commands import ENGINES, Search, in_shell, time_command, time_runs
 from results import Result
 from runner import Runner, Step
 from workloads import Workload
@@ -48,9 +48,7 @@ def time_rival(runner: Runner, search: Search, tool: str) -> list[Result]:
         manygrep=shlex.quote(str(runner.settings.programs / "manygrep")),
         cores=len(os.sched_getaffinity(0)),
     )
-    # A shell that is stopped would leave its children running.
-    limited = ["timeout", "--signal=KILL", f"{runner.settings.command_limit + 1:g}", "sh", "-c", command]
-    return time_runs(runner, search, result, ["/usr/bin/env", *limited], counts="{search}" in line)
+    return time_runs(runner, search, result, in_shell(runner, command), counts="{search}" in line)
 
 
 def steps_for(runner: Runner, workload: Workload, form: str) -> list[tuple[Search, str]]:

@@ -7,12 +7,13 @@ from collections.abc import Iterable
 from functools import partial
 
 import compressed
+import records
 from commands import ENGINES, OTHERS, TALLIES
 from engines import CEILINGS, VARIANTS
 from forms import WRITERS
-from layout import cell, duration, figure, geometric_mean, percent, ratio, table
+from layout import ABSENT, cell, duration, figure, geometric_mean, percent, ratio, table
 from results import MIB, Machine, Result, Sitting, by_hardware, spell_size
-from workloads import ALL, STANDARD
+from workloads import ALL, FEEDS, HOSTS, RECORDS, STANDARD
 
 BASELINES = ["hyperscan-one", "hyperscan-all", "pcre2-one", "pcre2-all"]
 
@@ -168,13 +169,20 @@ def search_rates(found: Iterable[Result | None]) -> list[str]:
     return [figure(result.search_rate if result else 0) for result in found]
 
 
+def list_times(found: Iterable[Result | None]) -> list[str]:
+    return [duration(result.build_seconds if result else 0) for result in found]
+
+
+def peaks(found: Iterable[Result | None]) -> list[str]:
+    return [figure(result.memory / MIB if result else 0) for result in found]
+
+
 def whole(machine: Machine) -> str:
     rows = []
     for workload in STANDARD:
         found = [machine.get("whole", workload, engine) for engine in ENGINES]
-        peaks = [figure(result.memory / MIB if result else 0) for result in found]
         allowed = [r.list_bytes + BYTES_PER_ENTRY * r.entries + SPARE_MEMORY for r in found if r]
-        rows.append([workload, *times(found), *peaks, figure(max(allowed, default=0) / MIB)])
+        rows.append([workload, *times(found), *peaks(found), figure(max(allowed, default=0) / MIB)])
     caption = f"`manygrep -c` over {spell_size(usual_size(machine, 'whole'))} in the page cache, from start to exit. "
     caption += "Peak resident memory is in MiB; its target leaves out what CUDA itself takes."
     heading = ["", *(f"`{engine}`" for engine in ENGINES), *(f"Peak, `{engine}`" for engine in ENGINES)]
@@ -244,9 +252,8 @@ def compressed_forms(machine: Machine) -> str:
         for form in (*WRITERS, *(f"gz {flag}" for flag in compressed.PRINTING)):
             found = [machine.get("compressed", workload, engine, form) for engine in ("gpu", "cpu")]
             alone = machine.get("compressed", workload, compressed.DECODERS.get(form, ""), form)
-            peaks = [figure(result.memory / MIB if result else 0) for result in found]
             decoder = cell(alone, lambda result: f"{figure(result.rate)} ({result.name})")
-            rows.append([f"{workload}, `{form}`", *search_rates(found), decoder, *peaks])
+            rows.append([f"{workload}, `{form}`", *search_rates(found), decoder, *peaks(found)])
     caption = "GB/s of decoded text: the search alone as `--stats` times it, with `-c` unless another flag is named, "
     caption += "and the whole command of a decoder that does not search. Peak resident memory is in MiB."
     heading = ["", "GPU", "CPU", "Decoding alone", "Peak, GPU", "Peak, CPU"]
@@ -264,6 +271,69 @@ def one_gzip_file(machine: Machine) -> str:
     heading = ["", *(f"`{engine}`" for engine in ENGINES), "`rapidgzip` piped to manygrep"]
     heading += ["`cpu`, 1 thread", "`cpu`, 2 threads", "`rg -z`", "`ugrep -z`"]
     return table("One gzip file", "Whole commands with `-c`, from start to exit.", heading, rows)
+
+
+def by_stage(machine: Machine, title: str, section: str, workloads: list[str], remark: str = "") -> str:
+    rows = []
+    for workload in workloads:
+        for case, label in ("", workload), ("gz", f"{workload}, `gz`"):
+            found = [machine.get(section, workload, engine, case) for engine in records.ENGINES]
+            count = next((f"{result.count:,}" for result in found if result and result.measured), ABSENT)
+            rows.append(
+                [label, *search_rates(found), *times(found), *list_times(found), *peaks(found), count]
+            )
+    caption = f"`-c` over {spell_size(usual_size(machine, section))} of text in the page cache. As `--stats` times them, "
+    caption += "the search is in GB/s of that text, and the list is the time until it is ready. "
+    caption += f"Peak resident memory is in MiB.{remark}"
+    stages = ["Search", "Whole command", "List", "Peak"]
+    heading = [f"{stage}, {engine.upper()}" for stage in stages for engine in records.ENGINES]
+    return table(title, caption, ["", *heading, "Selected"], rows)
+
+
+def record_searches(machine: Machine) -> str:
+    return by_stage(machine, "Records", "records", RECORDS)
+
+
+def reads_by_id(machine: Machine) -> str:
+    found = [machine.get("records", "reads1m", tool, "printing") for tool in ("cpu-one", records.PEER)]
+    size = spell_size(max((result.bytes for result in found if result), default=0))
+    caption = f"Whole commands on one thread that print the listed reads of the first {size} to `/dev/null`."
+    row = ["reads1m", *times(found), figure(ratio(*found), "×")]
+    return table("Reads by id", caption, ["", "manygrep", "`seqkit grep`", "Faster"], [row])
+
+
+def host_searches(machine: Machine) -> str:
+    shares = []
+    for engine in records.ENGINES:
+        hosts, names = (machine.get("hosts", workload, engine) for workload in ("hosts1m", "names1m"))
+        if hosts and names and hosts.search_rate and names.search_rate:
+            shares.append(f"{percent(hosts.search_rate / names.search_rate)} on the {engine.upper()}")
+    remark = f" The search of hosts1m has this share of the speed of names1m: {', '.join(shares)}."
+    return by_stage(machine, "Hosts", "hosts", HOSTS, remark if shares else "")
+
+
+def feeds(machine: Machine) -> str:
+    """Memory is linear in the rows if every step from one folder to the next costs the same for each."""
+    rows = []
+    for case, flag in ("", "-c"), ("sources", records.SOURCES):
+        last = None
+        for workload in FEEDS:
+            result = machine.get("hosts", workload, "cpu", case)
+            step = 0.0
+            if result and result.measured:
+                step = (result.memory - last.memory) / (result.entries - last.entries) if last else 0
+                last = result
+            lines = cell(result, lambda found: f"{found.entries:,}")
+            rows.append(
+                [f"{workload}, `{flag}`", lines, *list_times([result]), *peaks([result]), figure(step)]
+            )
+    caption = (
+        "A folder of feeds on the CPU engine: the time until its list is ready, the command's peak resident "
+    )
+    caption += (
+        "memory in MiB, and the bytes by which that grows for each line more than the folder above has."
+    )
+    return table("Feeds", caption, ["", "Lines", "List", "Peak", "Bytes a line"], rows)
 
 
 def gaps(machine: Machine) -> str:
@@ -311,6 +381,10 @@ def write(sittings: list[Sitting]) -> str:
         tallies,
         compressed_forms,
         one_gzip_file,
+        record_searches,
+        reads_by_id,
+        host_searches,
+        feeds,
         gaps,
     )
     return "".join(part(machine) for machine in by_hardware(sittings) for part in parts).rstrip() + "\n"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import subprocess
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -14,7 +15,12 @@ INDICATORS = ["ioc100k", "ioc1m", "ioc10m"]
 STANDARD = [*WORDS, "dict", *INDICATORS, "ids1m", "runs", "mixed1m", "ngrams1m"]
 SPARSE = [*WORDS, *INDICATORS, "ids1m"]
 FURTHER = ["runs10", "nested", "nested10", "urls1m", "kmers1m", "russian10k", "chinese10k"]
-ALL = STANDARD + FURTHER
+PLAIN = STANDARD + FURTHER  # whose flags manygrep-bench and other greps take too
+READS = ["reads1m", "genome5m"]
+RECORDS = ["field100k", "rare100k", "leaks100k", "leaks10m", *READS]
+FEEDS = ["feeds250k", "feeds1m", "feeds4m"]
+HOSTS = ["names1m", "hosts1m", *FEEDS]
+ALL = PLAIN + RECORDS + HOSTS
 
 # Each has a text to itself, which is not worth a full size on the disk.
 SHORT = ["urls1m", "russian10k", "chinese10k"]
@@ -24,11 +30,11 @@ SHORT_SIZE = GIB
 @dataclass
 class Workload:
     name: str
-    list: str
+    list: str  # a file, or a folder of them
     text: str
     flags: str
     lines: int | None  # that match, where the generator knows
-    entries: int
+    entries: int  # the list's lines
 
     @property
     def size(self) -> int:
@@ -36,7 +42,7 @@ class Workload:
 
     @property
     def list_bytes(self) -> int:
-        return Path(self.list).stat().st_size
+        return sum(os.path.getsize(path) for path in files_of(self.list))
 
     def prefix(self, size: int) -> Path:
         """A file with the start of the text. It is kept until the text is written again."""
@@ -49,6 +55,10 @@ class Workload:
                 for at in range(0, size, MIB):
                     copy.write(source.read(min(MIB, size - at)))
         return path
+
+
+def files_of(path: str) -> list[str]:
+    return [entry.path for entry in os.scandir(path)] if os.path.isdir(path) else [path]
 
 
 def count_lines(path: str) -> int:
@@ -67,7 +77,12 @@ def generate(programs: Path, folder: Path, size: int, names: list[str]) -> list[
     rows = (line.split("\t") for line in made.stdout.splitlines())
     return [
         Workload(
-            name, entries, text, flags.rstrip("-"), None if lines == "-" else int(lines), count_lines(entries)
+            name,
+            entries,
+            text,
+            flags.rstrip("-"),
+            None if lines == "-" else int(lines),
+            sum(map(count_lines, files_of(entries))),
         )
         for name, entries, text, flags, lines in rows
     ]
