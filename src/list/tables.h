@@ -26,7 +26,7 @@ enum {
     PAIR_CODES = 0x800,    /* nor fewer than three bytes from here on */
     UNEVEN_PAIR = 0x80,
     ALL_CODES = 0x110000,
-    STRAY_BYTE = 0xd800, /* stands for a byte that is not UTF-8, among the word characters */
+    STRAY_BYTE_CODE = 0xd800, /* stands for a byte that is not UTF-8, among the word characters */
     ENTRY_PADDING = 16,  /* readable bytes after the last entry */
     MOST_FINDINGS = 1 << 20,
     MOST_BANDS = 6,

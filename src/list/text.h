@@ -226,7 +226,7 @@ PORTABLE bool word_character_before(const struct rules *rules, const struct text
         return false;
     uint32_t code = text->bytes[at - 1];
     const bool is_valid = code < 0x80 || !rules->utf8 || character_before(text, at, &code);
-    return is_word_character(rules, is_valid ? code : (uint32_t)STRAY_BYTE);
+    return is_word_character(rules, is_valid ? code : (uint32_t)STRAY_BYTE_CODE);
 }
 
 PORTABLE bool word_character_at(const struct rules *rules, const struct text *text, uint32_t at) {
@@ -235,7 +235,7 @@ PORTABLE bool word_character_at(const struct rules *rules, const struct text *te
     uint32_t code = text->bytes[at];
     const bool is_valid =
         code < 0x80 || !rules->utf8 || utf8_decode(text->bytes + at, text->size - at, &code);
-    return is_word_character(rules, is_valid ? code : (uint32_t)STRAY_BYTE);
+    return is_word_character(rules, is_valid ? code : (uint32_t)STRAY_BYTE_CODE);
 }
 
 PORTABLE bool match_may_start(const struct rules *rules, const struct text *text, uint32_t start) {
