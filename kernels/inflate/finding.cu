@@ -14,20 +14,17 @@ namespace {
 constexpr uint32_t THREADS = 256;
 constexpr uint32_t CELLS_IN_BLOCK = 16;
 constexpr uint32_t QUEUE_ROOM = 512;
-constexpr uint32_t WEIGHED_BITS = 12; // four lengths
 
 struct Search {
-    uint8_t weights[1 << WEIGHED_BITS]; // 255 stands for more
+    uint8_t weights[1 << WEIGHED_BITS];
     uint32_t starts[CELLS_IN_BLOCK];
     uint32_t queue[QUEUE_ROOM];
     uint32_t queued;
 };
 
 DEVICE void begin_search(Search &search) {
-    for (uint32_t lengths = threadIdx.x; lengths < 1 << WEIGHED_BITS; lengths += blockDim.x) {
-        const uint32_t weight = precode_weight(lengths);
-        search.weights[lengths] = static_cast<uint8_t>(SMALLER(weight, 255));
-    }
+    for (uint32_t lengths = threadIdx.x; lengths < 1 << WEIGHED_BITS; lengths += blockDim.x)
+        search.weights[lengths] = weight_in_table(lengths);
     if (threadIdx.x < CELLS_IN_BLOCK)
         search.starts[threadIdx.x] = NOWHERE;
     if (threadIdx.x == 0)
@@ -47,12 +44,7 @@ DEVICE_COLD void try_header(const inflation &batch, Search &search, uint32_t bit
 DEVICE bool has_complete_precode(const Search &search, uint32_t first, uint32_t second, uint32_t third) {
     const uint64_t bits = __funnelshift_r(first, second, PRECODE_AT) |
                           uint64_t{__funnelshift_r(second, third, PRECODE_AT)} << 32;
-    const uint64_t lengths = precode_lengths(first, bits);
-    uint32_t weight = 0;
-#pragma unroll
-    for (uint32_t shift = 0; shift < 3 * PRECODE_SYMBOLS; shift += WEIGHED_BITS)
-        weight += search.weights[(lengths >> shift) % (1 << WEIGHED_BITS)];
-    return weight == COMPLETE_PRECODE;
+    return precode_is_complete(search.weights, precode_lengths(first, bits));
 }
 
 DEVICE void search_word(const inflation &batch, Search &search, uint32_t index) {

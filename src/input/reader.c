@@ -10,15 +10,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static enum archives archives_of(const struct input *input, const struct reader_options *options) {
+    const enum archives opened = input->only_if_archive ? ARCHIVES_ONLY : ARCHIVES_OPENED;
+    return options->member_bytes ? opened : ARCHIVES_AS_BYTES;
+}
+
 static struct source_options options_for_source(const struct reader *reader) {
     const struct reader_options *options = reader->options;
-    const enum archives opened = reader->input->only_if_archive ? ARCHIVES_ONLY : ARCHIVES_OPENED;
     return (struct source_options){.decode = options->decode,
                                    .crew = options->crew,
                                    .may_stall = options->use != USES_NO_TEXT,
                                    .stopping = options->stopping,
                                    .encoding = options->encoding,
-                                   .archives = options->member_bytes ? opened : ARCHIVES_AS_BYTES};
+                                   .archives = archives_of(reader->input, options)};
 }
 
 /* A `position` of -1 reads on from the descriptor's own. */
@@ -30,13 +34,6 @@ static manygrep_status open_sequence(struct reader *reader, int64_t position) {
     reader->state = reader->is_pipe ? READER_STARVED : READER_READY;
     reader->size = 0;
     return source_open(reader->descriptor, &options, &reader->sequence.source);
-}
-
-/* Whether the bytes of an input in this format are its text. */
-static bool is_taken_as_it_is(const struct input *input, const struct reader_options *options,
-                              enum format format) {
-    return !format_is_decoded(format) && !options->encoding && !input->only_if_archive &&
-           !(options->member_bytes && format_decoding(format)->is_archive);
 }
 
 /* A zip behind a program, or the last part of a split one, would otherwise be missed without a word. */
@@ -61,7 +58,8 @@ static manygrep_status open_regular(struct reader *reader, uint8_t *head) {
         return open_sequence(reader, -1);
     if (reader->options->decode)
         input->format = input->outer_format = format_detect(head, (size_t)got);
-    if (!is_taken_as_it_is(input, reader->options, input->format))
+    reader->is_gzip = input->format == FORMAT_GZIP;
+    if (!passes_unchanged(archives_of(input, reader->options), reader->options->encoding, input->format))
         return open_sequence(reader, reader->start);
     if (reader->options->member_bytes && input->format == FORMAT_PLAIN && has_end_of_zip(reader))
         input->format = FORMAT_ZIP_END;
@@ -139,7 +137,8 @@ static void open_memory(struct reader *reader) {
 bool member_is_whole(const struct input *member, const struct reader_options *options) {
     size_t size = 0;
     const uint8_t *bytes = member_bytes(member->member, &size);
-    return bytes && size > 0 && size <= HEAD_SIZE && is_taken_as_it_is(member, options, FORMAT_PLAIN) &&
+    return bytes && size > 0 && size <= HEAD_SIZE &&
+           passes_unchanged(archives_of(member, options), options->encoding, FORMAT_PLAIN) &&
            format_detect(bytes, size) == FORMAT_PLAIN;
 }
 
@@ -201,6 +200,7 @@ void reader_release(struct reader *reader, const struct filling *filling) {
     reader->position = reader->sequence.offset;
     reader->stored_read = filling->encoded_size;
     reader->has_members = reader->input->is_unpacked;
+    reader->is_gzip = reader->input->outer_format == FORMAT_GZIP;
     reader->device = reader->sequence.loan ? reader->sequence.loan->device : ON_HOST;
 }
 

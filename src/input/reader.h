@@ -59,6 +59,7 @@ struct reader {
     enum reader_state state;
     bool is_pipe;          /* a fill may wait for ever */
     bool holds_descriptor; /* that it opened itself */
+    bool is_gzip;          /* as far as it has been read */
     bool is_whole;         /* see reader_open */
     bool lacks_descriptor; /* reader_open failed, but may work when another file has been closed */
     uint64_t size;         /* of the text, or 0 if that is known only at its end */
@@ -67,6 +68,7 @@ struct reader {
     uint64_t stored_read;  /* of a file that is decoded: how much of it has given that text */
     bool has_members;      /* left, which are for reader_next_member once the last chunk is done with */
     int device;            /* where the text for the next claim lies, or ON_HOST */
+    uint64_t lent_at;      /* the position when a card last lent text, or 0 */
 
     /* The reader's own. */
     const struct reader_kind *kind;
@@ -133,6 +135,16 @@ manygrep_status reader_open(struct reader *reader, struct input *input, const st
 
 /* Counts the input as read, and closes the reader. */
 void reader_take_whole(struct reader *reader, const uint8_t *head);
+
+/* How much text lies ready for the next claims, while `device` is a card. */
+static inline size_t reader_lent_size(const struct reader *reader) {
+    return reader->sequence.loan->size - reader->sequence.loan_taken;
+}
+
+/* Whether a reader that goes in sequence has given a claim. */
+static inline bool reader_has_begun(const struct reader *reader) {
+    return reader->sequence.begun;
+}
 
 /* While the state is READER_READY or READER_STARVED. */
 struct claim reader_claim(struct reader *reader, size_t span);

@@ -67,16 +67,6 @@ static bool is_undecided(const struct source *source, const uint8_t *head, size_
     return source->awaits_whole_head ? size < FORMAT_HEAD_SIZE : format_is_undecided(head, size);
 }
 
-/* Whether the innermost bytes, if they are in this format, are not given out. */
-static bool is_withheld(const struct source *source, enum format format) {
-    return source->archives == ARCHIVES_ONLY ||
-           (source->archives == ARCHIVES_OPENED && format_decoding(format)->is_archive);
-}
-
-static bool passes_unchanged(const struct source *source, enum format format) {
-    return !format_is_decoded(format) && !source->help.encoding && !is_withheld(source, format);
-}
-
 /* Acts on the format of the top layer. Unless that passes unchanged, its first bytes are in the feed. */
 static manygrep_status take_format(struct source *source, enum format format) {
     if (source->nesting == 0)
@@ -87,7 +77,8 @@ static manygrep_status take_format(struct source *source, enum format format) {
     source->complete = !decoding->decompresses;
     if (decoding->decompresses && ++source->nesting > MOST_NESTING)
         return FAIL(MANYGREP_ERROR_LIMIT, "data is compressed more than %d times over", MOST_NESTING);
-    if (source->complete && (passes_unchanged(source, format) || is_withheld(source, format)))
+    if (source->complete && (passes_unchanged(source->archives, source->help.encoding, format) ||
+                             is_withheld(source->archives, format)))
         return MANYGREP_OK;
     source->feed.taken += decoding->mark_size;
     return decoder_insert(&source->feed, decoding->codec ? decoding->codec : &named_encoding_codec,
@@ -108,7 +99,8 @@ static manygrep_status add_layers(struct source *source, struct delivery *delive
             const enum format format = detect(source, delivery->bytes, size);
             if (size == 0 && !feed->stopped)
                 return MANYGREP_OK;
-            if (passes_unchanged(source, format) && !is_undecided(source, delivery->bytes, size)) {
+            if (passes_unchanged(source->archives, source->help.encoding, format) &&
+                !is_undecided(source, delivery->bytes, size)) {
                 delivery->size = size;
                 return take_format(source, format);
             }
@@ -129,7 +121,7 @@ manygrep_status source_deliver(struct source *source, struct delivery *delivery,
     TRY(failure_raise(&source->failure));
     if (!source->complete)
         return MANYGREP_OK;
-    if (is_withheld(source, source->format)) {
+    if (is_withheld(source->archives, source->format)) {
         delivery->ended = true;
         /* A fault in the head may have hidden an archive. */
         return source_archive(source) ? MANYGREP_OK : failure_raise(&source->feed.failure);

@@ -15,6 +15,16 @@ enum archives {
     ARCHIVES_ONLY    /* and neither does any other */
 };
 
+/* Whether a source gives out none of its innermost bytes, if they are in this format. */
+static inline bool is_withheld(enum archives archives, enum format format) {
+    return archives == ARCHIVES_ONLY || (archives == ARCHIVES_OPENED && format_decoding(format)->is_archive);
+}
+
+/* Whether bytes in this format are the text. */
+static inline bool passes_unchanged(enum archives archives, const char *encoding, enum format format) {
+    return !format_is_decoded(format) && !encoding && !is_withheld(archives, format);
+}
+
 struct source_options {
     bool decode;        /* false: the bytes as they are */
     int64_t position;   /* where to start, with pread; -1 reads on from the descriptor's own position */

@@ -15,7 +15,6 @@
 #include <stdlib.h>
 
 enum {
-    WEIGHED_BITS = 12, /* four lengths of a precode */
     STRIP = 16 * 1024, /* symbols that are resolved before their CRC is taken, while they are in the cache */
     MOST_FALSE_STARTS = 4
 };
@@ -30,20 +29,16 @@ struct cpu_batch {
 
 /* Finding. */
 
-static uint8_t weights[1 << WEIGHED_BITS]; /* 255 stands for more */
+static uint8_t weights[1 << WEIGHED_BITS];
 
 static void weigh_lengths(void) {
     for (uint32_t lengths = 0; lengths < COUNT_OF(weights); lengths++)
-        weights[lengths] = (uint8_t)SMALLER(precode_weight(lengths), UINT8_MAX);
+        weights[lengths] = weight_in_table(lengths);
 }
 
 static bool has_complete_precode(const uint8_t *bytes, uint64_t bit) {
     const uint64_t lengths = precode_lengths((uint32_t)bits_at(bytes, bit), bits_at(bytes, bit + PRECODE_AT));
-    uint32_t weight = 0;
-#pragma GCC unroll 5
-    for (uint32_t shift = 0; shift < 3 * PRECODE_SYMBOLS; shift += WEIGHED_BITS)
-        weight += weights[(lengths >> shift) % COUNT_OF(weights)];
-    return weight == COMPLETE_PRECODE;
+    return precode_is_complete(weights, lengths);
 }
 
 /* The first from the byte `at` on. */
@@ -244,5 +239,5 @@ static struct batch *make_batch(const struct inflater *inflater, unsigned index)
 }
 
 struct inflater cpu_inflater(struct inflater_sizes sizes) {
-    return (struct inflater){sizes, make_batch, free_batch, decode, resolve, copy};
+    return (struct inflater){sizes, make_batch, free_batch, NULL, decode, resolve, copy};
 }

@@ -33,6 +33,7 @@ enum {
     PRECODE_AT = 17, /* bits into a dynamic block */
     PRECODE_SYMBOLS = 19,
     LONGEST_PRECODE = 7,
+    WEIGHED_BITS = 12,                       /* four of its lengths */
     COMPLETE_PRECODE = 1 << LONGEST_PRECODE, /* its weight */
     COMPLETE_CODE = 1 << LONGEST_CODE
 };
@@ -113,6 +114,22 @@ PORTABLE uint32_t precode_weight(uint64_t lengths) {
     for (; lengths; lengths >>= 3)
         weight += (COMPLETE_PRECODE >> (lengths & 7)) % COMPLETE_PRECODE;
     return weight;
+}
+
+/* That table has an item for each value of WEIGHED_BITS bits. 255 stands for more. */
+PORTABLE uint8_t weight_in_table(uint32_t lengths) {
+    const uint32_t weight = precode_weight(lengths);
+    return (uint8_t)SMALLER(weight, 255);
+}
+
+PORTABLE bool precode_is_complete(const uint8_t *table, uint64_t lengths) {
+    uint32_t weight = 0;
+#ifndef __CUDACC__
+#pragma GCC unroll 5
+#endif
+    for (uint32_t shift = 0; shift < 3 * PRECODE_SYMBOLS; shift += WEIGHED_BITS)
+        weight += table[(lengths >> shift) % (1 << WEIGHED_BITS)];
+    return weight == COMPLETE_PRECODE;
 }
 
 /* A complete precode, packed so that a GPU keeps it in registers. Byte i of the first two is for the codes
