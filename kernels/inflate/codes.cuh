@@ -87,10 +87,13 @@ template <uint32_t INDEX_BITS, uint32_t SYMBOLS> struct Code {
     }
 };
 
+constexpr uint32_t RING_WORDS = 16;
+
 struct Codes {
     Code<10, FIXED_LITERAL_SYMBOLS> literals;
     Code<8, FIXED_DISTANCE_SYMBOLS> distances;
     code_lengths header;
+    mutable uint32_t rings[RING_WORDS][WARP]; // a column for each lane's TokenReader
 };
 
 DEVICE uint32_t block_type(const inflation &batch, uint32_t bit) {
@@ -136,12 +139,16 @@ struct Token {
     }
 };
 
-// It reads up to 12 bytes ahead of its position, and a token takes from 1 to 48 bits.
+// In almost every step, one of a warp's lanes would miss the cache, and all would wait for it. So the lanes
+// load their bits at the same time, some tokens before they need them, and keep them in a ring. A lane has
+// one reader at a time.
 class TokenReader {
   public:
     __device__ TokenReader(const inflation &batch, const Codes &block_codes, uint32_t bit)
-        : codes(block_codes), words(reinterpret_cast<const uint32_t *>(batch.encoded)), at(bit),
-          low(__ldg(words + bit / 32)), high(__ldg(words + bit / 32 + 1)), next(__ldg(words + bit / 32 + 2)) {
+        : codes(block_codes), quads(reinterpret_cast<const uint4 *>(batch.encoded)), at(bit),
+          filled(bit / 128 * 4), coming(__ldg(quads + bit / 128)) {
+        fill_ring();
+        low = word(at / 32), high = word(at / 32 + 1), next = word(at / 32 + 2);
     }
 
     __device__ uint32_t position() const {
@@ -149,6 +156,8 @@ class TokenReader {
     }
 
     __device__ __forceinline__ Token read() {
+        if (++token_count % TOKENS_PER_FILL == 0)
+            fill_ring();
         uint32_t bits = peek();
         const uint32_t first = codes.literals.look_up(bits), value = entry_value(first, bits);
         drop(entry_bits(first));
@@ -161,10 +170,30 @@ class TokenReader {
     }
 
   private:
+    // A token takes from 1 to 48 bits.
+    static constexpr uint32_t TOKENS_PER_FILL = 4, WORDS_AHEAD = TOKENS_PER_FILL * 48 / 32 + 3;
+    static_assert(WORDS_AHEAD + 3 <= RING_WORDS, "filling overwrites no word that is still needed");
+    static_assert(48 / 8 + 4 * (WORDS_AHEAD + 3) + sizeof(uint4) <= DEVICE_SLACK, "loads stay in the batch");
+
     const Codes &codes;
-    const uint32_t *words;
-    uint32_t at;
+    const uint4 *quads;
+    uint32_t at, token_count = 0;
+    uint32_t filled;          // the first word that is not in the ring
+    uint4 coming;             // that word, and the three after it
     uint32_t low, high, next; // the word that holds `at`, and the two after it
+
+    __device__ uint32_t &word(uint32_t index) const {
+        return codes.rings[index % RING_WORDS][lane_index()];
+    }
+
+    __device__ __forceinline__ void fill_ring() {
+        while (filled < at / 32 + WORDS_AHEAD) {
+            word(filled) = coming.x, word(filled + 1) = coming.y;
+            word(filled + 2) = coming.z, word(filled + 3) = coming.w;
+            filled += 4;
+            coming = __ldg(quads + filled / 4);
+        }
+    }
 
     __device__ uint32_t peek() const {
         return __funnelshift_r(low, high, at);
@@ -174,7 +203,7 @@ class TokenReader {
         const uint32_t before = at;
         at += count;
         if ((at ^ before) & 32)
-            low = high, high = next, next = __ldg(words + at / 32 + 2);
+            low = high, high = next, next = word(at / 32 + 2);
     }
 };
 

@@ -24,9 +24,10 @@ extern "C" {
 #endif
 
 enum {
-    CELL_SIZE = 2048,  /* encoded bytes */
-    CELLS_AHEAD = 32,  /* how far a run looks for the next start, to guess the size of its block */
-    STRIPE_SIZE = 512, /* bytes of text that a warp copies at once */
+    CELL_SIZE = 2048,   /* encoded bytes */
+    CELLS_AHEAD = 32,   /* how far a run looks for the next start, to guess the size of its block */
+    STRIPE_SIZE = 512,  /* bytes of text that a warp copies at once */
+    DEVICE_SLACK = 128, /* bytes after the encoded ones that a kernel may load, though it never uses them */
     SEGMENTS_IN_GROUP = 8,
     MOST_SEGMENTS = 512,
     MOST_BLOCKS_IN_RUN = 4096
@@ -125,7 +126,7 @@ struct inflation {
     uint32_t threads; /* the most in a block */
 
     /* For steps 1 and 2. Only the first `cell_count` cells are searched. */
-    const uint8_t *encoded; /* with DEFLATE_SLACK */
+    const uint8_t *encoded; /* with DEVICE_SLACK */
     uint32_t size, owned;
     uint32_t from; /* a place in the first cell that is known to be a start, or NOWHERE */
     uint32_t cell_count;

@@ -1,8 +1,13 @@
 /* One batch's way through the GPU, in the steps that kernels/inflate/inflate.h lists. The host waits three
- * times: for the runs, which it follows; for the tail; and for the verdict. */
+ * times: for the runs, which it follows; for the tail, unless the batch stands alone; and for the verdict. */
 #include "gpu/batch.h"
 
+#include <errno.h>
+
+/* Waiting for a stream is quicker, but keeps a core busy. */
 static manygrep_status await(const struct gpu_batch *batch) {
+    if (batch->base.stands_alone)
+        return cuda_status(cudaStreamSynchronize(batch->stream), INFLATING);
     TRY_CUDA(cudaEventRecord(batch->done, batch->stream), INFLATING);
     return cuda_status(cudaEventSynchronize(batch->done), INFLATING);
 }
@@ -73,7 +78,6 @@ static void choose_segments(struct inflation *inflation) {
 
 static manygrep_status decode(struct gpu_batch *batch) {
     struct inflation *inflation = &batch->inflation;
-    TRY(gpu_batch_equip(batch));
     TRY(measure(batch));
     if (inflation->from == NOWHERE)
         inflation->from = first_start(batch);
@@ -89,7 +93,19 @@ static manygrep_status decode(struct gpu_batch *batch) {
         TRY_CUDA(launch_copying(inflation, batch->stream), INFLATING);
         TRY_CUDA(launch_tails(inflation, batch->stream), INFLATING);
     }
-    return await(batch);
+    return batch->base.stands_alone ? MANYGREP_OK : await(batch);
+}
+
+/* Kernels that wait for the card hold up other streams, and batches that share it evenly all end at once. */
+static manygrep_status decode_in_turn(struct gpu_batch *batch) {
+    TRY(gpu_batch_equip(batch));
+    if (batch->base.stands_alone)
+        return decode(batch);
+    while (sem_wait(batch->turns) != 0 && errno == EINTR)
+        continue;
+    const manygrep_status status = decode(batch);
+    sem_post(batch->turns);
+    return status;
 }
 
 static size_t edge_size(const struct gpu_batch *batch) {
@@ -135,7 +151,7 @@ manygrep_status gpu_batch_decode(struct batch *base) {
     struct gpu_batch *batch = (struct gpu_batch *)base;
     struct device_scope scope;
     TRY(device_enter(base->device, &scope));
-    return leave(batch, &scope, decode(batch));
+    return leave(batch, &scope, decode_in_turn(batch));
 }
 
 manygrep_status gpu_batch_resolve(struct batch *base, const uint8_t window[WINDOW_SIZE], size_t known) {
@@ -144,6 +160,25 @@ manygrep_status gpu_batch_resolve(struct batch *base, const uint8_t window[WINDO
     memcpy(batch->host.window, window, WINDOW_SIZE);
     TRY(device_enter(base->device, &scope));
     return leave(batch, &scope, resolve(batch, known));
+}
+
+/* CUDA loads a kernel at its first launch, so this inflates one byte. */
+static manygrep_status rehearse(struct gpu_batch *batch) {
+    static const uint8_t member[] = {0x1f, 0x8b, 8,    0,    0,    0,    0, 0, 0, 3, 0x4b,
+                                     4,    0,    0x43, 0xbe, 0xb7, 0xe8, 1, 0, 0, 0};
+    TRY(gpu_batch_equip(batch));
+    memcpy(batch->host.encoded, member, sizeof member);
+    batch->base.size = batch->base.owned = sizeof member;
+    batch->base.from = (struct boundary){BOUNDARY_MEMBER, 0};
+    TRY(decode(batch));
+    return resolve(batch, 0);
+}
+
+void gpu_batch_rehearse(struct batch *base) {
+    struct gpu_batch *batch = (struct gpu_batch *)base;
+    struct device_scope scope;
+    if (device_enter(base->device, &scope) == MANYGREP_OK)
+        leave(batch, &scope, rehearse(batch));
 }
 
 manygrep_status gpu_batch_copy(const struct batch *base, size_t from, size_t size, uint8_t *bytes) {

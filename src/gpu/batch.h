@@ -6,6 +6,8 @@
 #include "gpu/cuda.h"
 #include "inflate/inflate.h"
 
+#include <semaphore.h>
+
 #define INFLATING "inflating" /* for messages */
 
 /* The first and the last bytes of a batch's text, which a reader needs to join it to its neighbours. */
@@ -26,6 +28,7 @@ struct batch_host {
 struct gpu_batch {
     struct batch base;
     struct batch_host host;
+    sem_t *turns; /* at decoding on its device */
 
     /* From gpu_batch_equip on. */
     size_t pinned_size;
@@ -39,6 +42,8 @@ struct gpu_batch {
 /* Gets what the encoded bytes need and is slow to get, unless the batch has it. The device is current. */
 manygrep_status gpu_batch_equip(struct gpu_batch *batch);
 
+/* The calls of struct inflater. */
+void gpu_batch_rehearse(struct batch *base);
 manygrep_status gpu_batch_decode(struct batch *base);
 manygrep_status gpu_batch_resolve(struct batch *base, const uint8_t window[WINDOW_SIZE], size_t known);
 manygrep_status gpu_batch_copy(const struct batch *base, size_t from, size_t size, uint8_t *bytes);

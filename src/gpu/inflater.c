@@ -11,7 +11,7 @@
  * overlap holds a block of any common compressor. */
 #define USUAL_BATCH (24 * MIB)
 #define SMALLEST_BATCH (512 * KIB) /* on a card that is short of memory */
-#define FIRST_PINNED (4 * MIB)     /* enough for most bundles */
+#define FIRST_PINNED (8 * MIB)     /* enough for most bundles */
 #define OVERLAP (256 * KIB)
 #define WORTH_A_BATCH (128 * KIB)
 
@@ -19,6 +19,9 @@ enum {
     TEXT_PER_BYTE = 8,     /* twice the expansion at which a batch is filled */
     BATCHES_PER_CARD = 16, /* enough to cover reading, inflating and searching at once */
     FEWEST_BATCHES = 6,
+
+    /* Batches that are decoded at once: enough to fill a card, and fewer than CUDA's eight queues to it. */
+    TURNS_PER_CARD = 6,
 
     /* A batch's lists have an item for so many encoded bytes. Denser data is left to the CPU. */
     BYTES_PER_JOB = 24,
@@ -31,7 +34,10 @@ enum {
 struct gpu_inflater {
     struct inflater base;
     unsigned device_count;
-    int devices[];
+    struct card {
+        int device;
+        sem_t turns;
+    } cards[];
 };
 
 /* Takes the next part of a block. */
@@ -75,7 +81,7 @@ static size_t carve_device(const struct inflater_sizes *sizes, const void *block
     parts->job_room = (uint32_t)(encoded_room(sizes) / BYTES_PER_JOB);
     parts->strip_room = (uint32_t)(encoded_room(sizes) / BYTES_PER_STRIP);
     parts->most_text_room = (uint32_t)sizes->text;
-    parts->encoded = carve(&next, encoded_room(sizes));
+    parts->encoded = carve(&next, encoded_room(sizes) + DEVICE_SLACK);
     parts->starts = carve(&next, cell_room(sizes) * sizeof *parts->starts);
     parts->counters = carve(&next, sizeof *parts->counters);
     parts->jobs = carve(&next, parts->job_room * sizeof *parts->jobs);
@@ -132,10 +138,12 @@ manygrep_status gpu_batch_equip(struct gpu_batch *batch) {
     int threads;
     TRY_CUDA(cudaDeviceGetAttribute(&threads, cudaDevAttrMaxThreadsPerBlock, batch->base.device), INFLATING);
     batch->inflation.threads = (uint32_t)threads;
-    TRY_CUDA(cudaMalloc((void **)&batch->device_memory, device_size(sizes)), INFLATING);
+    if (!batch->device_memory)
+        TRY_CUDA(cudaMalloc((void **)&batch->device_memory, device_size(sizes)), INFLATING);
     carve_device(sizes, batch->device_memory, &batch->inflation);
     batch->member_end_room = (uint32_t)member_end_room(sizes);
-    TRY_CUDA(cudaStreamCreateWithFlags(&batch->stream, cudaStreamNonBlocking), INFLATING);
+    if (!batch->stream)
+        TRY_CUDA(cudaStreamCreateWithFlags(&batch->stream, cudaStreamNonBlocking), INFLATING);
     /* More threads wait for batches than there are cores, so they sleep. */
     return cuda_status(cudaEventCreateWithFlags(&batch->done, cudaEventBlockingSync | cudaEventDisableTiming),
                        INFLATING);
@@ -161,7 +169,8 @@ static void free_batch(struct batch *base) {
 }
 
 static struct batch *make_batch(const struct inflater *base, unsigned index) {
-    const struct gpu_inflater *inflater = (const struct gpu_inflater *)base;
+    struct gpu_inflater *inflater = (struct gpu_inflater *)base;
+    struct card *card = &inflater->cards[index % inflater->device_count];
     struct gpu_batch *batch = calloc(1, sizeof *batch);
     uint8_t *block = batch ? block_allocate(carve_host(&base->sizes, NULL).size) : NULL;
     if (!block) {
@@ -169,9 +178,10 @@ static struct batch *make_batch(const struct inflater *base, unsigned index) {
         return NULL;
     }
     batch->host = carve_host(&base->sizes, block);
+    batch->turns = &card->turns;
     batch->base = (struct batch){.inflater = base,
                                  .encoded = batch->host.encoded,
-                                 .device = inflater->devices[index % inflater->device_count],
+                                 .device = card->device,
                                  .tail = batch->host.tail,
                                  .member_ends = batch->host.member_ends};
     return &batch->base;
@@ -211,13 +221,17 @@ manygrep_status gpu_inflater_create(const int *devices, unsigned count, size_t l
         return MANYGREP_OK;
     sizes.batches = (unsigned)SMALLER(each * count, MOST_BATCHES);
 
-    struct gpu_inflater *made = malloc(sizeof *made + count * sizeof *devices);
+    struct gpu_inflater *made = malloc(sizeof *made + count * sizeof *made->cards);
     if (!made)
         return FAIL_MEMORY();
-    made->base =
-        (struct inflater){sizes, make_batch, free_batch, gpu_batch_decode, gpu_batch_resolve, gpu_batch_copy};
+    made->base = (struct inflater){
+        sizes,         make_batch, free_batch, gpu_batch_rehearse, gpu_batch_decode, gpu_batch_resolve,
+        gpu_batch_copy};
     made->device_count = count;
-    memcpy(made->devices, devices, count * sizeof *devices);
+    for (unsigned i = 0; i < count; i++) {
+        made->cards[i].device = devices[i];
+        sem_init(&made->cards[i].turns, false, TURNS_PER_CARD);
+    }
     *inflater = &made->base;
     return MANYGREP_OK;
 }

@@ -78,6 +78,7 @@ static size_t fetch_text(struct batch *batch, struct crew *crew, uint8_t *bytes,
     static const uint8_t no_window[WINDOW_SIZE];
     const struct inflater *inflater = batch->inflater;
     batch->owned = batch->size;
+    batch->stands_alone = true;
     batch->from = (struct boundary){BOUNDARY_MEMBER, 0};
     if (!crew_check(crew, batch, inflater->decode(batch)) ||
         !crew_check(crew, batch, inflater->resolve(batch, no_window, 0)) || !batch->sound)
@@ -131,9 +132,13 @@ void bundle_inflate(struct bundle *bundle, const struct reader_options *options,
         find_files(bundle, bytes, size);
     give_batch_back(bundle, options->crew);
     arrange(bundle, options->line_ends, bytes);
+    for (const struct bundled *file = bundle->files; file < bundle->files + bundle->count; file++)
+        options->crew->gpu.inflated += file->size;
+}
+
+void bundle_note_heads(const struct bundle *bundle, const uint8_t *bytes) {
     for (const struct bundled *file = bundle->files; file < bundle->files + bundle->count; file++) {
         file->input->file_start = -1;
         file->input->nul_in_head = has_nul_in_head(bytes + file->start, file->size);
-        options->crew->gpu.inflated += file->size;
     }
 }

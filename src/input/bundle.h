@@ -7,7 +7,7 @@
 #include "input/reader.h"
 
 enum {
-    MOST_BUNDLED = 64
+    MOST_BUNDLED = 128
 };
 
 struct bundled {
@@ -35,5 +35,9 @@ const struct bundled *bundle_add(struct bundle *bundle, struct reader *reader, c
 /* Puts the texts one behind the other, each with a byte after it if it lacks a terminator. That leaves the
  * bundle empty, but its files can still be read. */
 void bundle_inflate(struct bundle *bundle, const struct reader_options *options, uint8_t *bytes, size_t room);
+
+/* Notes in each file's input what its text at `bytes` has shown. That takes a while, and nothing needs it
+ * before the consumer. */
+void bundle_note_heads(const struct bundle *bundle, const uint8_t *bytes);
 
 #endif

@@ -22,6 +22,8 @@ bool lent_claim(struct reader *reader, size_t span, struct claim *claim) {
     sequence->loan_taken += claim->behind + span - sequence->behind;
     sequence->offset += claim->behind + span - sequence->behind;
     reader->position = sequence->offset;
+    if (claim->loan->device != ON_HOST)
+        reader->lent_at = reader->position;
     if (span == left)
         reader->device = ON_HOST;
     return true;

@@ -20,6 +20,10 @@ struct searcher_options {
     size_t chunk_size; /* bytes of text that a chunk owns */
     size_t capacity;   /* matches, lines or tallies that a chunk returns at a time */
     bool eager_gpu;    /* MANYGREP_ENGINE_AUTO starts the GPU with the first chunk, however little is left */
+
+    /* Inputs that seem to be gzip. A GPU gets ready for them as part of its start. Only speed depends on
+     * this. */
+    uint64_t gzip_files, gzip_size;
 };
 
 /* Sums over all searches so far. Seconds of reading, matching and consuming add up over threads. */

@@ -164,3 +164,45 @@ def test_a_chunk_takes_several_lanes(manygrep, plain, flags, files):
     plain.write({f"tree/{number:03}": data for number in range(files)})
     expected = plain(f"--engine=cpu -j1 -r {flags} {ENTRIES} tree")
     assert expected.status == 0 and manygrep(f"-j2 -r {flags} {ENTRIES} tree") == expected
+
+
+def test_more_files_than_batches_wait_for_the_card(standin):
+    """The CPU would have to inflate a file that is begun while no batch is free."""
+    text = make_text(4, 900)
+    standin.write({f"tree/{number:02}": packing.short_blocks(text) for number in range(40)})
+    result = standin(f"--engine=gpu --stats -j32 -rc {ENTRIES} tree", env=BATCHES)
+    assert result[:2] == standin(f"--engine=cpu -j1 -rc {ENTRIES} tree")[:2]
+    assert inflated_on_gpu(result) > 0.9 * 40 * len(text)
+
+
+def test_threads_share_the_reading_of_a_large_batch(manygrep, engine):
+    random = Random(5)
+    text = b"".join(random.randbytes(MIB).hex().encode() + b"\nneedle\n" for _ in range(9))
+    manygrep.write({"text.gz": gzip.compress(text, 1)})
+    result = manygrep("--stats -j3 -ob needle text.gz")
+    assert result[:2] == ("".join(f"{found.start()}:needle\n" for found in re.finditer(b"needle", text)), 0)
+    assert (inflated_on_gpu(result) > 0.9 * len(text)) == (engine.name == "gpu")
+
+
+@pytest.mark.parametrize(
+    ("words", "gets_ready"),
+    [("tree/a.gz", True), ("-r tree", True), ("-l tree/a.gz", False), ("tree/a", False)],
+)
+def test_batches_are_made_early_only_for_what_is_named_gzip(standin, words, gets_ready):
+    """Both files hold plain text. Only a batch waits for an event."""
+    standin.write(dict.fromkeys(["tree/a", "tree/a.gz"], b"hay\n" * MIB + b"needle\n"))
+    log = standin.folder / "calls"
+    env = {"MANYGREP_STANDIN_FAIL": "cudaEventSynchronize:1", "MANYGREP_STANDIN_FAIL_LOG": str(log)}
+    result = standin(f"--engine=gpu -j2 needle {words}", env=env)
+    assert result == standin(f"--engine=cpu needle {words}") and result.status == 0
+    assert log.exists() == gets_ready
+
+
+@pytest.mark.parametrize("call", ["cudaHostRegister:2", "cudaEventCreateWithFlags:5"])
+def test_a_batch_that_could_not_be_made_early_is_made_later(standin, call):
+    text = Random(6).randbytes(2 * MIB).hex().encode() + b"\nneedle\n"
+    standin.write({"text.gz": gzip.compress(text, 1)})
+    log = standin.folder / "calls"
+    env = {"MANYGREP_STANDIN_FAIL": call, "MANYGREP_STANDIN_FAIL_LOG": str(log)}
+    result = standin("--engine=gpu --stats -j2 -c needle text.gz", env=env)
+    assert log.exists() and result[:2] == ("1\n", 0) and inflated_on_gpu(result) > len(text) // 2

@@ -62,6 +62,10 @@ struct batch {
     struct boundary
         from; /* in the first byte; if it is unknown, `decode` sets it to the first that it finds */
 
+    /* No batch follows, and the caller has a core to itself and resolves at once. `decode` then need not
+     * give the tail, nor the members' ends before `resolve`. */
+    bool stands_alone;
+
     /* Set by `decode`. The stretch [from, to) is whole blocks, with the members' headers, trailers and zero
      * padding between them. It ends before `owned` where the text would not fit or the data is in doubt, and
      * it may be empty. */
@@ -105,6 +109,10 @@ struct inflater {
      * when memory runs out. Until a batch is freed, its `encoded` stays readable, even after a failure. */
     struct batch *(*make_batch)(const struct inflater *inflater, unsigned index);
     void (*free_batch)(struct batch *batch);
+
+    /* Does now what would make the first `decode` of `size` bytes slow. A failure is left for that to meet.
+     * May be NULL. */
+    void (*rehearse)(struct batch *batch);
 
     /* Both return when they are done. Of `window`, only the last `known` bytes belong to the member. */
     manygrep_status (*decode)(struct batch *batch);

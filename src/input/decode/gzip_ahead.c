@@ -21,6 +21,13 @@ enum stage {
     LINKED /* and resolved, once its task is idle */
 };
 
+/* A stretch of a job's bytes that is read on a thread of its own. */
+struct part {
+    struct task task;
+    struct excerpt input;
+    bool is_read;
+};
+
 struct job {
     struct task task;
     struct loan loan;
@@ -29,6 +36,8 @@ struct job {
     enum stage stage;
     bool failed; /* to be read, or by the inflater's fault */
     struct excerpt input;
+    struct part parts[MOST_PARTS];
+    unsigned part_count;
     struct batch *batch;
     pthread_mutex_t rescuing;
     uint8_t *rescued;             /* the text in host memory, if its device is lost */
@@ -38,7 +47,6 @@ struct job {
 struct gzip_ahead {
     struct ahead base;
     const struct help *help;
-    struct crew *crew;
     struct job *front; /* changed only by the reader, and under the lock */
 
     /* The reader's own. Positions count bytes of the feed. */
@@ -58,12 +66,31 @@ static bool starts_at(const struct job *job, enum boundary_kind kind, uint64_t b
 
 /* The crew's part. */
 
+static void read_part(struct task *task) {
+    struct part *part = (struct part *)task;
+    part->is_read = excerpt_load(&part->input);
+}
+
+/* Returns whether the batch has all its bytes. */
+static bool read_input(struct crew *crew, struct job *job) {
+    if (job->part_count == 0)
+        return excerpt_load(&job->input);
+    bool is_read = true;
+    pthread_mutex_lock(&crew->lock);
+    for (struct part *part = job->parts; part < job->parts + job->part_count; part++) {
+        crew_await(crew, &part->task);
+        is_read &= part->is_read;
+    }
+    pthread_mutex_unlock(&crew->lock);
+    return is_read;
+}
+
 static void work(struct task *task) {
     struct job *job = (struct job *)task;
     struct batch *batch = job->batch;
-    struct crew *crew = job->owner->crew;
+    struct crew *crew = job->owner->help->crew;
     if (job->stage == DECODING)
-        job->failed = !excerpt_load(&job->input) || !crew_check(crew, batch, batch->inflater->decode(batch));
+        job->failed = !read_input(crew, job) || !crew_check(crew, batch, batch->inflater->decode(batch));
     else if (!crew_check(
                  crew, batch,
                  batch->inflater->resolve(batch, job->before.window, SMALLER(job->before.size, WINDOW_SIZE))))
@@ -74,7 +101,7 @@ static void work(struct task *task) {
 static void link_job(struct job *job) {
     batch_pass_window(job->batch, &job->before, &job->after);
     job->stage = LINKED;
-    crew_submit(job->owner->crew, &job->task, true);
+    crew_submit(job->owner->help->crew, &job->task, true);
 }
 
 static void link_onwards(struct gzip_ahead *self) {
@@ -118,7 +145,7 @@ static manygrep_status rescue(struct job *job) {
 static manygrep_status fetch(struct loan *loan, size_t from, size_t size, uint8_t *bytes) {
     struct job *job = job_of(loan);
     const struct batch *batch = job->batch;
-    if (crew_check(job->owner->crew, batch, batch->inflater->copy(batch, from, size, bytes)))
+    if (crew_check(job->owner->help->crew, batch, batch->inflater->copy(batch, from, size, bytes)))
         return MANYGREP_OK;
     pthread_mutex_lock(&job->rescuing);
     const manygrep_status status = rescue(job);
@@ -130,10 +157,12 @@ static manygrep_status fetch(struct loan *loan, size_t from, size_t size, uint8_
 
 static void recycle(struct loan *loan) {
     struct job *job = job_of(loan);
-    struct crew *crew = job->owner->crew;
+    struct crew *crew = job->owner->help->crew;
     block_free(job->rescued, job->batch->text_size);
     pthread_mutex_destroy(&job->rescuing);
     pthread_mutex_lock(&crew->lock);
+    for (unsigned i = 0; i < job->part_count; i++)
+        crew_withdraw(crew, &job->parts[i].task);
     store_give_back(crew_store_of(crew, job->batch), job->batch);
     pthread_cond_broadcast(&crew->task_ended);
     pthread_mutex_unlock(&crew->lock);
@@ -143,28 +172,28 @@ static void recycle(struct loan *loan) {
 /* Queueing. */
 
 static struct job *pop(struct gzip_ahead *self) {
-    pthread_mutex_lock(&self->crew->lock);
+    pthread_mutex_lock(&self->help->crew->lock);
     struct job *job = self->front;
     self->front = job->next;
     self->count--;
-    crew_withdraw(self->crew, &job->task);
-    pthread_mutex_unlock(&self->crew->lock);
+    crew_withdraw(self->help->crew, &job->task);
+    pthread_mutex_unlock(&self->help->crew->lock);
     return job;
 }
 
 /* None is started while the others are waited for. */
 static void drop_jobs(struct gzip_ahead *self) {
-    pthread_mutex_lock(&self->crew->lock);
+    pthread_mutex_lock(&self->help->crew->lock);
     for (struct job *job = self->front; job; job = job->next) {
         if (job->task.state == TASK_QUEUED)
-            crew_withdraw(self->crew, &job->task);
+            crew_withdraw(self->help->crew, &job->task);
     }
     struct job *job = self->front;
     self->front = NULL;
     self->count = 0;
     for (struct job *each = job; each; each = each->next)
-        crew_withdraw(self->crew, &each->task);
-    pthread_mutex_unlock(&self->crew->lock);
+        crew_withdraw(self->help->crew, &each->task);
+    pthread_mutex_unlock(&self->help->crew->lock);
     for (struct job *next; job; job = next) {
         next = job->next;
         recycle(&job->loan);
@@ -179,9 +208,24 @@ static void give_up(struct gzip_ahead *self, uint64_t position) {
     self->pause = SMALLER(4 * self->pause, LONGEST_PAUSE);
 }
 
+/* If each thread read a batch of its own, all would end together, and a GPU would have nothing to do until
+ * then. So the threads share the reading of one large batch after the other. */
+static void submit_parts(struct crew *crew, struct job *job) {
+    const struct excerpt *whole = &job->input;
+    const size_t count = SMALLER(whole->size / LEAST_PART, MOST_PARTS);
+    job->part_count = whole->file && count > 1 ? (unsigned)count : 0;
+    for (unsigned i = 0; i < job->part_count; i++) {
+        const size_t from = i * whole->size / count, to = (i + 1) * whole->size / count;
+        job->parts[i] =
+            (struct part){.task.work = read_part,
+                          .input = {whole->file, whole->position + from, whole->bytes + from, to - from}};
+        crew_submit(crew, &job->parts[i].task, false);
+    }
+}
+
 static bool queue_job(struct gzip_ahead *self, struct store *store, const struct feed *feed, size_t owned,
                       size_t size, struct boundary from) {
-    struct crew *crew = self->crew;
+    struct crew *crew = self->help->crew;
     pthread_mutex_lock(&crew->lock);
     struct batch *batch = store_take(store, self->help->is_behind && self->help->may_stall);
     struct job *job = batch ? malloc(sizeof *job) : NULL;
@@ -200,6 +244,7 @@ static bool queue_job(struct gzip_ahead *self, struct store *store, const struct
     batch->size = size;
     batch->owned = owned;
     batch->from = from;
+    batch->stands_alone = false;
     self->queued_to += owned;
     self->count++;
 
@@ -208,6 +253,7 @@ static bool queue_job(struct gzip_ahead *self, struct store *store, const struct
     while (*link)
         link = &(*link)->next;
     *link = job;
+    submit_parts(crew, job);
     crew_submit(crew, &job->task, false);
     pthread_mutex_unlock(&crew->lock);
     return true;
@@ -223,8 +269,8 @@ static size_t size_to_own(const struct gzip_ahead *self, const struct feed *feed
 
 /* Returns whether there was enough for a job, and a batch for it. */
 static bool extend_queue(struct gzip_ahead *self, struct feed *feed, struct boundary from, int patience) {
-    struct store *store = self->crew->has_gpu ? &self->crew->gpu : &self->crew->cpu;
-    if (store == &self->crew->cpu && !help_has_threads(self->help))
+    struct store *store = self->help->crew->has_gpu ? &self->help->crew->gpu : &self->help->crew->cpu;
+    if (store == &self->help->crew->cpu && !help_has_threads(self->help))
         return false;
     const struct inflater_sizes *sizes = &store->inflater->sizes;
     size_t owned = size_to_own(self, feed, sizes);
@@ -259,15 +305,15 @@ static void fill_queue(struct gzip_ahead *self, struct feed *feed, struct bounda
 /* Taking. */
 
 static void await(struct gzip_ahead *self, struct job *job) {
-    pthread_mutex_lock(&self->crew->lock);
-    crew_await(self->crew, &job->task);
-    pthread_mutex_unlock(&self->crew->lock);
+    pthread_mutex_lock(&self->help->crew->lock);
+    crew_await(self->help->crew, &job->task);
+    pthread_mutex_unlock(&self->help->crew->lock);
 }
 
 /* Waits while the job in front is being worked on. Returns early, and true, if a batch comes back meanwhile:
  * one that lay idle for so long would leave a gap in the work. */
 static bool await_front_or_batch(struct gzip_ahead *self) {
-    struct crew *crew = self->crew;
+    struct crew *crew = self->help->crew;
     if (!self->front || !self->front->input.file)
         return false;
     const struct task *task = &self->front->task;
@@ -284,15 +330,15 @@ static bool await_front_or_batch(struct gzip_ahead *self) {
 /* For the job in front, at whose start the serial decoder stands. Returns whether its text is proven. */
 static bool prove(struct gzip_ahead *self, struct job *job, const struct codec_state *state) {
     gzip_get_history(state, &job->before);
-    pthread_mutex_lock(&self->crew->lock);
+    pthread_mutex_lock(&self->help->crew->lock);
     if (job->stage == DECODED) {
         link_job(job);
         link_onwards(self);
     }
-    crew_await(self->crew, &job->task);
+    crew_await(self->help->crew, &job->task);
     const bool is_proven = batch_pass_crc(job->batch, &job->before, &job->after);
-    crew_store_of(self->crew, job->batch)->inflated += is_proven ? job->batch->text_size : 0;
-    pthread_mutex_unlock(&self->crew->lock);
+    crew_store_of(self->help->crew, job->batch)->inflated += is_proven ? job->batch->text_size : 0;
+    pthread_mutex_unlock(&self->help->crew->lock);
     return is_proven;
 }
 
@@ -343,7 +389,7 @@ static struct loan *next_loan(struct ahead *ahead, struct feed *feed, struct cod
     for (struct boundary here; (here = gzip_boundary(state)).kind != BOUNDARY_UNKNOWN;) {
         while (self->front && self->front->input.position + self->front->batch->owned <= feed_position(feed))
             recycle(&pop(self)->loan);
-        if (self->front && self->front->batch->device != ON_HOST && !self->crew->has_gpu)
+        if (self->front && self->front->batch->device != ON_HOST && !self->help->crew->has_gpu)
             drop_jobs(self);
         do
             fill_queue(self, feed, here, patience);
@@ -372,7 +418,6 @@ struct ahead *gzip_ahead(const struct help *help, double expansion) {
     if (self)
         *self = (struct gzip_ahead){.base = {next_loan, close_ahead},
                                     .help = help,
-                                    .crew = help->crew,
                                     .most = MOST_BATCHES,
                                     .pause = SMALLER(FIRST_PAUSE, help->crew->cpu_inflater.sizes.owned),
                                     .expansion = expansion};

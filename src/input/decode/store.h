@@ -14,10 +14,20 @@ struct store {
     _Atomic uint64_t inflated; /* text that its batches have given; this needs no lock */
 };
 
-/* NULL if none is to be had. An input that may stall is left unread for long, with all the
- * batches that it holds. So it gets none of the last third, which the input in front can count on. */
+/* How many batches may be out when an input takes one. One that may stall is left unread for long, with all
+ * the batches that it holds. So it gets none of the last third, which the input in front can count on. */
+static inline unsigned store_share(const struct store *store, bool may_stall) {
+    const unsigned all = store->inflater->sizes.batches;
+    return may_stall ? all - all / 3 : all;
+}
+
+/* NULL if none is to be had. */
 struct batch *store_take(struct store *store, bool may_stall);
 void store_give_back(struct store *store, struct batch *batch);
+
+/* Makes the batches that so many files, of this size in all, will need, and rehearses them side by side. It
+ * comes before any other use of the store, and needs no lock. */
+void store_stock(struct store *store, uint64_t files, uint64_t size);
 
 /* Once all batches are back. */
 void store_free(struct store *store);

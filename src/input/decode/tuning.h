@@ -26,6 +26,12 @@
 #define MOST_HELD_AHEAD (32 * MIB)
 #define MOST_PIPE_BATCH (MOST_HELD_AHEAD / 8) /* so that several are in flight */
 
+/* Of a batch that several threads read. Smaller parts have it ready sooner, and wake more threads. */
+#define LEAST_PART (4 * MIB)
+
+/* Encoded bytes of small files that are enough to need one more batch. */
+#define SMALL_BUNDLE MIB
+
 /* Frames are joined until a job has this many bytes, encoded and decoded together. Larger jobs take fewer
  * locks; smaller ones stay in the cache. */
 #define FRAMES_JOB MIB
@@ -37,6 +43,8 @@ enum {
     /* One is being decoded, while another waits for its window or is searched. */
     CPU_BATCHES_PER_THREAD = 2,
     FRAME_JOBS_PER_THREAD = 2,
+
+    MOST_PARTS = 8, /* of a batch */
 
     /* A pipe is read ahead until it is silent for the first time, or for at most the second. What a slower
      * one brings is decoded serially, as it arrives. */

@@ -14,12 +14,13 @@ bool wants_wide_slot(const struct searcher *searcher, const struct reader *reade
     return reader->device != ON_HOST && searcher->run->reading.use != USES_ALL_TEXT;
 }
 
-/* An input may wait for a wide slot only if no later input would wait with it. It must also have chunks in
- * flight, so that slots are sure to come free. */
+/* An input may wait for a wide slot only if it has chunks in flight, so that slots are sure to come free. */
 static unsigned least_width(const struct searcher *searcher, const struct track *track) {
-    const bool may_wait = track->first && !track->next_listed && !searcher->run->opening.unopened;
-    return may_wait && wants_wide_slot(searcher, &track->reader) ? searcher->engines.gpus.pool.widest / 2 + 1
-                                                                 : 1;
+    const struct pool *pool = &searcher->engines.gpus.pool;
+    if (!track->first || !wants_wide_slot(searcher, &track->reader))
+        return 1;
+    return (unsigned)SMALLER(pool->widest / 2 + 1,
+                             divide_up(reader_lent_size(&track->reader), pool->most_span));
 }
 
 struct slot *choose_slot(const struct searcher *searcher, const struct track *track, unsigned worker_index) {
@@ -27,6 +28,9 @@ struct slot *choose_slot(const struct searcher *searcher, const struct track *tr
     const bool is_small = track && track->reader.size > 0 && track->reader.size < LEAST_GPU_INPUT;
     if (gpus->state == GPU_READY && track && track->reader.device != ON_HOST)
         return pool_find_widest(&gpus->pool, track->reader.device, least_width(searcher, track));
+    /* Gzip may hold a slot for long while it waits for a batch, and its text then needs many side by side. */
+    if (gpus->state == GPU_READY && track && track->reader.is_gzip)
+        return pool_find_last(&gpus->pool);
     /* The CPU does not help a GPU that is busy: its slow chunks would hold up the order. */
     if (gpus->state == GPU_READY &&
         (!is_small || !searcher->engines.cpu || searcher->setup.options.eager_gpu))
@@ -101,6 +105,8 @@ void weigh_gpu(struct searcher *searcher) {
         if (!gpu_would_pay(searcher))
             return;
     }
+    const bool is_mostly_gzip = searcher->effort.inflate_seconds > searcher->effort.read_seconds / 2;
+    gpus->has_many_gzip_files |= is_mostly_gzip && searcher->inputs > 1;
     engines_start_gpus(&searcher->engines);
 }
 

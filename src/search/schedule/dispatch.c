@@ -82,12 +82,50 @@ static bool may_open(const struct run *run, const struct track *track) {
            !is_held_back(run, track) && (!track->course.input->exclusive || track == track_in_front(run));
 }
 
+/* How many of a GPU's batches an input holds or is yet to take. */
+static uint64_t batches_wanted(const struct reader *reader, const struct inflater_sizes *sizes) {
+    if (!reader->is_gzip || reader->has_members || reader->stored_size < sizes->least ||
+        reader->position - reader->lent_at > UNHELPED_TEXT)
+        return 0;
+    return (reader->stored_size - SMALLER(reader->stored_read, reader->stored_size)) / sizes->owned + 1;
+}
+
+/* A gzip file is not begun while those under way want all the batches, since the CPU would have to inflate
+ * it. They count only as long as they can go on by themselves, and a later file counts for just one. */
+static bool awaits_batch(const struct run *run, const struct store *store, const struct track *track) {
+    const struct inflater_sizes *sizes = &store->inflater->sizes;
+    uint64_t wanted = 0, most = MOST_BATCHES;
+    for (const struct track *other = run->opening.open; other; other = other->next_listed) {
+        if (other == track)
+            most = 1;
+        if (reader_has_begun(&other->reader) && !is_held_back(run, other))
+            wanted += SMALLER(batches_wanted(&other->reader, sizes), most);
+    }
+    return wanted >= store_share(store, run->reading.use != USES_NO_TEXT);
+}
+
+/* Once one file awaits a batch, so do all later ones. */
+static struct track *first_to_read(const struct searcher *searcher) {
+    const struct run *run = searcher->run;
+    const struct crew *crew = &searcher->engines.crew;
+    bool is_awaited = false;
+    for (struct track *track = run->opening.open; track; track = track->next_listed) {
+        if (!may_read(run, track))
+            continue;
+        if (!crew->has_gpu || reader_has_begun(&track->reader) ||
+            batches_wanted(&track->reader, &crew->gpu.inflater->sizes) == 0)
+            return track;
+        is_awaited = is_awaited || awaits_batch(run, &crew->gpu, track);
+        if (!is_awaited)
+            return track;
+    }
+    return NULL;
+}
+
 static struct job job_on_inputs(const struct searcher *searcher, unsigned worker_index) {
     const struct run *run = searcher->run;
     const struct track *unopened = run->opening.unopened;
-    struct track *track = run->opening.open;
-    while (track && !may_read(run, track))
-        track = track->next_listed;
+    struct track *track = first_to_read(searcher);
     if (may_open(run, unopened) && (!track || track_precedes(unopened, track))) {
         struct slot *slot = choose_slot(searcher, NULL, worker_index);
         return (struct job){.kind = slot ? &job_open : NULL, .slot = slot};

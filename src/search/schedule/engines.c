@@ -23,6 +23,10 @@ static size_t batch_limit(const struct searcher_options *options) {
     return options->chunk_size ? LARGER(options->chunk_size, LEAST_CHUNK) : 0;
 }
 
+static unsigned lanes_factor(const struct gpus *gpus) {
+    return gpus->has_many_gzip_files ? LANES_FOR_GZIP : 1;
+}
+
 static void release_gpus(struct gpus *gpus) {
     free(gpus->inflater);
     gpus->inflater = NULL;
@@ -43,6 +47,7 @@ static manygrep_status make_gpu_pool(const struct engines *engines, struct gpus 
     sizes.lanes *= gpus->count;
     TRY(pool_create(&gpus->pool, engines->setup, &sizes, engines->cpu, engines->cpu_pool.count));
     gpus->pool.stride = gpus->count;
+    gpus->pool.share = GPU_LANES_PER_WORKER * lanes_factor(gpus);
     gpus->pool.widest =
         engines->setup->options.chunk_size ? 1 : SMALLER(divide_up(lanes_each, 2), WIDEST_CHUNK);
     for (unsigned device = 0; device < gpus->count; device++) {
@@ -66,6 +71,33 @@ static manygrep_status make_inflater(const struct engines *engines, struct gpus 
     return gpu_inflater_create(devices, gpus->count, batch_limit(&engines->setup->options), &gpus->inflater);
 }
 
+/* A first request loads the kernels, and pins the room for the lines that a pack asks for. */
+static manygrep_status rehearse_search(struct engine *engine, unsigned outputs) {
+    struct lane *lane;
+    struct answer answer;
+    TRY(engine->lane(engine, 0, &lane));
+    lane->text[0] = '\n';
+    const struct chunk chunk = {.bytes = lane->text, .size = 1, .to = 1, .line_ends = LINES_LF};
+    TRY(engine->submit(lane, &chunk, outputs));
+    return engine->wait(lane, &answer);
+}
+
+/* Pinning memory and loading kernels stall all other work on a GPU, so they are best done before there is
+ * any. */
+static manygrep_status get_ready_for_gzip(struct engines *engines) {
+    const struct searcher_options *options = &engines->setup->options;
+    const struct gpus *gpus = &engines->gpus;
+    if (!gpus->inflater || options->gzip_size < gpus->inflater->sizes.least || options->gzip_files == 0)
+        return MANYGREP_OK;
+    const bool are_packed =
+        options->gzip_size / options->gzip_files < gpus->pool.most_span / DECODED_PER_BYTE;
+    for (unsigned i = 0; i < gpus->count; i++)
+        TRY(rehearse_search(gpus->engines[i], are_packed ? OUTPUT_LINES : OUTPUT_COUNT));
+    engines->crew.gpu.inflater = gpus->inflater;
+    store_stock(&engines->crew.gpu, options->gzip_files, options->gzip_size);
+    return MANYGREP_OK;
+}
+
 static void use_gpus(struct engines *engines) {
     engines->gpus.state = GPU_READY;
     if (engines->gpus.inflater)
@@ -75,7 +107,8 @@ static void use_gpus(struct engines *engines) {
 /* Without the lock: nothing else touches the engines or their pool before they are GPU_READY. */
 static manygrep_status start_gpus(struct engines *engines) {
     struct gpus *gpus = &engines->gpus;
-    const struct engine_sizes sizes = engine_sizes_for(engines->setup, true);
+    struct engine_sizes sizes = engine_sizes_for(engines->setup, true);
+    sizes.lanes *= lanes_factor(gpus);
     manygrep_status status;
     do {
         status = gpu_engine_create(engines->setup->list, device_at(&engines->setup->options, gpus->count),
@@ -85,6 +118,8 @@ static manygrep_status start_gpus(struct engines *engines) {
         status = make_gpu_pool(engines, gpus);
     if (status == MANYGREP_OK)
         status = make_inflater(engines, gpus);
+    if (status == MANYGREP_OK)
+        status = get_ready_for_gzip(engines);
     if (status != MANYGREP_OK) {
         struct failure failure = {0};
         failure_keep(&failure, status);
@@ -147,7 +182,8 @@ bool searcher_warm_up(const struct searcher_options *options, pthread_t *thread)
 
 /* The CPU engine has a lane for each of its own slots, and after those one for each slot of the GPUs. */
 manygrep_status engines_create(struct engines *engines, const struct setup *setup, pthread_mutex_t *lock) {
-    *engines = (struct engines){.setup = setup, .lock = lock};
+    *engines = (struct engines){
+        .setup = setup, .lock = lock, .gpus.has_many_gzip_files = setup->options.gzip_files > 1};
     /* A lone decoder leaves the workers idle, so the crew may have as many threads again. */
     crew_begin(&engines->crew, setup->options.threads > 1 ? setup->options.threads : 0,
                batch_limit(&setup->options));
@@ -161,7 +197,7 @@ manygrep_status engines_create(struct engines *engines, const struct setup *setu
     const struct engine_sizes own = engine_sizes_for(setup, false);
     struct engine_sizes all = own;
     if (setup->options.engine == MANYGREP_ENGINE_AUTO)
-        all.lanes += engine_sizes_for(setup, true).lanes * devices_wanted(&setup->options);
+        all.lanes += engine_sizes_for(setup, true).lanes * LANES_FOR_GZIP * devices_wanted(&setup->options);
     TRY(cpu_engine_create(setup->list, &all, &engines->cpu));
     return pool_create(&engines->cpu_pool, setup, &own, engines->cpu, 0);
 }

@@ -37,7 +37,8 @@ static void begin_open(struct searcher *searcher, struct job *job) {
     job->opening.may_defer = opening->most_descriptors > 1;
     opening->descriptors++;
     opening->jobs++;
-    slot_take(job->slot, opening->is_bundling ? SMALLER(slot_free_width(job->slot), BUNDLE_WIDTH) : 1);
+    slot_take(job->slot,
+              opening->is_bundling ? SMALLER(slot_free_width(job->slot), job->slot->pool->share) : 1);
 }
 
 /* Returns whether the track needs no job of reading, and is not to be opened again later. */
@@ -106,9 +107,12 @@ void start_reading(struct openings *opening, struct track *track) {
 static manygrep_status search_pack(struct searcher *searcher, struct job *job, struct effort *effort) {
     struct slot *slot = job->slot;
     if (slot->bundle.batch) {
+        const uint8_t *text = pack_end(slot);
         const double began = effort_begin(effort, "inflate");
         pack_inflate(slot, searcher->run, job->track, job->opening.done);
         effort->read_seconds += effort_end(effort, began);
+        TRY(step_run(&slot->step, STAGE_COLLECT, effort));
+        bundle_note_heads(&slot->bundle, text); /* while the GPU searches */
     }
     return slot->step.parts ? step_run(&slot->step, STAGE_DONE, effort) : MANYGREP_OK;
 }
@@ -158,7 +162,8 @@ static const struct job_kind *end_open(struct searcher *searcher, struct job *jo
     }
     hand_back(opening, left);
     /* Among large files, long rows would send the other workers far ahead of the front. */
-    opening->at_once = SMALLER((opening->at_once + 3 * opened) / 2 + 1, MOST_PACK_FILES);
+    const unsigned most = opening->is_bundling ? MOST_BUNDLED : MOST_PACK_FILES;
+    opening->at_once = SMALLER((opening->at_once + 3 * opened) / 2 + 1, most);
     return job->slot->step.parts || job->slot->bundle.batch ? &job_search_pack : end_pack(searcher, job);
 }
 

@@ -55,6 +55,7 @@ manygrep_status pool_create(struct pool *pool, const struct setup *setup, const 
                           .count = sizes->lanes,
                           .stride = 1,
                           .widest = 1,
+                          .share = 1,
                           .text_size = sizes->text,
                           .capacity = sizes->capacity,
                           .span = LARGER(most / FIRST_CHUNK_DIVISOR, least),
@@ -86,6 +87,11 @@ struct slot *pool_find_free(const struct pool *pool, unsigned from) {
     const uint8_t *found = memchr(pool->taken + from, false, pool->count - from);
     if (!found)
         found = memchr(pool->taken, false, from);
+    return found ? &pool->slots[found - pool->taken] : NULL;
+}
+
+struct slot *pool_find_last(const struct pool *pool) {
+    const uint8_t *found = memrchr(pool->taken, false, pool->count);
     return found ? &pool->slots[found - pool->taken] : NULL;
 }
 

@@ -50,6 +50,7 @@ struct pool {
     unsigned turn;   /* the slot after the one that was taken last */
     unsigned stride; /* from a slot to the next of the same device */
     unsigned widest;
+    unsigned share; /* of each worker, which is the width of a pack that a GPU inflates */
     size_t text_size, capacity;
     size_t span;                  /* bytes that the next chunk owns; it follows the density of the results */
     size_t least_span, most_span; /* the second, like `text_size`, for a width of 1 */
@@ -65,6 +66,9 @@ void pool_free(struct pool *pool);
 
 /* The first free slot from index `from` on, going round. May be NULL. */
 struct slot *pool_find_free(const struct pool *pool, unsigned from);
+
+/* The last free slot, or NULL. Taking it leaves the others side by side. */
+struct slot *pool_find_last(const struct pool *pool);
 
 /* The slot of a device that could be made widest. NULL unless that reaches `least`. */
 struct slot *pool_find_widest(const struct pool *pool, int device, unsigned least);

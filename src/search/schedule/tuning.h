@@ -29,6 +29,9 @@
 /* A job hands its members on after so long, so that they are searched while the next are unpacked. */
 #define UNPACKING_SECONDS 0.002
 
+/* Gzip that has given this much text without a GPU's help is taken to need none of its batches. */
+#define UNHELPED_TEXT (4 * MIB)
+
 /* Text in memory up to this size is searched before a second thread could help. */
 #define SHORT_TEXT (32 * KIB)
 
@@ -46,10 +49,12 @@ enum {
     GPU_LANES_PER_WORKER = 2,
     MOST_GPU_LANES = 32, /* for each device */
 
-    /* Lanes that a chunk takes whose text a GPU has inflated, and a pack that it will inflate. Every launch
-     * of a search interrupts the inflating, but wider chunks leave fewer in flight. */
+    /* Times as many, and as much text, for several gzip files. Each that is being inflated holds lanes. */
+    LANES_FOR_GZIP = 2,
+
+    /* Lanes that a chunk takes whose text a GPU has inflated. Every launch of a search interrupts the
+     * inflating, but wider chunks leave fewer in flight. */
     WIDEST_CHUNK = 16,
-    BUNDLE_WIDTH = 2,
 
     /* Pieces delivered for one taking of the lock. Their lanes are free only after the last. */
     MOST_DELIVERED_AT_ONCE = 6,
