@@ -55,6 +55,7 @@ static void sample_folder(const char *path, size_t *names_left, struct searcher_
 
 static void count_gzip(struct options *options) {
     struct searcher_options *searching = &options->searching;
+    searching->only_counts = options->show == SHOW_COUNTS;
     size_t names_left = options->walking.directories == DIRECTORIES_RECURSE ? MOST_NAMES_READ : 0;
     if (options->operand_count == 0)
         sample_folder(".", &names_left, searching);

@@ -9,9 +9,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Ahead of inflating, since a search frees the batch that its text lies in. Lower is more urgent. */
-#define SEARCH_PRIORITY (-1)
-
 /* The matches at one position differ in length, but for their tails, and n lengths take n^2 / 2 bytes. */
 static size_t most_matches_at_once(const manygrep_list *list) {
     size_t lengths = (size_t)sqrt(2.0 * (double)list->tables.entries.size) + 2;
@@ -84,8 +81,7 @@ static manygrep_status equip(struct gpu_engine *engine, const manygrep_list *lis
         uint8_t *host = arena_slice(&engine->arenas[FOR_TEXT], index).host;
         lane->base = (struct lane){&engine->base, host + TEXT_ALIGNMENT};
         lane->index = index;
-        TRY_CUDA(cudaStreamCreateWithPriority(&lane->stream, cudaStreamNonBlocking, SEARCH_PRIORITY),
-                 "its streams");
+        TRY_CUDA(cudaStreamCreateWithFlags(&lane->stream, cudaStreamNonBlocking), "its streams");
         TRY_CUDA(cudaEventCreateWithFlags(&lane->copied, cudaEventDisableTiming), "its streams");
     }
     return MANYGREP_OK;

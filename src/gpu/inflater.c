@@ -17,7 +17,7 @@
 
 enum {
     TEXT_PER_BYTE = 8,     /* twice the expansion at which a batch is filled */
-    BATCHES_PER_CARD = 16, /* enough to cover reading, inflating and searching at once */
+    BATCHES_PER_CARD = 18, /* enough to cover reading, inflating and searching at once */
     FEWEST_BATCHES = 6,
 
     /* Batches that are decoded at once: enough to fill a card, and fewer than CUDA's eight queues to it. */

@@ -24,6 +24,7 @@ struct searcher_options {
     /* Inputs that seem to be gzip. A GPU gets ready for them as part of its start. Only speed depends on
      * this. */
     uint64_t gzip_files, gzip_size;
+    bool only_counts; /* in them, so that no output takes memory */
 };
 
 /* Sums over all searches so far. Seconds of reading, matching and consuming add up over threads. */

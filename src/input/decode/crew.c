@@ -15,6 +15,7 @@ void crew_begin(struct crew *crew, unsigned threads, size_t batch_size) {
                           .task_queued = PTHREAD_COND_INITIALIZER,
                           .task_ended = PTHREAD_COND_INITIALIZER,
                           .cpu_inflater = cpu_inflater(inflater_sizes_within(sizes, batch_size))};
+    sem_init(&crew->reading, false, LARGER(threads / 2, LEAST_READERS));
     crew->cpu.inflater = &crew->cpu_inflater;
 }
 
@@ -27,6 +28,7 @@ void crew_end(struct crew *crew) {
         pthread_join(crew->threads[i], NULL);
     store_free(&crew->cpu);
     store_free(&crew->gpu);
+    sem_destroy(&crew->reading);
     pthread_cond_destroy(&crew->task_ended);
     pthread_cond_destroy(&crew->task_queued);
     pthread_mutex_destroy(&crew->lock);

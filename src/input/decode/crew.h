@@ -9,6 +9,7 @@
 #include "input/decode/store.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 
 enum task_state {
@@ -33,6 +34,7 @@ struct crew {
     unsigned most_threads; /* with none, a reader does its tasks itself */
     size_t serial_text;    /* that a source decodes by itself first, so that a small one costs no thread */
 
+    sem_t reading;        /* turns at reading a part of a batch */
     atomic_uint decoders; /* that are open */
     atomic_bool has_gpu;  /* whether `gpu` is there to be used */
 

@@ -13,6 +13,7 @@
 #include "input/decode/ahead.h"
 #include "input/decode/tuning.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 enum stage {
@@ -25,6 +26,7 @@ enum stage {
 struct part {
     struct task task;
     struct excerpt input;
+    sem_t *turns;
     bool is_read;
 };
 
@@ -68,7 +70,10 @@ static bool starts_at(const struct job *job, enum boundary_kind kind, uint64_t b
 
 static void read_part(struct task *task) {
     struct part *part = (struct part *)task;
+    while (sem_wait(part->turns) != 0 && errno == EINTR)
+        continue;
     part->is_read = excerpt_load(&part->input);
+    sem_post(part->turns);
 }
 
 /* Returns whether the batch has all its bytes. */
@@ -218,6 +223,7 @@ static void submit_parts(struct crew *crew, struct job *job) {
         const size_t from = i * whole->size / count, to = (i + 1) * whole->size / count;
         job->parts[i] =
             (struct part){.task.work = read_part,
+                          .turns = &crew->reading,
                           .input = {whole->file, whole->position + from, whole->bytes + from, to - from}};
         crew_submit(crew, &job->parts[i].task, false);
     }

@@ -46,6 +46,9 @@ enum {
 
     MOST_PARTS = 8, /* of a batch */
 
+    /* Parts that are read at once, or one for two threads. More leave no core for those that drive a GPU. */
+    LEAST_READERS = 8,
+
     /* A pipe is read ahead until it is silent for the first time, or for at most the second. What a slower
      * one brings is decoded serially, as it arrives. */
     SILENCE_MILLISECONDS = 1,

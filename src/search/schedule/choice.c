@@ -106,7 +106,8 @@ void weigh_gpu(struct searcher *searcher) {
             return;
     }
     const bool is_mostly_gzip = searcher->effort.inflate_seconds > searcher->effort.read_seconds / 2;
-    gpus->has_many_gzip_files |= is_mostly_gzip && searcher->inputs > 1;
+    gpus->counts_in_gzip_files |=
+        is_mostly_gzip && searcher->inputs > 1 && searcher->run->steps.search->outputs == OUTPUT_COUNT;
     engines_start_gpus(&searcher->engines);
 }
 

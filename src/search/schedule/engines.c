@@ -24,7 +24,7 @@ static size_t batch_limit(const struct searcher_options *options) {
 }
 
 static unsigned lanes_factor(const struct gpus *gpus) {
-    return gpus->has_many_gzip_files ? LANES_FOR_GZIP : 1;
+    return gpus->counts_in_gzip_files ? LANES_FOR_GZIP : 1;
 }
 
 static void release_gpus(struct gpus *gpus) {
@@ -182,8 +182,10 @@ bool searcher_warm_up(const struct searcher_options *options, pthread_t *thread)
 
 /* The CPU engine has a lane for each of its own slots, and after those one for each slot of the GPUs. */
 manygrep_status engines_create(struct engines *engines, const struct setup *setup, pthread_mutex_t *lock) {
-    *engines = (struct engines){
-        .setup = setup, .lock = lock, .gpus.has_many_gzip_files = setup->options.gzip_files > 1};
+    *engines = (struct engines){.setup = setup,
+                                .lock = lock,
+                                .gpus.counts_in_gzip_files =
+                                    setup->options.only_counts && setup->options.gzip_files > 1};
     /* A lone decoder leaves the workers idle, so the crew may have as many threads again. */
     crew_begin(&engines->crew, setup->options.threads > 1 ? setup->options.threads : 0,
                batch_limit(&setup->options));

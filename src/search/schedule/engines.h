@@ -21,7 +21,7 @@ struct gpus {
     struct pool pool;
     struct inflater *inflater; /* NULL if there is no room for one */
 
-    bool has_many_gzip_files; /* fixed when the GPUs start */
+    bool counts_in_gzip_files; /* in several; fixed when the GPUs start */
     pthread_t starter;
     bool has_starter;
     double start_seconds;

@@ -49,7 +49,8 @@ enum {
     GPU_LANES_PER_WORKER = 2,
     MOST_GPU_LANES = 32, /* for each device */
 
-    /* Times as many, and as much text, for several gzip files. Each that is being inflated holds lanes. */
+    /* Times as many for counting in several gzip files, each of which holds lanes while it is inflated. Where
+     * text is printed, more lanes would let too much of it pile up. */
     LANES_FOR_GZIP = 2,
 
     /* Lanes that a chunk takes whose text a GPU has inflated. Every launch of a search interrupts the

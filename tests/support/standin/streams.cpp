@@ -122,11 +122,6 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *handle, unsigned flags) {
     return cudaSuccess;
 }
 
-// A priority promises no order.
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t *handle, unsigned flags, int) {
-    return cudaStreamCreateWithFlags(handle, flags);
-}
-
 cudaError_t cudaStreamDestroy(cudaStream_t handle) {
     if (!handle)
         return set_last_error(cudaErrorInvalidResourceHandle);

@@ -126,7 +126,6 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMe
 cudaError_t cudaMemsetAsync(void *pointer, int value, size_t size, cudaStream_t stream);
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *handle, unsigned flags);
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t *handle, unsigned flags, int priority);
 cudaError_t cudaStreamDestroy(cudaStream_t handle);
 cudaError_t cudaStreamSynchronize(cudaStream_t handle);
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags);
