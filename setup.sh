@@ -80,7 +80,7 @@ search_sample() {
 }
 
 packages=(build-essential zlib1g-dev libzstd-dev liblzma-dev libbz2-dev liblz4-dev libarchive-dev
-    libutf8proc-dev)
+    libutf8proc-dev libpcre2-dev)
 tests=false
 lint=false
 build=true

@@ -20,7 +20,7 @@ LOCATED_NVCC := $(if $(NVCC),$(strip $(or $(shell command -v $(firstword $(NVCC)
     $(wordlist 2,$(words $(NVCC)),$(NVCC))))
 
 # These are loaded at run time, so a build needs only their headers. Without one, what it serves is refused.
-OPTIONAL_HEADERS := LZMA/lzma.h BZIP2/bzlib.h LZ4/lz4frame.h ARCHIVE/archive.h UTF8PROC/utf8proc.h
+OPTIONAL_HEADERS := LZMA/lzma.h BZIP2/bzlib.h LZ4/lz4frame.h ARCHIVE/archive.h UTF8PROC/utf8proc.h PCRE2_HEADER/pcre2.h
 ifeq ($(origin FORMAT_LIBRARIES),undefined)
 FORMAT_LIBRARIES := $(shell printf '\043if __has_include(<%s>)\n%s\n\043endif\n' \
     $(foreach pair,$(OPTIONAL_HEADERS),$(notdir $(pair)) $(subst /,,$(dir $(pair)))) | $(CC) $(CPPFLAGS) -E -P -x c -)

@@ -27,7 +27,7 @@ printf 'Source: manygrep\n\nPackage: manygrep\nArchitecture: any\n' >debian/cont
 depends=$(dpkg-shlibdeps -O -xmanygrep "${binaries[@]}")
 
 # These are loaded at run time, so only their names in the program show them.
-for library in liblzma.so.5 libbz2.so.1 liblz4.so.1 libarchive.so.13 libutf8proc.so.{2,3}; do
+for library in liblzma.so.5 libbz2.so.1 liblz4.so.1 libarchive.so.13 libutf8proc.so.{2,3} libpcre2-8.so.0; do
     if grep -qF "$library" "$root/usr/bin/manygrep"; then
         owner=$(dpkg-query --search "*/$library" | head -n 1)
         depends+=", ${owner%%:*}"

@@ -156,7 +156,7 @@ static manygrep_status add_ranges(const struct range_table *ranges, struct addre
     return MANYGREP_OK;
 }
 
-manygrep_status query_confirm(const struct query *query, const struct hits *hits, struct buffer *matches) {
+manygrep_status hosts_confirm(const struct query *query, const struct hits *hits, struct buffer *matches) {
     const struct hosts *hosts = query->hosts;
     uint64_t last_address = UNLIMITED; /* several keys may start one */
     matches->size = 0;
@@ -176,7 +176,7 @@ manygrep_status query_confirm(const struct query *query, const struct hits *hits
         struct address_range address;
         match.length = address_end(&near, start, &address) - start;
         if (match.length > 0)
-            TRY(add_ranges(&hosts->ranges, address, match, hits->wants_all, matches));
+            TRY(add_ranges(&hosts->ranges, address, match, hits->wanted == WANTS_ALL_MATCHES, matches));
     }
     return MANYGREP_OK;
 }

@@ -12,7 +12,7 @@
 #ifndef QUERY_HOSTS_H
 #define QUERY_HOSTS_H
 
-#include "query/query.h"
+#include "query/confirm.h"
 #include "query/ranges.h"
 
 enum host_kind {
@@ -47,6 +47,9 @@ manygrep_status hosts_spell_starts(const uint8_t *bytes, size_t size, struct buf
 
 /* Once it has its keys, with their `first_equal`. */
 manygrep_status hosts_link_keys(struct query *query);
+
+/* Sets `matches` to those that start at the hits. Of equal ones the narrowest range comes first. */
+manygrep_status hosts_confirm(const struct query *query, const struct hits *hits, struct buffer *matches);
 
 void hosts_free(struct query *query);
 

@@ -3,7 +3,10 @@
 #include "query/query.h"
 
 #include "query/expansion.h"
+#include "query/expression/expressions.h"
 #include "query/hosts.h"
+
+#include <stdio.h>
 
 manygrep_status passages_end(struct passages *passages) {
     const uint64_t end = passages->bytes.size;
@@ -21,8 +24,8 @@ static bool holds_nul(const struct draft *draft) {
 }
 
 static bool needs_keys(const struct draft *draft, const struct query_options *options) {
-    return options->normalizes || options->hosts || options->kmer_length > 0 || options->both_strands ||
-           (options->form && holds_nul(draft));
+    return options->syntax != SYNTAX_FIXED || options->normalizes || options->hosts ||
+           options->kmer_length > 0 || options->both_strands || (options->form && holds_nul(draft));
 }
 
 static bool are_equal(const uint8_t *one, size_t size, const uint8_t *other, size_t other_size) {
@@ -111,17 +114,22 @@ static manygrep_status build_keys(struct query *query, const struct passages *pa
 
 manygrep_status query_build(struct draft *draft, const struct passages *passages,
                             const struct query_options *options, struct query *query) {
-    *query = (struct query){.both_strands = options->both_strands, .has_passages = passages->ends.size > 0};
+    *query = (struct query){.both_strands = options->both_strands,
+                            .has_passages = passages->ends.size > 0,
+                            .bad_entry = SIZE_MAX};
     const bool has_own_keys = query->has_passages || needs_keys(draft, options);
     struct list_options matching = options->matching;
     matching.whole_lines |= has_own_keys;
+    matching.ignore_case &= options->syntax == SYNTAX_FIXED; /* \w and \W are not equal */
     matching.notes_equals = query->has_passages || options->follows_equal_entries;
     TRY(list_build(draft, &matching, &query->entries));
     if (query->has_passages)
         tell_namesakes_apart(query, passages);
     if (options->hosts)
         TRY(hosts_classify(query, matching.threads));
-    if (has_own_keys)
+    if (options->syntax != SYNTAX_FIXED)
+        TRY(expressions_build(query, options));
+    else if (has_own_keys)
         TRY(build_keys(query, passages, options));
     else
         query->keys = query->entries;
@@ -131,6 +139,7 @@ manygrep_status query_build(struct draft *draft, const struct passages *passages
 void query_free(struct query *query) {
     free_first_keys(query);
     hosts_free(query);
+    expressions_free(query);
     if (query->next_equals)
         block_free(query->next_equals, query->entries->count * sizeof *query->next_equals);
     if (query->next_owners)
@@ -147,6 +156,18 @@ size_t query_find_entry(const struct query *query, uint32_t key) {
         *(query->first_keys[middle] <= key ? &entry : &limit) = middle;
     }
     return entry;
+}
+
+struct quote query_quote(const struct query *query, size_t entry) {
+    struct quote quote;
+    size_t length;
+    const uint8_t *bytes = list_entry(query->entries, entry, &length);
+    size_t shown = SMALLER(length, sizeof quote.text - sizeof "\"...\"");
+    while (shown < length && shown > 0 && utf8_is_continuation(bytes[shown]))
+        shown--;
+    snprintf(quote.text, sizeof quote.text, "\"%.*s%s\"", (int)shown, (const char *)bytes,
+             shown < length ? "..." : "");
+    return quote;
 }
 
 bool query_is_reversed(const struct query *query, uint32_t key) {

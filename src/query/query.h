@@ -19,6 +19,13 @@ enum {
     LONGEST_KEY_LENGTH = 1000 /* in words or bytes. Building hashes each key whole, although they overlap. */
 };
 
+enum syntax {
+    SYNTAX_FIXED,
+    SYNTAX_BASIC,
+    SYNTAX_EXTENDED,
+    SYNTAX_PERL
+};
+
 struct query_options {
     struct list_options matching;
 
@@ -30,6 +37,8 @@ struct query_options {
     uint32_t kmer_length; /* or 0 */
     bool both_strands;
     bool hosts;                 /* with none of the four above; case must be ignored */
+    enum syntax syntax;         /* any but the first goes with none of the five above */
+    bool measures_costs;        /* query_expression_seconds will be used */
     bool follows_equal_entries; /* query_next_equal will be used */
     bool follows_shared_keys;   /* query_tally and query_next_owner will be used */
 };
@@ -50,15 +59,25 @@ struct skipped {
     size_t first;
 };
 
+/* Expressions in which a backslash before a letter means nothing. */
+struct stray_escapes {
+    size_t count;
+    size_t first;
+    char letter; /* in that one */
+};
+
 struct query {
     manygrep_list *entries; /* of which only the spellings and `repeated` matter, unless it is `keys` too */
     manygrep_list *keys;
     bool both_strands;
     bool has_passages;
     struct skipped emptied, too_short;
+    struct stray_escapes strays;
+    size_t bad_entry; /* that building has failed on, or SIZE_MAX */
 
     /* The query's own. Each may be NULL. */
     struct hosts *hosts;
+    struct expressions *expressions;
     uint32_t *next_equals; /* for each entry: the next that repeats it, or 0 */
     uint32_t *first_keys;  /* of each entry, and after them the number of keys */
     uint32_t *next_owners; /* for each key: the same key in a later entry, or 0 */
@@ -72,29 +91,16 @@ void query_free(struct query *query);
 
 size_t query_find_entry(const struct query *query, uint32_t key);
 
-/* Whether the hits of its keys are matches only once query_confirm has made them so. A match then has its
+/* Whether the hits of its keys are matches only once confirm.h has made them so. A match then has its
  * entry in place of a key, and so has a tally. */
 static inline bool query_needs_confirming(const struct query *query) {
-    return query->hosts;
+    return query->hosts || query->expressions;
 }
 
 /* The list whose members a search's tallies count. */
 static inline const manygrep_list *query_tallied(const struct query *query) {
     return query_needs_confirming(query) ? query->entries : query->keys;
 }
-
-/* All hits in a stretch of some whole lines, by offset and then length. */
-struct hits {
-    const uint8_t *text;
-    size_t size;
-    uint64_t offset; /* of the text, as the hits count */
-    const manygrep_match *each;
-    size_t count;
-    bool wants_all; /* the entries that have the same match, and not just the best of them */
-};
-
-/* Sets `matches` to those that start at the hits, in the same order. Of equal ones the best comes first. */
-manygrep_status query_confirm(const struct query *query, const struct hits *hits, struct buffer *matches);
 
 /* Moves on to the next entry that repeats this one. False if there is none. */
 static inline bool query_next_equal(const struct query *query, uint32_t *entry) {
@@ -113,6 +119,18 @@ static inline bool query_next_owner(const struct query *query, uint32_t *key) {
 
 /* Under `both_strands`: whether a key is from the reverse complement of its entry. */
 bool query_is_reversed(const struct query *query, uint32_t key);
+
+/* For expressions. The first gives those that have no literal, and the second the time that PCRE2 has spent
+ * on one, as sampled. */
+const uint32_t *query_keyless_expressions(const struct query *query, size_t *count);
+double query_expression_seconds(const struct query *query, size_t entry);
+
+/* An entry in quotes, and cut short if it is long, for a message. */
+struct quote {
+    char text[72];
+};
+
+struct quote query_quote(const struct query *query, size_t entry);
 
 /* Adds the tally of each key to that of every entry that has it. */
 void query_tally(const struct query *query, const uint64_t *of_keys, uint64_t *of_entries);

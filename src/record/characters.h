@@ -12,6 +12,10 @@ static inline uint8_t *store_character(uint8_t *out, uint32_t code) {
     return out + utf8_length(code);
 }
 
+static inline bool is_inner_nul(const uint8_t *bytes) {
+    return bytes[0] == 0xc0 && bytes[1] == 0x80;
+}
+
 static inline uint8_t *store_inner_nul(uint8_t *out) {
     out[0] = 0xc0;
     out[1] = 0x80;

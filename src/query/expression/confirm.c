@@ -1,0 +1,201 @@
+/* Goes through the lines that hold a hit or a run, or through all if some expression has no filter, and puts
+ * each on trial. */
+#include "query/expression/line.h"
+
+#include "record/characters.h"
+#include "record/view.h"
+
+#include <stdlib.h>
+
+struct expression_scratch {
+    struct line_trial trial;
+    struct buffer runs;    /* struct class_run */
+    struct buffer decoded; /* a string of a view, with its NULs as they are */
+};
+
+/* One call's state. Positions count from the start of the text. */
+struct confirming {
+    const struct expressions *expressions;
+    const struct hits *hits;
+    struct expression_scratch *scratch;
+    struct buffer *matches;
+    struct spots {
+        size_t next_hit, next_run;
+    } passed;
+    size_t start, end; /* of the present line */
+};
+
+static size_t hit_position(const struct confirming *state, size_t index) {
+    return index < state->hits->count ? state->hits->each[index].offset - state->hits->offset : SIZE_MAX;
+}
+
+static const struct class_run *run_at(const struct confirming *state, size_t index) {
+    static const struct class_run none = {.from = SIZE_MAX};
+    const struct buffer *runs = &state->scratch->runs;
+    return index < runs->size / sizeof none ? (const struct class_run *)runs->bytes + index : &none;
+}
+
+static int compare_runs(const void *one, const void *other) {
+    const struct class_run *a = one, *b = other;
+    return a->from != b->from ? (a->from > b->from) - (a->from < b->from)
+                              : (a->class > b->class) - (a->class < b->class);
+}
+
+static manygrep_status find_runs(const struct confirming *state) {
+    const struct hits *hits = state->hits;
+    const struct buffer *classes = &state->expressions->classes;
+    struct buffer *runs = &state->scratch->runs;
+    runs->size = 0;
+    for (uint32_t number = 0; number < classes->size / sizeof(struct run_class); number++) {
+        struct run_class class = ((const struct run_class *)classes->bytes)[number];
+        class.bytes.bits[0] &=
+            ~(1ULL << usual_terminator(hits->line_ends) | 1ULL << other_terminator(hits->line_ends));
+        TRY(find_class_runs(&class, number, hits->text, hits->from, hits->to, runs));
+    }
+    if (runs->size > 0 && classes->size > sizeof(struct run_class))
+        qsort(runs->bytes, runs->size / sizeof(struct class_run), sizeof(struct class_run), compare_runs);
+    return MANYGREP_OK;
+}
+
+static bool is_decided(const struct line_trial *trial) {
+    return trial->is_matched && trial->wanted == WANTS_NO_MATCHES;
+}
+
+/* Where the trial has other bytes than the line, a spot says only that its expression may match somewhere. */
+static manygrep_status take_spot(const struct confirming *state, const struct owners *owners, uint32_t thing,
+                                 size_t from, size_t to) {
+    struct line_trial *trial = &state->scratch->trial;
+    const bool is_in_place = trial->bytes == state->hits->text + state->start;
+    for (uint32_t i = owners->firsts[thing]; i < owners->firsts[thing + 1] && !is_decided(trial); i++) {
+        const uint32_t entry = owners->each[i], run_length = state->expressions->each[entry].run_length;
+        if (to - from >= run_length)
+            TRY(line_take_spot(trial, entry, is_in_place ? (uint32_t)(from - state->start) : 0,
+                               is_in_place ? (uint32_t)SMALLER(to - run_length - state->start, trial->size)
+                                           : trial->size));
+    }
+    return MANYGREP_OK;
+}
+
+/* Tries the present line as these bytes. */
+static manygrep_status try_line(const struct confirming *state, const uint8_t *bytes, size_t size) {
+    const struct expressions *expressions = state->expressions;
+    struct line_trial *trial = &state->scratch->trial;
+    line_begin(trial, bytes, (uint32_t)size);
+    for (size_t i = state->passed.next_hit, at;
+         (at = hit_position(state, i)) < state->end && !is_decided(trial); i++)
+        TRY(take_spot(state, &expressions->of_keys, state->hits->each[i].entry, at, at));
+    for (size_t i = state->passed.next_run; run_at(state, i)->from < state->end && !is_decided(trial); i++)
+        TRY(take_spot(state, &expressions->of_classes, run_at(state, i)->class, run_at(state, i)->from,
+                      run_at(state, i)->to));
+    for (size_t i = 0; i < expressions->unfiltered.size / sizeof(uint32_t) && !is_decided(trial); i++)
+        TRY(line_take_spot(trial, ((const uint32_t *)expressions->unfiltered.bytes)[i], 0, trial->size));
+    return line_end(trial, state->matches);
+}
+
+static manygrep_match *matches_from(const struct confirming *state, size_t size, size_t *count) {
+    *count = (state->matches->size - size) / sizeof(manygrep_match);
+    return *count > 0 ? (manygrep_match *)(state->matches->bytes + size) : NULL;
+}
+
+/* A view has two bytes for a NUL, which PCRE2 must see as one. */
+static manygrep_status try_with_nuls(const struct confirming *state, const uint8_t *bytes, size_t size) {
+    struct buffer *decoded = &state->scratch->decoded;
+    struct map map = {0};
+    const size_t before = state->matches->size;
+    decoded->size = 0;
+    TRY(buffer_reserve(decoded, size));
+    for (uint32_t at = 0; at < size; at++) {
+        const bool is_nul = is_inner_nul(bytes + at);
+        decoded->bytes[decoded->size++] = is_nul ? '\0' : bytes[at];
+        if (is_nul)
+            map_note(&map, (struct stretch){at, at + 2},
+                     (struct stretch){(uint32_t)decoded->size - 1, (uint32_t)decoded->size});
+        at += is_nul;
+    }
+    const manygrep_status status =
+        map.lacks_memory ? FAIL_MEMORY() : try_line(state, decoded->bytes, decoded->size);
+    size_t count;
+    for (manygrep_match *match = matches_from(state, before, &count); count > 0; count--, match++) {
+        const struct stretch spelt = map_back(
+            &map, (struct stretch){(uint32_t)match->offset, (uint32_t)match->offset + match->length});
+        match->offset = spelt.from;
+        match->length = spelt.to - spelt.from;
+    }
+    buffer_free(&map.edits);
+    return status;
+}
+
+static manygrep_status confirm_line(const struct confirming *state) {
+    const struct list_options *matching = &state->expressions->dialect.matching;
+    const uint8_t *bytes = state->hits->text + state->start;
+    const size_t before = state->matches->size, size = state->end - state->start;
+    struct stretch contents = {0, (uint32_t)size};
+    TRY(state->hits->is_view && memchr(bytes, 0xc0, size) ? try_with_nuls(state, bytes, size)
+                                                          : try_line(state, bytes, size));
+    /* As for fixed strings, -x disregards a BOM and a CR. */
+    if (matching->whole_lines && !matching->strict_lines && !state->scratch->trial.is_matched)
+        contents = line_contents(bytes, (uint32_t)size + 1);
+    if (contents.to - contents.from < size)
+        TRY(try_line(state, bytes + contents.from, contents.to - contents.from));
+    size_t count;
+    for (manygrep_match *match = matches_from(state, before, &count); count > 0; count--, match++)
+        match->offset += state->hits->offset + state->start + contents.from;
+    return MANYGREP_OK;
+}
+
+/* Moves to the next line that needs a trial, from `start` on. */
+static bool find_line(struct confirming *state) {
+    const struct hits *hits = state->hits;
+    while (hit_position(state, state->passed.next_hit) < state->start)
+        state->passed.next_hit++;
+    while (run_at(state, state->passed.next_run)->from < state->start)
+        state->passed.next_run++;
+    const size_t spot = state->expressions->unfiltered.size > 0
+                            ? state->start
+                            : SMALLER(hit_position(state, state->passed.next_hit),
+                                      run_at(state, state->passed.next_run)->from);
+    if (spot >= hits->to)
+        return false;
+    state->start += after_last_terminator(hits->text + state->start, spot - state->start, hits->line_ends);
+    state->end = spot + first_terminator(hits->text + spot, hits->to - spot, hits->line_ends);
+    return true;
+}
+
+manygrep_status expressions_confirm(const struct query *query, const struct hits *hits,
+                                    struct confirmed *confirmed) {
+    if (!confirmed->scratch && !(confirmed->scratch = calloc(1, sizeof *confirmed->scratch)))
+        return FAIL_MEMORY();
+    struct line_trial *trial = &confirmed->scratch->trial;
+    struct confirming state = {query->expressions, hits, confirmed->scratch, &confirmed->matches,
+                               .start = hits->from};
+    trial->query = query;
+    trial->wanted = hits->wanted;
+    TRY(find_runs(&state));
+    for (; find_line(&state); state.start = state.end + 1) {
+        const size_t before = confirmed->matches.size;
+        const manygrep_status status = confirm_line(&state);
+        if (status == MANYGREP_ERROR_LIMIT) {
+            confirmed->matches.size = before;
+            confirmed->to = state.start;
+            failure_keep(&confirmed->failure,
+                         FAIL(MANYGREP_ERROR_DATA,
+                              "is more than PCRE2 can search for %s (%s); the rest was not searched",
+                              query_quote(query, trial->failed_entry).text, failure_message()));
+            return MANYGREP_OK;
+        }
+        TRY(status);
+        if (trial->is_matched)
+            TRY(buffer_append(&confirmed->line_ends, &state.end, sizeof state.end));
+    }
+    return MANYGREP_OK;
+}
+
+void expressions_free_scratch(struct confirmed *confirmed) {
+    struct expression_scratch *scratch = confirmed->scratch;
+    if (!scratch)
+        return;
+    line_trial_free(&scratch->trial);
+    buffer_free(&scratch->runs);
+    buffer_free(&scratch->decoded);
+    free(scratch);
+}

@@ -1,0 +1,57 @@
+/* A filter tells where an expression could match. Every match holds one of its literals, or else a run of its
+ * class. It also knows what can lie between the start of the match and that spot, so PCRE2 has to try only a
+ * few starts, however long the line is.
+ *
+ *     [a-z]{2,8}\.(example|test)       ".example" or ".test", after 2 to 8 bytes from a to z
+ *     key=|[0-9a-f]{32}                none: no one literal or run is in every match */
+#ifndef EXPRESSION_FILTER_H
+#define EXPRESSION_FILTER_H
+
+#include "query/expression/chances.h"
+
+struct byte_set {
+    uint64_t bits[4];
+};
+
+static inline bool has_byte(const struct byte_set *set, uint8_t byte) {
+    return set->bits[byte / 64] >> byte % 64 & 1;
+}
+
+/* What a part of a match can be. */
+struct reach {
+    struct byte_set bytes;
+    uint32_t least, most; /* bytes; the second may be UNBOUNDED */
+};
+
+enum filter_kind {
+    FILTER_NONE,
+    FILTER_LITERALS,
+    FILTER_RUN
+};
+
+struct expression_filter {
+    enum filter_kind kind;
+    double cost;
+    struct reach before;
+    struct literals literals;
+    struct byte_set run_bytes;
+    uint32_t run_length;
+};
+
+/* Starts as all zeros but for the census and what a store needs, and keeps its memory. */
+struct filter_maker {
+    const struct census *census;
+    struct literal_store store;
+    struct buffer facts;
+};
+
+/* The tree has a root. The filter's literals are in the maker's store until its next use. */
+manygrep_status filter_choose(struct filter_maker *maker, const struct tree *tree,
+                              struct expression_filter *filter);
+
+/* Whether every match starts at the start of the line. */
+bool is_anchored(const struct tree *tree, uint32_t node);
+
+void filter_maker_free(struct filter_maker *maker);
+
+#endif

@@ -1,0 +1,264 @@
+/* Under -o, each expression offers its next match, and the leftmost and longest is taken. An offer that this
+ * one overlaps is made anew from its end, since the expression may match differently from there. */
+#include "query/expression/line.h"
+
+#include "base/threads.h"
+
+#define NO_WINDOW UINT32_MAX
+
+enum {
+    FEWEST_PLACES = 64,
+    ALWAYS_TIMED = 1000, /* calls of PCRE2. After these, a look at the clock for each would cost too much. */
+    TIMED_ONE_IN = 61
+};
+
+struct window {
+    uint32_t first, last;
+    uint32_t next; /* of the same expression */
+};
+
+struct candidate {
+    uint32_t entry;
+    uint32_t place;                     /* in the hash table */
+    uint32_t untried;                   /* the first start that no window has */
+    uint32_t first_window, last_window; /* the first moves on as they are used up */
+};
+
+struct offer {
+    struct stretch match;
+    uint32_t entry, candidate;
+};
+
+#define ITEMS(type, buffer) ((type *)(buffer).bytes)
+#define ITEM_COUNT(type, buffer) ((uint32_t)((buffer).size / sizeof(type)))
+
+/* Asking PCRE2. */
+
+static bool is_ascii(const uint8_t *bytes, size_t size) {
+    uint64_t all = 0;
+    if (size < 8)
+        memcpy(&all, bytes, size);
+    for (size_t at = 0; at < size && size >= 8; at += 8)
+        all |= load_word(bytes + SMALLER(at, size - 8));
+    return !(all & EVERY_BYTE(0x80));
+}
+
+static manygrep_status find_fragments(struct line_trial *trial) {
+    struct stretch fragment = {0, 0};
+    trial->fragments.size = 0;
+    for (uint32_t code, length; fragment.to <= trial->size; fragment.to += LARGER(length, 1)) {
+        length = fragment.to < trial->size
+                     ? utf8_decode(trial->bytes + fragment.to, trial->size - fragment.to, &code)
+                     : 0;
+        if (length == 0 && (fragment.to > fragment.from || fragment.from == 0 || fragment.to == trial->size))
+            TRY(buffer_append(&trial->fragments, &fragment, sizeof fragment));
+        fragment.from = length == 0 ? fragment.to + 1 : fragment.from;
+    }
+    trial->subject.fragments = ITEMS(struct stretch, trial->fragments);
+    trial->subject.fragment_count = ITEM_COUNT(struct stretch, trial->fragments);
+    return MANYGREP_OK;
+}
+
+static manygrep_status make_subject(struct line_trial *trial) {
+    trial->has_subject = true;
+    trial->subject = (struct subject){trial->bytes, trial->size,
+                                      .is_wide = trial->query->expressions->dialect.matching.utf8 &&
+                                                 !is_ascii(trial->bytes, trial->size)};
+    if (!trial->judge)
+        TRY(judge_create(&trial->judge));
+    return trial->subject.is_wide && !utf8_is_valid(trial->bytes, trial->size) ? find_fragments(trial)
+                                                                               : MANYGREP_OK;
+}
+
+static manygrep_status ask(struct line_trial *trial, uint32_t entry, struct attempt *attempt) {
+    const struct expressions *expressions = trial->query->expressions;
+    if (!trial->has_subject)
+        TRY(make_subject(trial));
+    const unsigned weight = !expressions->nanoseconds             ? 0
+                            : ++trial->call_count <= ALWAYS_TIMED ? 1
+                            : trial->call_count % TIMED_ONE_IN    ? 0
+                                                                  : TIMED_ONE_IN;
+    const double began = weight ? seconds_now() : 0;
+    trial->failed_entry = entry;
+    const manygrep_status status =
+        judge_find(trial->judge, &expressions->each[entry].program, text_of_expression(trial->query, entry),
+                   &trial->subject, attempt);
+    if (weight)
+        atomic_fetch_add_explicit(&expressions->nanoseconds[entry],
+                                  (uint64_t)(1e9 * weight * (seconds_now() - began)), memory_order_relaxed);
+    trial->is_matched |= status == MANYGREP_OK && attempt->is_found;
+    return status;
+}
+
+/* Candidates. A place holds one's number from 1, or 0. */
+
+static uint32_t *place_for(const struct line_trial *trial, uint32_t entry) {
+    uint32_t *places = ITEMS(uint32_t, trial->places);
+    const uint32_t count = ITEM_COUNT(uint32_t, trial->places);
+    uint32_t at = scale_to(entry * 0x9e3779b1U, count);
+    while (places[at] && ITEMS(struct candidate, trial->candidates)[places[at] - 1].entry != entry)
+        at = (at + 1) & (count - 1);
+    return &places[at];
+}
+
+static manygrep_status grow_places(struct line_trial *trial) {
+    const size_t size = LARGER(4 * trial->places.size, FEWEST_PLACES * sizeof(uint32_t));
+    TRY(buffer_reserve(&trial->places, size));
+    memset(trial->places.bytes, 0, trial->places.size = size);
+    for (uint32_t i = 0; i < ITEM_COUNT(struct candidate, trial->candidates); i++) {
+        struct candidate *candidate = &ITEMS(struct candidate, trial->candidates)[i];
+        uint32_t *place = place_for(trial, candidate->entry);
+        *place = i + 1;
+        candidate->place = (uint32_t)(place - ITEMS(uint32_t, trial->places));
+    }
+    return MANYGREP_OK;
+}
+
+static inline manygrep_status find_candidate(struct line_trial *trial, uint32_t entry,
+                                             struct candidate **candidate) {
+    const uint32_t count = ITEM_COUNT(struct candidate, trial->candidates);
+    if (4 * count >= ITEM_COUNT(uint32_t, trial->places))
+        TRY(grow_places(trial));
+    uint32_t *place = place_for(trial, entry);
+    if (!*place) {
+        const struct candidate made = {entry, (uint32_t)(place - ITEMS(uint32_t, trial->places)), 0,
+                                       NO_WINDOW, NO_WINDOW};
+        TRY(buffer_append(&trial->candidates, &made, sizeof made));
+        *place = count + 1;
+    }
+    *candidate = &ITEMS(struct candidate, trial->candidates)[*place - 1];
+    return MANYGREP_OK;
+}
+
+void line_begin(struct line_trial *trial, const uint8_t *bytes, uint32_t size) {
+    for (uint32_t i = 0; i < ITEM_COUNT(struct candidate, trial->candidates); i++)
+        ITEMS(uint32_t, trial->places)[ITEMS(struct candidate, trial->candidates)[i].place] = 0;
+    trial->candidates.size = trial->windows.size = 0;
+    trial->bytes = bytes;
+    trial->size = size;
+    trial->is_matched = trial->has_subject = false;
+}
+
+/* Windows. */
+
+static manygrep_status keep_window(struct line_trial *trial, struct candidate *candidate,
+                                   struct window window) {
+    struct window *last = candidate->last_window == NO_WINDOW
+                              ? NULL
+                              : &ITEMS(struct window, trial->windows)[candidate->last_window];
+    if (last && last->last + 1 == window.first) {
+        last->last = window.last;
+        return MANYGREP_OK;
+    }
+    *(last ? &last->next : &candidate->first_window) = candidate->last_window =
+        ITEM_COUNT(struct window, trial->windows);
+    return buffer_append(&trial->windows, &window, sizeof window);
+}
+
+manygrep_status line_take_spot(struct line_trial *trial, uint32_t entry, uint32_t first, uint32_t last) {
+    const struct expression *expression = &trial->query->expressions->each[entry];
+    const struct reach *before = &expression->before;
+    if (last < before->least || (expression->is_anchored && first > before->most))
+        return MANYGREP_OK;
+    struct candidate *candidate;
+    TRY(find_candidate(trial, entry, &candidate));
+    struct window window = {0, 0, NO_WINDOW};
+    if (!expression->is_anchored) {
+        const uint32_t earliest = LARGER(first - SMALLER(first, before->most), candidate->untried);
+        window = (struct window){LARGER(first, earliest), last - before->least, NO_WINDOW};
+        while (window.first > earliest && has_byte(&before->bytes, trial->bytes[window.first - 1]))
+            window.first--;
+    }
+    if (window.first > window.last || window.first < candidate->untried)
+        return MANYGREP_OK;
+    candidate->untried = window.last + 1;
+    if (trial->wanted != WANTS_NO_MATCHES)
+        return keep_window(trial, candidate, window);
+    return ask(trial, entry, &(struct attempt){.first = window.first, .last = window.last});
+}
+
+/* Matches. */
+
+/* Sets an offer to its expression's first match from `from` on that is not empty, or else to an empty one. */
+static manygrep_status renew(struct line_trial *trial, struct offer *offer, uint32_t from) {
+    uint32_t *current = &ITEMS(struct candidate, trial->candidates)[offer->candidate].first_window;
+    offer->match = (struct stretch){0, 0};
+    while (*current != NO_WINDOW && offer->match.from == offer->match.to) {
+        const struct window *window = &ITEMS(struct window, trial->windows)[*current];
+        struct attempt attempt = {LARGER(from, window->first), window->last, .wants_longest = true};
+        if (attempt.first <= attempt.last)
+            TRY(ask(trial, offer->entry, &attempt));
+        if (attempt.is_found) {
+            offer->match = attempt.match;
+            from = LARGER(attempt.match.to, attempt.first) + 1;
+        } else {
+            *current = window->next;
+        }
+    }
+    return MANYGREP_OK;
+}
+
+static bool goes_before(const struct offer *one, const struct offer *other, bool longest_first) {
+    if (one->match.from != other->match.from)
+        return one->match.from < other->match.from;
+    return one->match.to != other->match.to ? (one->match.to > other->match.to) == longest_first
+                                            : one->entry < other->entry;
+}
+
+static void sink(struct line_trial *trial, uint32_t at) {
+    struct offer *offers = ITEMS(struct offer, trial->offers);
+    const uint32_t count = ITEM_COUNT(struct offer, trial->offers);
+    const bool longest_first = trial->wanted == WANTS_BEST_MATCHES;
+    const struct offer sinking = offers[at];
+    for (uint32_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && goes_before(&offers[child + 1], &offers[child], longest_first);
+        if (!goes_before(&offers[child], &sinking, longest_first))
+            break;
+        offers[at] = offers[child];
+    }
+    offers[at] = sinking;
+}
+
+static manygrep_status gather_offers(struct line_trial *trial) {
+    trial->offers.size = 0;
+    for (uint32_t i = 0; i < ITEM_COUNT(struct candidate, trial->candidates); i++) {
+        struct offer offer = {.entry = ITEMS(struct candidate, trial->candidates)[i].entry, .candidate = i};
+        TRY(renew(trial, &offer, 0));
+        if (offer.match.to > offer.match.from)
+            TRY(buffer_append(&trial->offers, &offer, sizeof offer));
+    }
+    for (uint32_t at = ITEM_COUNT(struct offer, trial->offers) / 2; at-- > 0;)
+        sink(trial, at);
+    return MANYGREP_OK;
+}
+
+manygrep_status line_end(struct line_trial *trial, struct buffer *matches) {
+    if (trial->wanted == WANTS_NO_MATCHES)
+        return MANYGREP_OK;
+    TRY(gather_offers(trial));
+    struct offer *best = ITEMS(struct offer, trial->offers);
+    for (uint32_t resume = 0; trial->offers.size > 0; sink(trial, 0)) {
+        if (best->match.from >= resume || trial->wanted == WANTS_ALL_MATCHES) {
+            const manygrep_match match = {.offset = best->match.from,
+                                          .length = best->match.to - best->match.from,
+                                          .entry = best->entry};
+            TRY(buffer_append(matches, &match, sizeof match));
+            resume = best->match.to;
+        }
+        TRY(renew(trial, best, resume));
+        if (best->match.to == best->match.from) {
+            trial->offers.size -= sizeof *best;
+            *best = best[ITEM_COUNT(struct offer, trial->offers)];
+        }
+    }
+    return MANYGREP_OK;
+}
+
+void line_trial_free(struct line_trial *trial) {
+    judge_free(trial->judge);
+    buffer_free(&trial->fragments);
+    buffer_free(&trial->candidates);
+    buffer_free(&trial->windows);
+    buffer_free(&trial->places);
+    buffer_free(&trial->offers);
+}

@@ -1,0 +1,46 @@
+/* One line under trial. It is told the spots where a filter has passed, in order, and each becomes a window
+ * of starts for PCRE2 to try. An expression's windows never overlap, so no start is tried twice, and a long
+ * line costs no more than as many short ones.
+ *
+ * If it only matters whether the line matches, each window is tried at once. Otherwise they are kept, and the
+ * matches are worked out at the end of the line. */
+#ifndef EXPRESSION_LINE_H
+#define EXPRESSION_LINE_H
+
+#include "query/expression/expressions.h"
+
+/* One thread's state. Starts as all zeros, and keeps its memory from one line to the next. */
+struct line_trial {
+    const struct query *query;
+    enum wanted_matches wanted;
+    struct judge *judge;
+    uint64_t call_count;
+
+    const uint8_t *bytes;
+    uint32_t size;
+    bool is_matched;
+    uint32_t failed_entry; /* after MANYGREP_ERROR_LIMIT */
+
+    /* The line as PCRE2 gets it. It is made when that is first asked. */
+    bool has_subject;
+    struct subject subject;
+    struct buffer fragments;
+
+    /* The expressions whose filters have passed. */
+    struct buffer candidates, windows;
+    struct buffer places; /* a hash table of them */
+    struct buffer offers; /* a heap */
+};
+
+void line_begin(struct line_trial *trial, const uint8_t *bytes, uint32_t size);
+
+/* An expression's literal or run may start anywhere in [first, last]. Neither ever falls from one spot of an
+ * expression to the next. */
+manygrep_status line_take_spot(struct line_trial *trial, uint32_t entry, uint32_t first, uint32_t last);
+
+/* Appends the matches, if they are wanted, with offsets from the line's start. */
+manygrep_status line_end(struct line_trial *trial, struct buffer *matches);
+
+void line_trial_free(struct line_trial *trial);
+
+#endif
