@@ -7,6 +7,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+enum {
+    MOST_NAMED = 10 /* expressions of a kind, in the statistics */
+};
+
 static bool print_device(struct buffer *out, int device) {
     struct device_description description;
     if (device_describe(device, &description) != MANYGREP_OK) {
@@ -35,8 +39,41 @@ bool print_devices(void) {
     return any;
 }
 
-void print_statistics(const struct searcher *searcher, const struct query *query, double list_seconds,
+static void print_expression(const struct loaded_list *loaded, const char *label, size_t entry) {
+    const struct entry_name name = entry_name(loaded, entry);
+    char escaped[ESCAPED_PER_BYTE * sizeof name.text];
+    fprintf(stderr, "  %-13s%s\n", label, escape_invisible(escaped, name.text, strlen(name.text)));
+}
+
+static void print_costs(const struct loaded_list *loaded) {
+    const struct query *query = &loaded->query;
+    size_t count;
+    const uint32_t *keyless = query_keyless_expressions(query, &count);
+    fprintf(stderr, "no literal:    %zu\n", count);
+    for (size_t i = 0; i < SMALLER(count, MOST_NAMED); i++)
+        print_expression(loaded, "", keyless[i]);
+
+    size_t costliest[MOST_NAMED + 1];
+    count = 0;
+    for (size_t entry = 0; entry < query->entries->count; entry++) {
+        const double seconds = query_expression_seconds(query, entry);
+        size_t at = count;
+        for (; at > 0 && query_expression_seconds(query, costliest[at - 1]) < seconds; at--)
+            costliest[at] = costliest[at - 1];
+        costliest[at] = entry;
+        count = SMALLER(count + (seconds > 0), MOST_NAMED);
+    }
+    fprintf(stderr, "costliest:%s\n", count > 0 ? "" : "     none was tried");
+    for (size_t i = 0; i < count; i++) {
+        char label[32];
+        snprintf(label, sizeof label, "%.4f s", query_expression_seconds(query, costliest[i]));
+        print_expression(loaded, label, costliest[i]);
+    }
+}
+
+void print_statistics(const struct searcher *searcher, const struct loaded_list *loaded, double list_seconds,
                       double total_seconds) {
+    const struct query *query = &loaded->query;
     struct search_statistics sums;
     searcher_statistics(searcher, &sums);
     uint64_t bytes = sums.cpu_bytes + sums.gpu_bytes;
@@ -68,4 +105,6 @@ void print_statistics(const struct searcher *searcher, const struct query *query
         fprintf(stderr, "  confirm:     %.3f s over all threads\n", sums.confirm_seconds);
     fprintf(stderr, "  print:       %.3f s over all threads\n", sums.consume_seconds);
     fprintf(stderr, "total:         %.3f s\n", total_seconds);
+    if (query->expressions)
+        print_costs(loaded);
 }

@@ -5,10 +5,8 @@
 #include "cli/messages.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <unistd.h>
-
-/* Of an entry in a message. */
-#define LONGEST_QUOTE ((size_t)60)
 
 /* Where a warning has a line, these words follow its number. */
 static const char *const warning_words[NUMBER_OF_WARNING_KINDS] = {
@@ -119,6 +117,7 @@ static manygrep_status add_entries(struct loader *loader, const char *text) {
 }
 
 static struct load_options load_options_of(const struct options *options) {
+    const bool are_expressions = options->syntax != SYNTAX_FIXED;
     const bool joins_spaces = options->records.normal_parts & NORMAL_SPACE;
     return (struct load_options){
         .format = options->list_format,
@@ -133,8 +132,9 @@ static struct load_options load_options_of(const struct options *options) {
         .entry_columns = options->list_columns,
         .separator = options->list_separator,
         .replacement_column = options->replace_column,
-        .keep_lines = options->json_extras & JSON_SOURCES,
-        .keep_rows = options->json && reads_tables(options),
+        .are_expressions = are_expressions,
+        .keep_lines = (options->json_extras & JSON_SOURCES) || are_expressions,
+        .keep_rows = (options->json || are_expressions) && reads_tables(options),
     };
 }
 
@@ -164,19 +164,36 @@ static void warn_about_counted_lists(const struct options *options) {
 static void warn_about_skipped(const struct query *query, struct skipped skipped, const char *why) {
     if (skipped.count == 0)
         return;
-    size_t length;
-    const uint8_t *first = list_entry(query->entries, skipped.first, &length);
-    size_t shown = SMALLER(length, LONGEST_QUOTE);
-    while (shown < length && shown > 0 && utf8_is_continuation(first[shown]))
-        shown--;
-    complain("warning: %zu %s skipped, since %s %s; %s\"%.*s%s\"", skipped.count,
-             skipped.count == 1 ? "entry is" : "entries are", skipped.count == 1 ? "it is" : "they are", why,
-             skipped.count == 1 ? "it is " : "the first is ", (int)shown, (const char *)first,
-             shown < length ? "..." : "");
+    const bool is_one = skipped.count == 1;
+    complain("warning: %zu %s skipped, since %s %s; %s is %s", skipped.count,
+             is_one ? "entry is" : "entries are", is_one ? "it is" : "they are", why,
+             is_one ? "it" : "the first", query_quote(query, skipped.first).text);
+}
+
+struct entry_name entry_name(const struct loaded_list *loaded, size_t entry) {
+    struct entry_name name;
+    const uint64_t line = fields_line(&loaded->fields, entry);
+    const struct quote quote = query_quote(&loaded->query, entry);
+    if (line > 0)
+        snprintf(name.text, sizeof name.text, "%.150s: line %" PRIu64 ": %s",
+                 list_of_entry(loaded, entry)->name, line, quote.text);
+    else
+        snprintf(name.text, sizeof name.text, "%s", quote.text);
+    return name;
+}
+
+/* As grep does, since \d is so often meant as a digit. */
+static void warn_about_strays(const struct loaded_list *loaded) {
+    const struct stray_escapes *strays = &loaded->query.strays;
+    if (strays->count > 0)
+        complain("%s: warning: \\%c is just %c here, and -P may be meant; %zu %s such a stray \\",
+                 entry_name(loaded, strays->first).text, strays->letter, strays->letter, strays->count,
+                 strays->count == 1 ? "expression has" : "expressions have");
 }
 
 static manygrep_status build_query(const struct options *options, struct loader *loader,
-                                   struct query *query) {
+                                   struct loaded_list *loaded) {
+    struct query *query = &loaded->query;
     const struct query_options building = {
         .matching = options->matching,
         .form = options->records.form,
@@ -185,10 +202,16 @@ static manygrep_status build_query(const struct options *options, struct loader 
         .kmer_length = options->kmer_length,
         .both_strands = options->both_strands,
         .hosts = options->hosts,
+        .syntax = options->syntax,
+        .measures_costs = options->statistics,
         .follows_equal_entries = options->json_extras & JSON_SOURCES,
         .follows_shared_keys = shows_tallies(options) || (options->json && options->overlap),
     };
-    TRY(query_build(&loader->draft, &loader->passages, &building, query));
+    const manygrep_status status = query_build(&loader->draft, &loader->passages, &building, query);
+    if (query->bad_entry != SIZE_MAX)
+        return FAIL(status, "%s: %s", entry_name(loaded, query->bad_entry).text, failure_message());
+    TRY(status);
+    warn_about_strays(loaded);
     warn_about_skipped(query, query->emptied, building.normalizes ? "empty once normalised" : "empty");
     warn_about_skipped(query, query->too_short,
                        building.ngram_words ? "too short for --ngrams" : "too short for --kmers");
@@ -221,7 +244,7 @@ manygrep_status load_list(const struct options *options, struct loaded_list *loa
     loaded->fields = loader.fields;
     if (status == MANYGREP_OK) {
         warn_about_list(options, &loader, first_rule);
-        status = build_query(options, &loader, &loaded->query);
+        status = build_query(options, &loader, loaded);
     }
     draft_free(&loader.draft);
     passages_free(&loader.passages);

@@ -26,6 +26,13 @@ manygrep_status load_list(const struct options *options, struct loaded_list *loa
 /* The last file that starts at or before an entry, or NULL. */
 const struct list_name *list_of_entry(const struct loaded_list *loaded, size_t entry);
 
+/* An expression for a message, after its file and line if it has those. */
+struct entry_name {
+    char text[256];
+};
+
+struct entry_name entry_name(const struct loaded_list *loaded, size_t entry);
+
 void loaded_list_free(struct loaded_list *loaded);
 
 #endif

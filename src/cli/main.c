@@ -44,7 +44,7 @@ static bool selects_nothing(const struct options *options, const struct query *q
     const manygrep_list *list = query->entries;
     if (options->max_count == 0)
         return true;
-    if (records_have_view(&options->records) || query->keys != list)
+    if (records_have_view(&options->records) || (query->keys != list && !query->expressions))
         return false;
     if (list->count == 0)
         return !options->invert;
@@ -71,7 +71,7 @@ static enum exit_status search(struct command *command) {
     if (options->show == SHOW_FILES_WITHOUT || options->passthru || !selects_nothing(options, query))
         status = search_and_report(options, &command->loaded, command->searcher);
     if (options->statistics)
-        print_statistics(command->searcher, query, list_seconds, seconds_now() - start);
+        print_statistics(command->searcher, &command->loaded, list_seconds, seconds_now() - start);
     return status;
 }
 

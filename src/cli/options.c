@@ -154,10 +154,6 @@ static void apply_switch(struct options *options, enum flag_id id) {
 
 static manygrep_status apply(struct parser *parser, enum flag_id id, const char *value) {
     parser->given[id] = true;
-    if (id >= DOCUMENTED_FLAGS)
-        return REFUSE(
-            "-%s (--%s) is not supported: entries are fixed strings; use grep for regular expressions",
-            flags[id].letters, flags[id].name);
     if (flags[id].value)
         return apply_value(parser, id, value);
     apply_switch(parser->options, id);
@@ -168,6 +164,10 @@ static void derive_input(struct options *options, const bool *given) {
     options->trim = given[FLAG_TRIM] || options->list_format == LIST_FEED;
     options->both_strands = given[FLAG_BOTH_STRANDS];
     options->hosts = given[FLAG_HOSTS];
+    options->syntax = given[FLAG_EXTENDED_REGEXP] ? SYNTAX_EXTENDED
+                      : given[FLAG_BASIC_REGEXP]  ? SYNTAX_BASIC
+                      : given[FLAG_PERL_REGEXP]   ? SYNTAX_PERL
+                                                  : SYNTAX_FIXED;
     options->matching.ignore_case |= options->hosts;
     options->matching.utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
     options->matching.whole_words = given[FLAG_WORD_REGEXP];

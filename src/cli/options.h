@@ -62,6 +62,7 @@ struct options {
     uint32_t ngram_words, kmer_length; /* or 0 */
     bool both_strands;
     bool hosts;
+    enum syntax syntax;
     uint32_t list_separator;    /* as separator_parse gives it, or 0 */
     struct own_lists own_lists; /* empty unless tallies skip them */
 

@@ -25,6 +25,8 @@ static manygrep_status choose_sequence_fields(struct record_options *records) {
 static manygrep_status derive_list_format(struct options *options, const bool *given) {
     if (options->list_format == LIST_FASTA)
         return check_fasta_list(given);
+    if (options->list_format == LIST_FEED)
+        return check_feed_list(given);
     if (options->list_format != LIST_JSONL)
         return MANYGREP_OK;
     if (options->list_columns.count == 0)
@@ -41,7 +43,8 @@ manygrep_status derive_records(struct options *options, const bool *given) {
         records->kind = RECORDS_JSONL;
     if (given[FLAG_NGRAMS])
         records->normal_parts |= NORMAL_SPACE;
-    options->by_records = records_have_view(records) || options->hosts || (options->json_extras & JSON_TEXT);
+    options->by_records = records_have_view(records) || options->hosts || options->syntax != SYNTAX_FIXED ||
+                          (options->json_extras & JSON_TEXT);
     if (is_sequence_kind(records->kind)) {
         TRY(check_sequences(given));
         TRY(choose_sequence_fields(records));

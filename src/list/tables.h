@@ -27,7 +27,7 @@ enum {
     UNEVEN_PAIR = 0x80,
     ALL_CODES = 0x110000,
     STRAY_BYTE_CODE = 0xd800, /* stands for a byte that is not UTF-8, among the word characters */
-    ENTRY_PADDING = 16,  /* readable bytes after the last entry */
+    ENTRY_PADDING = 16,       /* readable bytes after the last entry */
     MOST_FINDINGS = 1 << 20,
     MOST_BANDS = 6,
     MOST_RUNGS = 48, /* two for each doubling of the length, up to the longest entry */

@@ -121,7 +121,7 @@ static manygrep_status keep_lines(struct loader *loader, size_t first, const uin
 /* Looks at the draft's bytes from `start` on. */
 static void warn_about_feed(struct loader *loader, size_t start) {
     const struct buffer *bytes = &loader->draft.bytes;
-    if (!loader->warned[WARNING_LOOKS_LIKE_FEED] && bytes->size > start &&
+    if (!loader->warned[WARNING_LOOKS_LIKE_FEED] && !loader->options.are_expressions && bytes->size > start &&
         looks_like_feed(bytes->bytes + start, bytes->size - start))
         warn(loader, WARNING_LOOKS_LIKE_FEED, 0);
 }

@@ -63,6 +63,7 @@ struct load_options {
     bool whole_lines;         /* a blank line is an entry too */
     bool utf8;                /* entries are expected to be UTF-8 */
     bool matches_line_breaks; /* an entry with one can match */
+    bool are_expressions;     /* so [.] is no sign of a feed */
     bool ignores_padding;     /* white space at the edges of entries will be dropped */
 
     /* With a column of entries, every file of LIST_LINES or LIST_FEED is a table. For LIST_JSONL the columns

@@ -1,29 +1,41 @@
-/* Where a query's keys need confirming, an engine is asked for all their hits. This stage then makes its
- * answer into the one that the search has asked for, as if the engine had matched the entries themselves. */
+/* Where a query's keys need confirming, an engine is asked for all their hits. Its answers are gathered until
+ * they cover whole lines. This stage then makes of them the one answer that the search has asked for, as if
+ * the engine had matched the entries themselves. */
 #ifndef SEARCH_CONFIRMING_H
 #define SEARCH_CONFIRMING_H
 
 #include "engine/request.h"
-#include "query/query.h"
+#include "query/confirm.h"
+
+enum {
+    OUTPUTS_TO_CONFIRM = OUTPUT_ALL | OUTPUT_COUNT /* what an engine is asked for */
+};
 
 /* Starts as all zeros, and holds the results of the last answer. */
 struct confirming {
-    struct buffer matches, tallies;
+    struct buffer hits; /* manygrep_match */
+    uint64_t first_nul; /* its offset, or UNLIMITED */
+    struct confirmed confirmed;
+    struct buffer lines, tallies;
 };
 
-/* What to ask an engine for, in order to give these outputs. */
-static inline unsigned outputs_to_confirm(unsigned outputs) {
-    return OUTPUT_ALL | (outputs & OUTPUT_ANY_LINES ? OUTPUT_LINES : 0);
+static inline void confirming_begin(struct confirming *confirming) {
+    confirming->hits.size = 0;
+    confirming->first_nul = UNLIMITED;
 }
 
-/* `lines` has the whole lines that the chunk lies in, and no hits. Tallies are then for the query's entries.
- */
+manygrep_status confirming_gather(struct confirming *confirming, const struct chunk *chunk,
+                                  const struct answer *answer);
+
+/* Takes the last answer that was gathered, which has ended a line, and the first chunk. It makes them the
+ * answer about all the whole lines, and a chunk that holds those. `text` has only its text, size, offset and
+ * `is_view`. Tallies are then for the query's entries.
+ *
+ * After a failure in `confirming->confirmed` the answer ends before that line, and so may cover nothing. */
 manygrep_status confirm_answer(struct confirming *confirming, const struct query *query, unsigned outputs,
-                               struct hits lines, const struct chunk *chunk, struct answer *answer);
+                               struct hits text, uint64_t answered, struct chunk *chunk,
+                               struct answer *answer);
 
-static inline void confirming_free(struct confirming *confirming) {
-    buffer_free(&confirming->matches);
-    buffer_free(&confirming->tallies);
-}
+void confirming_free(struct confirming *confirming);
 
 #endif

@@ -11,27 +11,11 @@ static void forget_answers(struct record_step *step, uint64_t offset, uint64_t s
     step->strings.size = step->matches.size = step->tallies.size = 0;
 }
 
-manygrep_status record_step_project(struct record_step *step, const struct search *search,
-                                    const manygrep_list *list) {
-    step->reach = look_ahead(list->longest);
+manygrep_status record_step_project(struct record_step *step, const struct search *search) {
+
     step->first = step->end = 0;
     forget_answers(step, 0, 0);
     return view_project(&step->view, search->records, step->framing.text, step->framing.room);
-}
-
-struct chunk part_for_lane(const uint8_t *text, size_t size, size_t from, size_t lane_size, size_t reach) {
-    const size_t start = from - SMALLER(from, LOOK_BEHIND), taken = SMALLER(size - start, lane_size);
-    return (struct chunk){.bytes = text + start,
-                          .size = (uint32_t)taken,
-                          .from = (uint32_t)(from - start),
-                          .to = (uint32_t)(start + taken == size ? taken : taken - reach),
-                          .line_ends = LINES_NUL,
-                          .offset = start};
-}
-
-struct chunk record_step_ask(const struct record_step *step) {
-    return part_for_lane(step->view.bytes, step->view.size, step->seam.offset, step->framing.lane.size,
-                         step->reach);
 }
 
 manygrep_status record_step_gather(struct record_step *step, unsigned outputs, const struct chunk *chunk,
@@ -61,16 +45,16 @@ static void go_back_to(struct record_step *step, uint32_t count) {
         step->matches.size -= sizeof *matches;
 }
 
-bool record_step_has_piece(struct record_step *step, size_t capacity) {
+bool record_step_has_piece(struct record_step *step, size_t capacity, bool must_end) {
     const struct view *view = &step->view;
     if (step->seam.offset == view->size) {
         step->end = view->record_count;
         return true;
     }
-    if (step->matches.size / sizeof(manygrep_match) < capacity)
+    if (!must_end && step->matches.size / sizeof(manygrep_match) < capacity)
         return false;
     const struct record *open = view_record_of(view, view->records + step->first, (uint32_t)step->seam.lines);
-    if (open[-1].strings == view->records[(ptrdiff_t)step->first - 1].strings)
+    if (!must_end && open[-1].strings == view->records[(ptrdiff_t)step->first - 1].strings)
         return false;
     step->end = (uint32_t)(open - view->records);
     go_back_to(step, open[-1].strings);
@@ -156,10 +140,10 @@ void record_step_join(struct record_step *step, const struct search *search, str
         note_broken(step, seam->lines + 1, filling);
 }
 
-struct chunk record_step_go_on(struct record_step *step) {
+uint64_t record_step_go_on(struct record_step *step) {
     step->first = step->end;
     forget_answers(step, step->seam.offset, step->seam.lines);
-    return record_step_ask(step);
+    return step->seam.offset;
 }
 
 void record_step_free(struct record_step *step) {

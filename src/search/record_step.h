@@ -3,11 +3,10 @@
  * gathered until they cover whole records, and are then turned from strings back into records.
  *
  * So a consumer gets pieces of the input as usual. Each holds whole records, and each record counts as one
- * line. step.c calls these functions, and nothing else does. */
+ * line. Only a step calls these functions. */
 #ifndef SEARCH_RECORD_STEP_H
 #define SEARCH_RECORD_STEP_H
 
-#include "list/list.h"
 #include "search/framer.h"
 #include "search/seam.h"
 
@@ -16,7 +15,6 @@ struct record_step {
     struct framing framing;
     struct view view;
     struct tracer tracer;
-    size_t reach; /* the look-ahead of a part of the view */
 
     /* The records [first, end) of the view make the present piece. */
     uint32_t first, end;
@@ -32,21 +30,14 @@ struct record_step {
 };
 
 /* Makes the view of a chunk that is framed. */
-manygrep_status record_step_project(struct record_step *step, const struct search *search,
-                                    const manygrep_list *list);
-
-/* As much of a text, from some position on, as a lane takes. Its offsets count from the text's start. */
-struct chunk part_for_lane(const uint8_t *text, size_t size, size_t from, size_t lane_size, size_t reach);
-
-/* The part of the view to ask about next. It owns nothing at the view's end. */
-struct chunk record_step_ask(const struct record_step *step);
+manygrep_status record_step_project(struct record_step *step, const struct search *search);
 
 manygrep_status record_step_gather(struct record_step *step, unsigned outputs, const struct chunk *chunk,
                                    const struct answer *answer);
 
 /* Whether the answers so far should become a piece. One has about `capacity` matches at most, unless they
- * are all in one record. */
-bool record_step_has_piece(struct record_step *step, size_t capacity);
+ * are all in one record. One that must end may be empty. */
+bool record_step_has_piece(struct record_step *step, size_t capacity, bool must_end);
 
 /* Leads from the strings that matched, and from the matches, back to the input. */
 manygrep_status record_step_map_back(struct record_step *step, const struct search *search);
@@ -55,8 +46,8 @@ manygrep_status record_step_map_back(struct record_step *step, const struct sear
 void record_step_join(struct record_step *step, const struct search *search, struct seam *seam,
                       struct filling *filling, struct piece *piece);
 
-/* After a piece that left records over. Returns what to ask about next. */
-struct chunk record_step_go_on(struct record_step *step);
+/* After a piece that left records over. Returns where in the view to go on. */
+uint64_t record_step_go_on(struct record_step *step);
 
 static inline bool record_step_is_whole(const struct record_step *step) {
     return step->end == step->view.record_count;

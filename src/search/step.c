@@ -1,114 +1,20 @@
 /* The stages of a chunk, each as a function, and at the bottom the one loop that runs them. */
 #include "search/step.h"
 
+#include "search/asking.h"
 #include "search/split.h"
+
+#include <inttypes.h>
 
 static bool owns_nothing(const struct chunk *chunk) {
     return chunk->from == chunk->to;
 }
 
-static const struct record_options *records_of(const struct step *step) {
-    return step->context->search->records;
-}
-
-static bool has_view(const struct step *step) {
-    return records_of(step) && records_have_view(records_of(step));
-}
-
-/* Whether whole lines are searched as they are, and the chunk is a part of those. */
-static bool is_framed_alone(const struct step *step) {
-    return records_of(step) && !step->is_pack && !has_view(step);
-}
-
-static void ask_about_lines(struct step *step, size_t from) {
-    const struct framing *framing = &step->records.framing;
-    struct chunk *chunk = &step->filling.chunk;
-    *chunk = part_for_lane(framing->text.bytes, framing->text.size, from, framing->lane.size,
-                           look_ahead(step->context->list->longest));
-    chunk->line_ends = records_of(step)->line_ends;
-    chunk->offset += framing->offset;
-}
-
-/* What the chunk is a part of, in a search that has records. */
-static struct hits whole_text(const struct step *step) {
-    const struct chunk *chunk = &step->filling.chunk;
-    const struct record_step *records = &step->records;
-    if (step->is_pack)
-        return (struct hits){.text = chunk->bytes - chunk->offset, .size = chunk->offset + chunk->size};
-    if (has_view(step))
-        return (struct hits){.text = records->view.bytes, .size = records->view.size};
-    return (struct hits){records->framing.text.bytes, records->framing.text.size,
-                         .offset = records->framing.offset};
-}
-
-static manygrep_status view(struct step *step, struct effort *effort) {
-    if (!has_view(step)) {
-        ask_about_lines(step, 0);
-        if (step->records.framing.is_too_long)
-            failure_keep(&step->filling.failure,
-                         FAIL(MANYGREP_ERROR_DATA,
-                              "a line is longer than 1 GiB, the most that can be searched whole"));
-        return MANYGREP_OK;
-    }
-    const double began = effort_begin(effort, "view");
-    const manygrep_status status =
-        record_step_project(&step->records, step->context->search, step->context->list);
-    step->filling.chunk = record_step_ask(&step->records);
-    effort->view_seconds += effort_end(effort, began);
-    return status;
-}
-
-/* What an answer must tell. A mere count of lines could not be divided among the files of a pack, or among
- * records. */
-static unsigned outputs_of(const struct step *step) {
-    const unsigned outputs = step->context->search->outputs;
-    return (outputs & OUTPUT_COUNT) && (step->is_pack || has_view(step)) ? outputs | OUTPUT_LINES : outputs;
-}
-
-static unsigned outputs_to_ask(const struct step *step) {
-    return step->context->search->confirms ? outputs_to_confirm(outputs_of(step)) : outputs_of(step);
-}
-
-static manygrep_status submit(struct step *step, struct effort *effort) {
-    const struct chunk *chunk = &step->filling.chunk;
-    return owns_nothing(chunk) ? MANYGREP_OK
-                               : matcher_submit(&step->matcher, &step->filling, outputs_to_ask(step), effort);
-}
-
-static manygrep_status confirm(struct step *step, struct effort *effort) {
-    const double began = effort_begin(effort, "confirm");
-    const manygrep_status status =
-        confirm_answer(&step->confirming, step->context->search->confirms, outputs_of(step), whole_text(step),
-                       &step->filling.chunk, &step->answer);
-    effort->confirm_seconds += effort_end(effort, began);
-    return status;
-}
-
-PORTABLE manygrep_status get_answer(struct step *step, struct effort *effort) {
-    const unsigned outputs = outputs_to_ask(step);
-    struct answer *answer = &step->answer;
-    TRY(matcher_wait(&step->matcher, &step->filling, outputs, answer, effort));
-    step->results = LARGER(outputs & OUTPUT_ANY_RESULTS ? answer->result_count : 0,
-                           outputs & OUTPUT_LINES ? answer->matched_count : 0);
-    return step->context->search->confirms ? confirm(step, effort) : MANYGREP_OK;
-}
-
-static void add_tallies(const struct step_context *context, const struct tally *tallies, size_t count,
-                        struct effort *effort) {
-    if (context->sums)
-        sums_add(context->sums, tallies, count);
-    else
-        tallies_add(context->list, tallies, count, context->search->tallies, NULL);
-    for (size_t i = 0; i < count; i++)
-        effort->matches += tallies[i].count;
-}
-
 /* No match of an earlier chunk reaches further than the longest entry, so past that the choice can be made
- * now. A match that is confirmed may be longer than its key. */
+ * now. */
 static uint32_t choose_longest_ahead(struct step *step) {
     const struct chunk *chunk = &step->filling.chunk;
-    if (step->context->search->confirms)
-        return step->answer.result_count;
+
     const uint64_t reach = chunk->offset + chunk->from + step->context->list->longest;
     return seam_choose_ahead(&step->answer, LARGER(reach, step->parts->course->first_resume));
 }
@@ -123,50 +29,15 @@ static manygrep_status collect(struct step *step, struct effort *effort) {
         step->covered = 0;
         return MANYGREP_OK;
     }
-    TRY(get_answer(step, effort));
+    TRY(matcher_wait(&step->matcher, &step->filling, outputs, answer, effort));
+    step->results = results_taken(outputs, answer);
     step->covered = answer->to - chunk->from;
-    step->is_answered_whole = answer->to == chunk->to && (!is_framed_alone(step) || chunk->to == chunk->size);
+    step->is_answered_whole = answer->to == chunk->to;
     if (outputs & OUTPUT_TALLIES)
         add_tallies(step->context, answer->tallies, answer->result_count, effort);
     if ((outputs & OUTPUT_ANY_MATCHES) == OUTPUT_LONGEST && !step->is_pack)
         step->doubtful = choose_longest_ahead(step);
     return MANYGREP_OK;
-}
-
-/* A broken sequence ends its input, so the tallies of those that may follow one wait for their turn. */
-static manygrep_status gather_answer(struct step *step, struct effort *effort) {
-    const unsigned outputs = outputs_of(step);
-    struct answer *answer = &step->answer;
-    TRY(get_answer(step, effort));
-    if ((outputs & OUTPUT_TALLIES) && is_sequence_kind(records_of(step)->kind))
-        TRY(buffer_append(&step->records.tallies, answer->tallies,
-                          answer->result_count * sizeof(struct tally)));
-    else if (outputs & OUTPUT_TALLIES)
-        add_tallies(step->context, answer->tallies, answer->result_count, effort);
-    return record_step_gather(&step->records, outputs, &step->filling.chunk, answer);
-}
-
-static manygrep_status collect_records(struct step *step, struct effort *effort) {
-    struct record_step *records = &step->records;
-    const uint64_t cpu_bytes = effort->cpu_bytes, gpu_bytes = effort->gpu_bytes;
-    for (;;) {
-        if (!owns_nothing(&step->filling.chunk))
-            TRY(gather_answer(step, effort));
-        if (record_step_has_piece(records, step->matcher.lane->engine->sizes.capacity))
-            break;
-        step->filling.chunk = record_step_ask(records);
-        TRY(submit(step, effort));
-    }
-    step->is_answered_whole = record_step_is_whole(records);
-    step->covered = record_step_covered(records);
-    /* What counts as searched is the input, however small its view is. */
-    effort->cpu_bytes = cpu_bytes + (step->matcher.on_gpu ? 0 : step->covered);
-    effort->gpu_bytes = gpu_bytes + (step->matcher.on_gpu ? step->covered : 0);
-    step->results = (uint32_t)SMALLER(records->matches.size / sizeof(manygrep_match), UINT32_MAX);
-    const double began = effort_begin(effort, "map back");
-    const manygrep_status status = record_step_map_back(records, step->context->search);
-    effort->view_seconds += effort_end(effort, began);
-    return status;
 }
 
 static void join_alone(struct step *step) {
@@ -178,8 +49,7 @@ static void join_alone(struct step *step) {
     if (has_view(step))
         record_step_join(&step->records, step->context->search, seam, filling, &part->piece);
     else if (!owns_nothing(&filling->chunk))
-        seam_join(seam, step->context->search->outputs, &filling->chunk, &step->answer, step->doubtful,
-                  &part->piece);
+        seam_join(seam, outputs_of(step), &filling->chunk, &step->answer, step->doubtful, &part->piece);
     part->piece.terminator_added = filling->terminator_added && is_whole;
     part->piece.encoded_size = filling->encoded_size;
     part->resume = seam->resume;
@@ -221,7 +91,7 @@ static const struct piece *piece_of(struct step *step, struct part *part) {
     part->piece.in_front = part->in_front;
     part->piece.prepared = &step->prepared;
     if (records_of(step) && !has_view(step)) {
-        const struct hits all = whole_text(step);
+        const struct hits all = asking_whole_text(step);
         part->piece.whole_lines = (struct framed){all.text, (uint32_t)all.size};
     }
     return &part->piece;
@@ -270,7 +140,7 @@ static void break_off(struct step *step, struct part *part, struct effort *effor
 static void deliver_part(struct step *step, struct part *part, struct effort *effort) {
     struct course *course = part->course;
     const struct buffer *waiting = &step->records.tallies;
-    if (records_of(step) && waiting->size > 0)
+    if (has_view(step) && waiting->size > 0)
         add_tallies(step->context, (const struct tally *)waiting->bytes, waiting->size / sizeof(struct tally),
                     effort);
     if (part->piece.size > 0) {
@@ -285,6 +155,24 @@ static void deliver_part(struct step *step, struct part *part, struct effort *ef
         break_off(step, part, effort);
 }
 
+/* The line after the answer could not be judged, which ends its input. A pack goes on with its next file. */
+static void give_up_input(struct step *step) {
+    const struct chunk *chunk = &step->filling.chunk;
+    struct part *part = step->parts;
+    while (step->is_pack && part->end <= chunk->offset + step->answer.to)
+        part = part->next;
+    struct course *course = part->course;
+    if (!course->closed)
+        failure_keep(&course->failure,
+                     FAIL(MANYGREP_ERROR_DATA, "line %" PRIu64 " %s", course->seam.lines + 1,
+                          step->confirming.confirmed.failure.message));
+    course->closed = true;
+    if (step->is_pack) {
+        step->answer.to = part->end - (uint32_t)chunk->offset;
+        step->is_answered_whole = !part->next;
+    }
+}
+
 /* Returns whether the rest of the chunk is wanted, if there is any. */
 static bool deliver(struct step *step, struct effort *effort) {
     const double began = effort_begin(effort, "consume");
@@ -293,6 +181,10 @@ static bool deliver(struct step *step, struct effort *effort) {
         if (!part->course->closed)
             deliver_part(step, part, effort);
         wanted |= !part->course->closed;
+    }
+    if (step->context->search->confirms && step->confirming.confirmed.failure.status != MANYGREP_OK) {
+        give_up_input(step);
+        wanted &= step->is_pack;
     }
     effort->consume_seconds += effort_end(effort, began);
     return wanted;
@@ -319,7 +211,7 @@ manygrep_status step_run(struct step *step, enum stage until, struct effort *eff
         framing_take_turn(&step->records.framing, &step->parts->course->framer, records_of(step),
                           &step->filling);
     if (enter(step, STAGE_VIEW, until))
-        TRY(end_if_failed(step, view(step, effort)));
+        TRY(end_if_failed(step, asking_begin(step, effort)));
     for (;;) {
         if (step->stage == STAGE_SUBMIT && step->context->stopping)
             step->stage = STAGE_DONE;
@@ -327,7 +219,7 @@ manygrep_status step_run(struct step *step, enum stage until, struct effort *eff
         if (enter(step, STAGE_SUBMIT, until))
             TRY(end_if_failed(step, submit(step, effort)));
         if (enter(step, STAGE_COLLECT, until))
-            TRY(end_if_failed(step, has_view(step) ? collect_records(step, effort) : collect(step, effort)));
+            TRY(end_if_failed(step, records_of(step) ? asking_collect(step, effort) : collect(step, effort)));
         if (enter(step, STAGE_JOIN, until))
             join(step);
         if (enter(step, STAGE_PREPARE, until))
@@ -337,11 +229,8 @@ manygrep_status step_run(struct step *step, enum stage until, struct effort *eff
 
         /* The results did not all fit in one answer, so the rest of the chunk goes the same way. */
         effort->overflows += step->round++ == 0;
-        if (has_view(step))
-            step->filling.chunk = record_step_go_on(&step->records);
-        else if (is_framed_alone(step))
-            ask_about_lines(step,
-                            step->filling.chunk.offset + step->answer.to - step->records.framing.offset);
+        if (records_of(step))
+            asking_go_on(step);
         else
             chunk_skip_to(&step->filling.chunk, step->answer.to);
         step->stage = STAGE_SUBMIT;

@@ -36,7 +36,7 @@ static const char *nearest_name(const char *typed) {
     const char *nearest = NULL;
     /* Scores count half edits, so that a whole name wins over an abbreviation that is as close. */
     size_t best = 2 * (length / 3) + 2;
-    for (size_t id = 0; id < DOCUMENTED_FLAGS; id++) {
+    for (size_t id = 0; id < NUMBER_OF_FLAGS; id++) {
         const char *names[] = {flags[id].name, flags[id].alias};
         for (size_t i = 0; i < COUNT_OF(names) && names[i]; i++) {
             size_t name_length = strlen(names[i]);

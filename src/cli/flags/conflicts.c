@@ -1,5 +1,5 @@
-/* The rules on flags together are kept as tables. None holds between two of grep's flags, since grep takes
- * any mixture. */
+/* The rules on flags together are kept as tables. grep takes any mixture of its own flags, but for two
+ * syntaxes. */
 #include "cli/flags/conflicts.h"
 
 #include "cli/flags/arguments.h"
@@ -9,6 +9,7 @@
 #define FLAGS(...) ((const enum flag_id[]){__VA_ARGS__, NUMBER_OF_FLAGS})
 #define SUMMARIES FLAG_COUNT, FLAG_FILES_WITH_MATCHES, FLAG_FILES_WITHOUT_MATCH
 #define CONTEXTS FLAG_AFTER_CONTEXT, FLAG_BEFORE_CONTEXT, FLAG_CONTEXT
+#define EXPRESSIONS FLAG_EXTENDED_REGEXP, FLAG_BASIC_REGEXP, FLAG_PERL_REGEXP
 #define TALLIES FLAG_COUNT_ENTRIES, FLAG_UNMATCHED
 #define REPLACEMENTS FLAG_REPLACE, FLAG_REPLACE_COLUMN
 
@@ -44,6 +45,10 @@ static const struct rule exclusions[] = {
     {FLAGS(FLAG_NGRAMS), FLAGS(FLAG_WORD_CHARS), "the words of the first end only at white space"},
     {FLAGS(FLAG_HOSTS), FLAGS(FLAG_LINE_REGEXP, FLAG_NORMALIZE, FLAG_NGRAMS, FLAG_KMERS, FLAG_BOTH_STRANDS),
      "each has its own rule for what a match is"},
+    {FLAGS(FLAG_FIXED_STRINGS, EXPRESSIONS), FLAGS(EXPRESSIONS), "entries have one syntax"},
+    {FLAGS(EXPRESSIONS),
+     FLAGS(FLAG_NORMALIZE, FLAG_NGRAMS, FLAG_KMERS, FLAG_BOTH_STRANDS, FLAG_HOSTS, FLAG_OVERLAP),
+     "the second is for fixed strings"},
     {FLAGS(FLAG_SHARD), FLAGS(FLAG_UNMATCHED),
      "an entry that one part lacks may occur in another; add up --count-entries instead"},
 };
@@ -95,8 +100,12 @@ manygrep_status check_sequences(const bool *given) {
 }
 
 manygrep_status check_fasta_list(const bool *given) {
-    return exclude("--list-format=fasta", FLAGS(FLAG_LIST_COLUMN, FLAG_HOSTS), given,
+    return exclude("--list-format=fasta", FLAGS(FLAG_LIST_COLUMN, FLAG_HOSTS, EXPRESSIONS), given,
                    "its entries are the sequences");
+}
+
+manygrep_status check_feed_list(const bool *given) {
+    return exclude("--list-format=feed", FLAGS(EXPRESSIONS), given, "its entries are fixed strings");
 }
 
 manygrep_status check_jsonl_list(const bool *given) {

@@ -11,6 +11,7 @@ manygrep_status check_conflicts(const bool *given);
 /* The same for what only the value of a flag shows: that records are sequences, or the format of the list. */
 manygrep_status check_sequences(const bool *given);
 manygrep_status check_fasta_list(const bool *given);
+manygrep_status check_feed_list(const bool *given);
 manygrep_status check_jsonl_list(const bool *given);
 
 #endif

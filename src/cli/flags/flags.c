@@ -33,8 +33,14 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
                 "sequence is one, and is reported by its id. A feed may have comments, the lines of a hosts "
                 "file, adblock rules for hosts, and defanged entries such as bad[.]example."),
     [FLAG_TRIM] = ROW("", "trim", NULL, "strip white space around the entries of LIST", OWN),
-    [FLAG_FIXED_STRINGS] = ROW("F", "fixed-strings", NULL, "no effect: entries are always fixed strings", 0,
+    [FLAG_FIXED_STRINGS] = ROW("F", "fixed-strings", NULL, "entries are fixed strings (the default)", 0,
                                .alias = "fixed-regexp"),
+    [FLAG_EXTENDED_REGEXP] =
+        ROW("E", "extended-regexp", NULL, "entries are extended regular expressions", 0,
+            .details = "They mean what they mean to GNU grep, and the list may be of any size."),
+    [FLAG_BASIC_REGEXP] = ROW("G", "basic-regexp", NULL, "entries are basic regular expressions", 0),
+    [FLAG_PERL_REGEXP] = ROW("P", "perl-regexp", NULL, "entries are regular expressions of PCRE2", 0,
+                             .details = "Unlike grep, manygrep takes any number of them."),
 
     [FLAG_IGNORE_CASE] =
         ROW("iy", "ignore-case", NULL, "match upper and lower case alike", COMMON, .heading = "Matching",
@@ -210,10 +216,6 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
 
     [FLAG_HELP] = ROW("", "help", NULL, "show a summary of the flags", 0, .heading = "About the program"),
     [FLAG_VERSION] = ROW("V", "version", NULL, "show the version", 0),
-
-    [FLAG_EXTENDED_REGEXP] = ROW("E", "extended-regexp", NULL, NULL, 0),
-    [FLAG_BASIC_REGEXP] = ROW("G", "basic-regexp", NULL, NULL, 0),
-    [FLAG_PERL_REGEXP] = ROW("P", "perl-regexp", NULL, NULL, 0),
 };
 
 const struct example examples[] = {

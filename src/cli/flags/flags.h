@@ -15,6 +15,9 @@ enum flag_id {
     FLAG_LIST_FORMAT,
     FLAG_TRIM,
     FLAG_FIXED_STRINGS,
+    FLAG_EXTENDED_REGEXP,
+    FLAG_BASIC_REGEXP,
+    FLAG_PERL_REGEXP,
 
     FLAG_IGNORE_CASE,
     FLAG_NO_IGNORE_CASE,
@@ -93,13 +96,7 @@ enum flag_id {
     FLAG_HELP,
     FLAG_VERSION,
 
-    /* Known only in order to be refused. */
-    FLAG_EXTENDED_REGEXP,
-    FLAG_BASIC_REGEXP,
-    FLAG_PERL_REGEXP,
-
-    NUMBER_OF_FLAGS,
-    DOCUMENTED_FLAGS = FLAG_EXTENDED_REGEXP
+    NUMBER_OF_FLAGS
 };
 
 enum flag_trait {

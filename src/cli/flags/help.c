@@ -35,10 +35,10 @@ void print_help(void) {
     for (const struct example *example = examples; example->arguments; example++)
         put_formatted(out, "  manygrep %-*s  %s\n", FORM_WIDTH, example->arguments, example->purpose);
     put_string(out, "\nCommon flags:\n");
-    for (size_t id = 0; id < DOCUMENTED_FLAGS; id++)
+    for (size_t id = 0; id < NUMBER_OF_FLAGS; id++)
         if (flags[id].traits & COMMON)
             print_flag(out, &flags[id]);
-    for (size_t id = 0; id < DOCUMENTED_FLAGS; id++) {
+    for (size_t id = 0; id < NUMBER_OF_FLAGS; id++) {
         if (flags[id].heading)
             put_formatted(out, "\n%s:\n", flags[id].heading);
         if (!(flags[id].traits & COMMON))

@@ -48,11 +48,11 @@ static void print_bash_case(const struct flag *flag) {
 
 void print_bash_completion(void) {
     fputs(bash_opening, stdout);
-    for (size_t id = 0; id < DOCUMENTED_FLAGS; id++)
+    for (size_t id = 0; id < NUMBER_OF_FLAGS; id++)
         if (flags[id].value)
             print_bash_case(&flags[id]);
     fputs("    *) [[ $word == -* ]] && choices='", stdout);
-    for (size_t id = 0; id < DOCUMENTED_FLAGS; id++)
+    for (size_t id = 0; id < NUMBER_OF_FLAGS; id++)
         if (flags[id].name)
             printf("\n        --%s%s", flags[id].name, needs_value(&flags[id]) ? "=" : "");
     puts("' ;;");
@@ -73,7 +73,7 @@ static void print_zsh_meaning(const struct flag *flag) {
 
 void print_zsh_completion(void) {
     puts("#compdef manygrep\n_arguments -s -S \\");
-    for (size_t id = 0; id < DOCUMENTED_FLAGS; id++) {
+    for (size_t id = 0; id < NUMBER_OF_FLAGS; id++) {
         const struct flag *flag = &flags[id];
         if (flag->letters[0]) {
             printf("    '*-%c%s", flag->letters[0], flag->value ? "+" : "");
@@ -90,7 +90,7 @@ void print_zsh_completion(void) {
 
 void print_fish_completion(void) {
     puts("# Completion of manygrep for fish.");
-    for (size_t id = 0; id < DOCUMENTED_FLAGS; id++) {
+    for (size_t id = 0; id < NUMBER_OF_FLAGS; id++) {
         const struct flag *flag = &flags[id];
         fputs("complete -c manygrep", stdout);
         if (flag->letters[0])

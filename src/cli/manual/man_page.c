@@ -112,7 +112,7 @@ static void print_flag(const struct flag *flag) {
 void print_man_page(void) {
     puts(".TH MANYGREP 1 \"\" \"manygrep " MANYGREP_VERSION "\" \"User Commands\"\n.nh\n.ad l");
     print_roff(opening);
-    for (size_t id = 0; id < DOCUMENTED_FLAGS; id++)
+    for (size_t id = 0; id < NUMBER_OF_FLAGS; id++)
         print_flag(&flags[id]);
     puts(".SH EXAMPLES");
     for (const struct example *example = examples; example->arguments; example++) {
