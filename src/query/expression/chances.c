@@ -4,9 +4,8 @@
 #include <ctype.h>
 #include <math.h>
 
-#define KEY_COST 2e-7    /* of one more in the tables */
 #define SHARED_COST 1e-2 /* of a literal that all expressions have: it is in every line */
-#define PASS_COST 5e-4   /* of seeking the runs of a class */
+#define PASS_COST 3e-3   /* of seeking the runs of a class */
 
 enum {
     GRAM = 4,
@@ -14,11 +13,27 @@ enum {
 };
 
 /* An engine is slower with short keys, whether they are found or not. */
-static const double shortness_costs[] = {1, 4e-3, 2e-3, 3e-4, 2e-5, 5e-6, 1e-6};
+static const double shortness_costs[] = {1, 8e-3, 4e-3, 3e-4, 2e-5, 5e-6, 1e-6};
+
+/* After a byte that it goes well with. That makes each more likely than it is alone. */
+static double chance_of_byte(uint8_t byte, bool is_folded) {
+    static const uint8_t letters[26] = {14, 5,  9, 9, 18, 6,  6,  8, 13, 2, 3, 10, 7,
+                                        13, 13, 8, 2, 13, 13, 15, 8, 4,  4, 3, 5,  2};
+    if (byte >= 0x80)
+        return utf8_is_continuation(byte) ? 0.1 : 0.5;
+    if (isalpha(byte))
+        return letters[(byte | 0x20) - 'a'] * (isupper(byte) && !is_folded ? 0.003 : 0.01);
+    if (isdigit(byte))
+        return byte <= '2' ? 0.1 : 0.05;
+    return byte == ' ' ? 0.25 : byte && strchr(".,:/-_\"=();", byte) ? 0.06 : 0.02;
+}
 
 manygrep_status census_create(struct census *census, size_t expression_count) {
     *census = (struct census){.size = (uint32_t)SMALLER(256 * (expression_count + 16), 4 * MIB),
                               .expression_count = expression_count};
+    for (unsigned byte = 0; byte < 256; byte++)
+        for (unsigned folded = 0; folded < 2; folded++)
+            census->byte_chances[folded][byte] = (float)chance_of_byte((uint8_t)byte, folded);
     census->counts = block_allocate(census->size * sizeof *census->counts);
     return census->counts ? MANYGREP_OK : FAIL_MEMORY();
 }
@@ -41,63 +56,53 @@ static uint8_t only_character(const struct node *node) {
     return (uint8_t)(low ? lowest_bit(low) : 64 + lowest_bit(either));
 }
 
-/* A count stops where it is plain enough, so that threads do not fight over it. */
 void census_add(struct census *census, const struct tree *tree) {
-    const unsigned enough = (unsigned)SMALLER(census->expression_count, 10000);
     uint32_t gram = 0;
     for (uint32_t index = 1; index < tree->nodes.size / sizeof(struct node); index++) {
         const uint8_t byte = only_character(tree_node(tree, index));
         gram = byte ? gram >> 8 | (uint32_t)byte << 24 : 0;
-        if ((gram & 0xff) && atomic_load_explicit(count_of(census, gram), memory_order_relaxed) < enough)
+        if (gram & 0xff)
             atomic_fetch_add_explicit(count_of(census, gram), 1, memory_order_relaxed);
     }
 }
 
+/* That a few have something in common says little, so the cost goes with the square of their share. */
 static double shared_cost(const struct census *census, const struct literal *literal) {
-    const unsigned enough = (unsigned)SMALLER(census->expression_count, 10000);
-    unsigned least = literal->length < GRAM ? 0 : enough;
-    for (size_t at = 0; at + GRAM <= literal->length && least > 1; at++) {
+    const double all = (double)LARGER(census->expression_count, FEWEST_TELLING);
+    double share = literal->length < GRAM ? 0 : 1;
+    for (size_t at = 0; at + GRAM <= literal->length && SHARED_COST * share * share > KEY_COST / 10; at++) {
         uint32_t gram;
         memcpy(&gram, literal->bytes + at, sizeof gram);
-        least = SMALLER(least, atomic_load_explicit(count_of(census, gram), memory_order_relaxed));
+        const unsigned count = atomic_load_explicit(count_of(census, gram), memory_order_relaxed);
+        share = SMALLER(share, (count - (count > 0)) / all);
     }
-    return least > 1 ? SHARED_COST * (least - 1) / (double)LARGER(census->expression_count, FEWEST_TELLING)
-                     : 0;
+    return SHARED_COST * share * share;
 }
 
-/* After a byte that it goes well with. That makes each more likely than it is alone. */
-static double chance_of_byte(uint8_t byte, bool is_folded) {
-    static const uint8_t letters[26] = {14, 5,  9, 9, 18, 6,  6,  8, 13, 2, 3, 10, 7,
-                                        13, 13, 8, 2, 13, 13, 15, 8, 4,  4, 3, 5,  2};
-    if (byte >= 0x80)
-        return utf8_is_continuation(byte) ? 0.1 : 0.5;
-    if (isalpha(byte))
-        return letters[(byte | 0x20) - 'a'] * (isupper(byte) && !is_folded ? 0.003 : 0.01);
-    if (isdigit(byte))
-        return byte <= '2' ? 0.1 : 0.05;
-    return byte == ' ' ? 0.25 : byte && strchr(".,:/-_\"=();", byte) ? 0.06 : 0.02;
-}
-
-double cost_of_literals(const struct census *census, const struct literal_store *store, struct literals set) {
-    double cost = 0;
+double cost_of_literals(const struct census *census, const struct literal_store *store, struct literals set,
+                        double enough) {
+    const float *chances = census->byte_chances[store->folding != NULL];
     size_t shortest = LONGEST_LITERAL;
-    for (uint32_t i = 0; i < set.count; i++) {
+    for (uint32_t i = 0; i < set.count; i++)
+        shortest = SMALLER(shortest, literal_at(store, set, i)->length);
+    double cost =
+        set.count * KEY_COST + (shortest < COUNT_OF(shortness_costs) ? shortness_costs[shortest] : 0);
+    for (uint32_t i = 0; i < set.count && cost < enough; i++) {
         const struct literal *literal = literal_at(store, set, i);
         double chance = 0.4; /* the first byte has none before it */
         for (size_t at = 0; at < literal->length && chance > KEY_COST / 1000; at++)
-            chance *= chance_of_byte(literal->bytes[at], store->folding);
-        cost += chance + shared_cost(census, literal) + KEY_COST;
-        shortest = SMALLER(shortest, literal->length);
+            chance *= chances[literal->bytes[at]];
+        cost += chance + shared_cost(census, literal);
     }
-    return cost + (shortest < COUNT_OF(shortness_costs) ? shortness_costs[shortest] : 0);
+    return cost;
 }
 
-double cost_of_run(const struct characters *set, uint32_t length) {
+double cost_of_run(const struct census *census, const struct characters *set, uint32_t length) {
     double own = 0, all = 0;
     for (uint8_t byte = ' '; byte < 0x7f; byte++) {
-        const double chance = chance_of_byte(byte, false) * (byte == ' ' ? 2 : 1);
+        const double chance = census->byte_chances[false][byte] * (byte == ' ' ? 2 : 1);
         all += chance;
         own += has_ascii(set, byte) ? chance : 0;
     }
-    return PASS_COST + pow(own / all, 0.6 * length) / LARGER(length / 4, 1);
+    return PASS_COST + pow(own / all, 0.6 * length) / LARGER(length / 4.0, 1);
 }

@@ -14,6 +14,7 @@ struct census {
     atomic_uint *counts;
     uint32_t size;
     size_t expression_count;
+    float byte_chances[2][256]; /* as they are, and with their case folded */
 };
 
 manygrep_status census_create(struct census *census, size_t expression_count);
@@ -23,8 +24,14 @@ void census_free(struct census *census);
 void census_add(struct census *census, const struct tree *tree);
 
 /* Costs are in hits for each byte of text. Work that is no hit counts as the hits that would take as long. */
-double cost_of_literals(const struct census *census, const struct literal_store *store, struct literals set);
-double cost_of_run(const struct characters *set, uint32_t length);
+double cost_of_run(const struct census *census, const struct characters *set, uint32_t length);
+
+/* It stops adding up at `enough`. */
+double cost_of_literals(const struct census *census, const struct literal_store *store, struct literals set,
+                        double enough);
+
+/* Of each literal, however rare it is. */
+#define KEY_COST 2e-7
 
 /* Of having PCRE2 search every line. */
 #define COST_OF_NO_FILTER 0.04

@@ -3,6 +3,7 @@
 #include "query/expression/line.h"
 
 #include "record/characters.h"
+#include "record/vector.h"
 #include "record/view.h"
 
 #include <stdlib.h>
@@ -62,33 +63,75 @@ static bool is_decided(const struct line_trial *trial) {
 }
 
 /* Where the trial has other bytes than the line, a spot says only that its expression may match somewhere. */
-static manygrep_status take_spot(const struct confirming *state, const struct owners *owners, uint32_t thing,
-                                 size_t from, size_t to) {
+static inline manygrep_status take_spot(const struct confirming *state, uint32_t entry, size_t first,
+                                        size_t last) {
     struct line_trial *trial = &state->scratch->trial;
-    const bool is_in_place = trial->bytes == state->hits->text + state->start;
-    for (uint32_t i = owners->firsts[thing]; i < owners->firsts[thing + 1] && !is_decided(trial); i++) {
-        const uint32_t entry = owners->each[i], run_length = state->expressions->each[entry].run_length;
-        if (to - from >= run_length)
-            TRY(line_take_spot(trial, entry, is_in_place ? (uint32_t)(from - state->start) : 0,
-                               is_in_place ? (uint32_t)SMALLER(to - run_length - state->start, trial->size)
-                                           : trial->size));
+    if (trial->bytes != state->hits->text + state->start)
+        return line_take_spot(trial, entry, 0, trial->size);
+    return line_take_spot(trial, entry, (uint32_t)(first - state->start),
+                          (uint32_t)SMALLER(last - state->start, trial->size));
+}
+
+/* The cases that the letters of a hit do not have. Folding may have changed the length of a character beyond
+ * ASCII, and then nothing is known. */
+static struct cases absent_cases(const uint8_t *bytes, uint32_t length) {
+    const sixteen_bytes low = load_sixteen(bytes), high = load_sixteen(bytes + 16);
+    const uint32_t small =
+        truth_bits((sixteen_truths)(low >= 'a')) | truth_bits((sixteen_truths)(high >= 'a')) << 16;
+    const uint32_t beyond =
+        truth_bits((sixteen_truths)(low >= 0x80)) | truth_bits((sixteen_truths)(high >= 0x80)) << 16;
+    return beyond & low_bits(length) ? (struct cases){0} : (struct cases){small, ~small};
+}
+
+enum round {
+    ROUND_OF_ALL,
+    ROUND_OF_WINNERS
+};
+
+static manygrep_status take_hit(const struct confirming *state, size_t index, enum round round) {
+    const struct expressions *expressions = state->expressions;
+    const manygrep_match *hit = &state->hits->each[index];
+    const size_t at = hit_position(state, index);
+    const bool has_room = state->hits->size - at >= 2 * sizeof(sixteen_bytes);
+    const struct cases absent =
+        has_room ? absent_cases(state->hits->text + at, hit->length) : (struct cases){0};
+    const struct owner *owner = expressions->of_keys.each + expressions->of_keys.firsts[hit->entry];
+    for (; owner < expressions->of_keys.each + expressions->of_keys.firsts[hit->entry + 1] &&
+           !is_decided(&state->scratch->trial);
+         owner++)
+        if (!(owner->cases.upper & absent.upper) && !(owner->cases.lower & absent.lower) &&
+            (round == ROUND_OF_ALL || is_winner(&state->scratch->trial, owner->entry)))
+            TRY(take_spot(state, owner->entry, at, at));
+    return MANYGREP_OK;
+}
+
+static manygrep_status take_run(const struct confirming *state, const struct class_run *run) {
+    const struct owners *owners = &state->expressions->of_classes;
+    for (uint32_t i = owners->firsts[run->class];
+         i < owners->firsts[run->class + 1] && !is_decided(&state->scratch->trial); i++) {
+        const uint32_t entry = owners->each[i].entry, length = state->expressions->each[entry].run_length;
+        if (run->to - run->from >= length)
+            TRY(take_spot(state, entry, run->from, run->to - length));
     }
     return MANYGREP_OK;
 }
 
-/* Tries the present line as these bytes. */
+/* Tries the present line as these bytes. If one match will do, the winners get their turn first. An
+ * expression with a run is never one, since its spots must come in order. */
 static manygrep_status try_line(const struct confirming *state, const uint8_t *bytes, size_t size) {
-    const struct expressions *expressions = state->expressions;
+    const struct buffer *unfiltered = &state->expressions->unfiltered;
     struct line_trial *trial = &state->scratch->trial;
+    struct spots next = state->passed;
     line_begin(trial, bytes, (uint32_t)size);
-    for (size_t i = state->passed.next_hit, at;
-         (at = hit_position(state, i)) < state->end && !is_decided(trial); i++)
-        TRY(take_spot(state, &expressions->of_keys, state->hits->each[i].entry, at, at));
-    for (size_t i = state->passed.next_run; run_at(state, i)->from < state->end && !is_decided(trial); i++)
-        TRY(take_spot(state, &expressions->of_classes, run_at(state, i)->class, run_at(state, i)->from,
-                      run_at(state, i)->to));
-    for (size_t i = 0; i < expressions->unfiltered.size / sizeof(uint32_t) && !is_decided(trial); i++)
-        TRY(line_take_spot(trial, ((const uint32_t *)expressions->unfiltered.bytes)[i], 0, trial->size));
+    for (size_t i = next.next_hit;
+         trial->follows_match && hit_position(state, i) < state->end && !is_decided(trial); i++)
+        TRY(take_hit(state, i, ROUND_OF_WINNERS));
+    for (size_t hit, run; hit = hit_position(state, next.next_hit), run = run_at(state, next.next_run)->from,
+                          SMALLER(hit, run) < state->end && !is_decided(trial);)
+        TRY(hit <= run ? take_hit(state, next.next_hit++, ROUND_OF_ALL)
+                       : take_run(state, run_at(state, next.next_run++)));
+    for (size_t i = 0; i < unfiltered->size / sizeof(uint32_t) && !is_decided(trial); i++)
+        TRY(line_take_spot(trial, ((const uint32_t *)unfiltered->bytes)[i], 0, trial->size));
     return line_end(trial, state->matches);
 }
 
@@ -180,7 +223,7 @@ manygrep_status expressions_confirm(const struct query *query, const struct hits
             failure_keep(&confirmed->failure,
                          FAIL(MANYGREP_ERROR_DATA,
                               "is more than PCRE2 can search for %s (%s); the rest was not searched",
-                              query_quote(query, trial->failed_entry).text, failure_message()));
+                              query_quote(query, trial->failed_entry).text, trial->failure.message));
             return MANYGREP_OK;
         }
         TRY(status);

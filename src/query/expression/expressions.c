@@ -13,7 +13,8 @@ enum {
 
 /* That a thing points to an expression. */
 struct ownership {
-    uint32_t thing, entry;
+    uint32_t thing;
+    struct owner owner;
 };
 
 struct keyless {
@@ -26,8 +27,8 @@ struct section {
     size_t failed_entry;
     struct stray_escapes strays;
     struct draft keys;
-    struct buffer key_entries; /* a uint32_t for each key */
-    struct buffer keyless;     /* struct keyless */
+    struct buffer key_owners; /* struct owner, one for each key */
+    struct buffer keyless;    /* struct keyless */
 };
 
 struct building {
@@ -76,21 +77,21 @@ static manygrep_status filter_entry(struct building *building, struct section *s
     struct expression *expression = &building->query->expressions->each[entry];
     TRY(translate_expression(text, (struct translation_options){0}, &bench->pattern, NULL));
     TRY(parse(text.dialect, bench));
-    struct expression_filter filter = {FILTER_NONE};
+    struct expression_filter filter = {0};
     if (bench->tree.root)
         TRY(filter_choose(&bench->maker, &bench->tree, &filter));
     expression->before = filter.before;
     expression->run_length = filter.run_length;
     expression->is_anchored = text.dialect->matching.whole_lines ||
                               (bench->tree.root && is_anchored(&bench->tree, bench->tree.root));
-    if (filter.kind != FILTER_LITERALS)
-        return buffer_append(&section->keyless,
-                             &(struct keyless){entry, {filter.run_bytes, filter.run_length}},
-                             sizeof(struct keyless));
+    if (filter.run_length > 0 || !is_filter(&filter))
+        TRY(buffer_append(&section->keyless, &(struct keyless){entry, {filter.run_bytes, filter.run_length}},
+                          sizeof(struct keyless)));
     for (uint32_t i = 0; i < filter.literals.count; i++) {
         const struct literal *literal = literal_at(&bench->maker.store, filter.literals, i);
         TRY(draft_add(&section->keys, literal->bytes, literal->length));
-        TRY(buffer_append(&section->key_entries, &entry, sizeof entry));
+        TRY(buffer_append(&section->key_owners, &(struct owner){entry, literal->cases},
+                          sizeof(struct owner)));
     }
     return MANYGREP_OK;
 }
@@ -155,7 +156,7 @@ static manygrep_status make_owners(struct owners *owners, size_t thing_count, co
     for (size_t thing = 0; thing < thing_count; thing++)
         owners->firsts[thing + 2] += owners->firsts[thing + 1];
     for (size_t i = 0; i < owners->count; i++)
-        owners->each[owners->firsts[each[i].thing + 1]++] = each[i].entry;
+        owners->each[owners->firsts[each[i].thing + 1]++] = each[i].owner;
     return MANYGREP_OK;
 }
 
@@ -170,7 +171,7 @@ static manygrep_status collect_keys(const struct building *building, struct draf
          section < building->sections + building->section_count; section++) {
         for (size_t i = 0, length; i < draft_count(&section->keys); i++) {
             const struct ownership pair = {(uint32_t)draft_count(keys),
-                                           ((const uint32_t *)section->key_entries.bytes)[i]};
+                                           ((const struct owner *)section->key_owners.bytes)[i]};
             const uint8_t *bytes = draft_entry(&section->keys, i, &length);
             TRY(draft_add(keys, bytes, length));
             TRY(buffer_append(pairs, &pair, sizeof pair));
@@ -201,7 +202,7 @@ static manygrep_status add_keyless(struct expressions *expressions, const struct
         return buffer_append(&expressions->unfiltered, &keyless->entry, sizeof keyless->entry);
     struct run_class *classes = (struct run_class *)expressions->classes.bytes;
     const size_t count = expressions->classes.size / sizeof *classes;
-    struct ownership pair = {0, keyless->entry};
+    struct ownership pair = {0, {.entry = keyless->entry}};
     while (pair.thing < count &&
            memcmp(&classes[pair.thing].bytes, &keyless->class.bytes, sizeof classes->bytes) != 0)
         pair.thing++;
@@ -259,7 +260,7 @@ manygrep_status expressions_build(struct query *query, const struct query_option
     for (size_t i = 0; building.sections && i < building.section_count; i++) {
         free(building.sections[i].failure);
         draft_free(&building.sections[i].keys);
-        buffer_free(&building.sections[i].key_entries);
+        buffer_free(&building.sections[i].key_owners);
         buffer_free(&building.sections[i].keyless);
     }
     free(building.sections);

@@ -18,10 +18,15 @@ struct expression {
     bool is_anchored;
 };
 
+struct owner {
+    uint32_t entry;
+    struct cases cases; /* of a key */
+};
+
 /* For each of some numbered things, the expressions that it points to. */
 struct owners {
     uint32_t *firsts; /* for each thing, and one more: where its expressions start in `each` */
-    uint32_t *each;
+    struct owner *each;
     size_t thing_count, count;
 };
 
@@ -33,7 +38,7 @@ struct expressions {
     struct buffer classes; /* struct run_class */
     struct owners of_classes;
     struct buffer unfiltered; /* uint32_t: those that must see every line */
-    struct buffer keyless;    /* uint32_t: those, and the ones with a run */
+    struct buffer keyless;    /* uint32_t: those, and the ones that need a run */
 
     _Atomic uint64_t *nanoseconds; /* for each entry, as far as they are measured; or NULL */
 };

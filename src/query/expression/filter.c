@@ -15,7 +15,7 @@ struct node_facts {
     struct expression_filter best;
 };
 
-static const struct expression_filter no_filter = {FILTER_NONE, .cost = COST_OF_NO_FILTER};
+static const struct expression_filter no_filter = {.cost = COST_OF_NO_FILTER};
 
 static struct node_facts *facts_of(const struct filter_maker *maker, uint32_t node) {
     return (struct node_facts *)maker->facts.bytes + node;
@@ -52,14 +52,18 @@ static void examine_choice(struct filter_maker *maker, const struct tree *tree, 
                            struct node_facts *facts) {
     struct literal_store *store = &maker->store;
     const struct node_facts *first = facts_of(maker, node->first_child);
-    struct expression_filter all = {FILTER_LITERALS, .before = first->best.before};
+    struct expression_filter all = {.before = first->best.before};
+    bool has_filters = true;
     size_t start_count = 0;
     facts->reach = first->reach;
     for (uint32_t child = node->first_child; child; child = tree_node(tree, child)->next) {
         const struct node_facts *branch = facts_of(maker, child);
         facts->reach = one_or_other(facts->reach, branch->reach);
         start_count += branch->starts.count;
-        all.kind = branch->best.kind == FILTER_LITERALS ? all.kind : FILTER_NONE;
+        has_filters &= is_filter(&branch->best);
+        all.run_bytes = either_bytes(all.run_bytes, branch->best.run_bytes);
+        if (branch->best.run_length > 0 && (all.run_length == 0 || branch->best.run_length < all.run_length))
+            all.run_length = branch->best.run_length;
         all.cost += branch->best.cost;
         all.before = one_or_other(all.before, branch->best.before);
     }
@@ -67,7 +71,7 @@ static void examine_choice(struct filter_maker *maker, const struct tree *tree, 
     for (uint32_t child = node->first_child; child && start_count <= MOST_STARTS;
          child = tree_node(tree, child)->next)
         literals_add(store, &facts->starts, facts_of(maker, child)->starts);
-    if (all.kind == FILTER_NONE)
+    if (!has_filters)
         return;
     all.literals = literals_none(store);
     for (uint32_t child = node->first_child; child; child = tree_node(tree, child)->next)
@@ -82,7 +86,7 @@ static struct literals starts_of_repeat(struct literal_store *store, const struc
     struct literals starts = literals_copy(store, once);
     uint32_t count = 1;
     for (; count < SMALLER(node->least, LONGEST_LITERAL) && literals_have_open(store, starts); count++)
-        starts = literals_joined(store, starts, once);
+        starts = literals_joined(store, starts, once, UINT32_MAX);
     if (count < node->most)
         literals_close(store, starts);
     if (node->least == 0)
@@ -101,23 +105,24 @@ static void examine_repeat(struct filter_maker *maker, const struct tree *tree, 
         facts->best = once->best;
     if (child->kind != NODE_CHARACTER || node->least < SHORTEST_RUN)
         return;
-    const double cost = cost_of_run(&child->characters, node->least);
+    const double cost = cost_of_run(maker->census, &child->characters, node->least);
     if (cost < facts->best.cost)
-        facts->best = (struct expression_filter){FILTER_RUN, cost, .run_bytes = once->reach.bytes,
-                                                 .run_length = node->least};
+        facts->best =
+            (struct expression_filter){cost, .run_bytes = once->reach.bytes, .run_length = node->least};
 }
 
 static void offer_literals(const struct filter_maker *maker, struct literals set, const struct reach *before,
                            struct expression_filter *best) {
-    const double cost = cost_of_literals(maker->census, &maker->store, set);
+    const double cost = cost_of_literals(maker->census, &maker->store, set, best->cost);
     if (cost < best->cost)
-        *best = (struct expression_filter){FILTER_LITERALS, cost, *before, .literals = set};
+        *best = (struct expression_filter){cost, *before, .literals = set};
 }
 
 /* Follows a sequence from one item on, and returns how it can start from there. More literals are not always
- * better, so each set on the way is offered. */
+ * better, so each set on the way is offered. Unless the result is needed, it stops where they would be too
+ * many to be the best. */
 static struct literals follow(struct filter_maker *maker, const struct tree *tree, uint32_t item,
-                              const struct reach *before, struct expression_filter *best) {
+                              bool is_needed, const struct reach *before, struct expression_filter *best) {
     struct literal_store *store = &maker->store;
     struct literals set = literals_of_nothing(store, true);
     for (; item && literals_have_open(store, set); item = tree_node(tree, item)->next) {
@@ -126,7 +131,10 @@ static struct literals follow(struct filter_maker *maker, const struct tree *tre
             literals_extend(store, set, next);
         } else {
             offer_literals(maker, set, before, best);
-            set = literals_joined(store, set, next);
+            const uint32_t most = is_needed ? UINT32_MAX : (uint32_t)(best->cost / KEY_COST);
+            if (next.count > most)
+                return set;
+            set = literals_joined(store, set, next, most);
         }
     }
     offer_literals(maker, set, before, best);
@@ -135,13 +143,14 @@ static struct literals follow(struct filter_maker *maker, const struct tree *tre
 
 static void examine_sequence(struct filter_maker *maker, const struct tree *tree, const struct node *node,
                              struct node_facts *facts) {
-    facts->starts = follow(maker, tree, node->first_child, &facts->reach, &facts->best);
+    facts->starts = follow(maker, tree, node->first_child, node != tree_node(tree, tree->root), &facts->reach,
+                           &facts->best);
     unsigned passed = 1; /* items since the last start, of which each is one literal and so only adds to it */
     for (uint32_t item = node->first_child; item && !maker->store.lacks_memory;
          item = tree_node(tree, item)->next) {
         const struct node_facts *own = facts_of(maker, item);
         if (passed == 0)
-            follow(maker, tree, item, &facts->reach, &facts->best);
+            follow(maker, tree, item, false, &facts->reach, &facts->best);
         if (own->best.cost < facts->best.cost) {
             facts->best = own->best;
             facts->best.before = one_then_other(facts->reach, own->best.before);

@@ -3,7 +3,7 @@
  * few starts, however long the line is.
  *
  *     [a-z]{2,8}\.(example|test)       ".example" or ".test", after 2 to 8 bytes from a to z
- *     key=|[0-9a-f]{32}                none: no one literal or run is in every match */
+ *     key=|[0-9a-f]{32}                "key=" or a run of 32, at the start */
 #ifndef EXPRESSION_FILTER_H
 #define EXPRESSION_FILTER_H
 
@@ -23,20 +23,18 @@ struct reach {
     uint32_t least, most; /* bytes; the second may be UNBOUNDED */
 };
 
-enum filter_kind {
-    FILTER_NONE,
-    FILTER_LITERALS,
-    FILTER_RUN
-};
-
 struct expression_filter {
-    enum filter_kind kind;
+
     double cost;
     struct reach before;
     struct literals literals;
     struct byte_set run_bytes;
-    uint32_t run_length;
+    uint32_t run_length; /* or 0 */
 };
+
+static inline bool is_filter(const struct expression_filter *filter) {
+    return filter->literals.count > 0 || filter->run_length > 0;
+}
 
 /* Starts as all zeros but for the census and what a store needs, and keeps its memory. */
 struct filter_maker {

@@ -78,15 +78,23 @@ static manygrep_status ask(struct line_trial *trial, uint32_t entry, struct atte
                             : ++trial->call_count <= ALWAYS_TIMED ? 1
                             : trial->call_count % TIMED_ONE_IN    ? 0
                                                                   : TIMED_ONE_IN;
+    trial->last_entry = entry;
     const double began = weight ? seconds_now() : 0;
-    trial->failed_entry = entry;
+
     const manygrep_status status =
         judge_find(trial->judge, &expressions->each[entry].program, text_of_expression(trial->query, entry),
                    &trial->subject, attempt);
     if (weight)
         atomic_fetch_add_explicit(&expressions->nanoseconds[entry],
                                   (uint64_t)(1e9 * weight * (seconds_now() - began)), memory_order_relaxed);
-    trial->is_matched |= status == MANYGREP_OK && attempt->is_found;
+    attempt->is_found &= status == MANYGREP_OK;
+    trial->is_matched |= attempt->is_found;
+    if (status == MANYGREP_ERROR_LIMIT &&
+        (trial->failure.status == MANYGREP_OK || entry < trial->failed_entry)) {
+        trial->failure.status = MANYGREP_OK;
+        failure_keep(&trial->failure, status);
+        trial->failed_entry = entry;
+    }
     return status;
 }
 
@@ -136,7 +144,9 @@ void line_begin(struct line_trial *trial, const uint8_t *bytes, uint32_t size) {
     trial->candidates.size = trial->windows.size = 0;
     trial->bytes = bytes;
     trial->size = size;
+    trial->follows_match = trial->is_matched && trial->wanted == WANTS_NO_MATCHES;
     trial->is_matched = trial->has_subject = false;
+    trial->failure.status = MANYGREP_OK;
 }
 
 /* Windows. */
@@ -174,7 +184,11 @@ manygrep_status line_take_spot(struct line_trial *trial, uint32_t entry, uint32_
     candidate->untried = window.last + 1;
     if (trial->wanted != WANTS_NO_MATCHES)
         return keep_window(trial, candidate, window);
-    return ask(trial, entry, &(struct attempt){.first = window.first, .last = window.last});
+    /* Another expression may still decide the line, and whether one does must not depend on their order. */
+    const manygrep_status status =
+        ask(trial, entry, &(struct attempt){.first = window.first, .last = window.last});
+    candidate->untried = status == MANYGREP_OK ? candidate->untried : UINT32_MAX;
+    return status == MANYGREP_ERROR_LIMIT ? MANYGREP_OK : status;
 }
 
 /* Matches. */
@@ -232,9 +246,21 @@ static manygrep_status gather_offers(struct line_trial *trial) {
     return MANYGREP_OK;
 }
 
+static void note_winners(struct line_trial *trial) {
+    for (uint32_t i = 0; i < ITEM_COUNT(struct candidate, trial->candidates); i++) {
+        const uint32_t entry = ITEMS(struct candidate, trial->candidates)[i].entry;
+        if (is_winner(trial, entry))
+            trial->winners[entry % MOST_WINNERS] = 0;
+    }
+    if (trial->is_matched && trial->query->expressions->each[trial->last_entry].run_length == 0)
+        trial->winners[trial->last_entry % MOST_WINNERS] = trial->last_entry + 1;
+}
+
 manygrep_status line_end(struct line_trial *trial, struct buffer *matches) {
-    if (trial->wanted == WANTS_NO_MATCHES)
-        return MANYGREP_OK;
+    if (trial->wanted == WANTS_NO_MATCHES) {
+        note_winners(trial);
+        return trial->is_matched ? MANYGREP_OK : trial->failure.status;
+    }
     TRY(gather_offers(trial));
     struct offer *best = ITEMS(struct offer, trial->offers);
     for (uint32_t resume = 0; trial->offers.size > 0; sink(trial, 0)) {

@@ -9,6 +9,10 @@
 
 #include "query/expression/expressions.h"
 
+enum {
+    MOST_WINNERS = 256
+};
+
 /* One thread's state. Starts as all zeros, and keeps its memory from one line to the next. */
 struct line_trial {
     const struct query *query;
@@ -19,7 +23,13 @@ struct line_trial {
     const uint8_t *bytes;
     uint32_t size;
     bool is_matched;
-    uint32_t failed_entry; /* after MANYGREP_ERROR_LIMIT */
+    struct failure failure; /* of PCRE2, on the first expression that it has given up on */
+    uint32_t failed_entry, last_entry;
+
+    /* Where lines match often, most are decided by a few expressions. A winner is one that matched when it
+     * was last tried. This table has their entries from 1, and changes only between lines. */
+    uint32_t winners[MOST_WINNERS];
+    bool follows_match; /* the last line was decided by one */
 
     /* The line as PCRE2 gets it. It is made when that is first asked. */
     bool has_subject;
@@ -32,13 +42,18 @@ struct line_trial {
     struct buffer offers; /* a heap */
 };
 
+static inline bool is_winner(const struct line_trial *trial, uint32_t entry) {
+    return trial->winners[entry % MOST_WINNERS] == entry + 1;
+}
+
 void line_begin(struct line_trial *trial, const uint8_t *bytes, uint32_t size);
 
-/* An expression's literal or run may start anywhere in [first, last]. Neither ever falls from one spot of an
- * expression to the next. */
+/* An expression's literal or run may start anywhere in [first, last]. An expression's spots come in the order
+ * of `first`, but those that have come may come again. */
 manygrep_status line_take_spot(struct line_trial *trial, uint32_t entry, uint32_t first, uint32_t last);
 
-/* Appends the matches, if they are wanted, with offsets from the line's start. */
+/* Appends the matches, if they are wanted, with offsets from the line's start. MANYGREP_ERROR_LIMIT means
+ * that the trial has its `failure`. */
 manygrep_status line_end(struct line_trial *trial, struct buffer *matches);
 
 void line_trial_free(struct line_trial *trial);

@@ -13,10 +13,17 @@ enum {
     LONGEST_LITERAL = 30
 };
 
+/* A literal's case may be folded only for the sake of other expressions. These have a bit for each of its
+ * ASCII letters that must have one case all the same. */
+struct cases {
+    uint32_t upper, lower;
+};
+
 struct literal {
     uint8_t bytes[LONGEST_LITERAL];
     uint8_t length;
     bool is_open;
+    struct cases cases;
 };
 
 struct literals {
@@ -43,8 +50,10 @@ struct literals literals_of_nothing(struct literal_store *store, bool is_open);
 struct literals literals_of_characters(struct literal_store *store, const struct characters *set);
 struct literals literals_copy(struct literal_store *store, struct literals set);
 
-/* Each open one followed by each of `next`. Where those would be too many, the open ones are only closed. */
-struct literals literals_joined(struct literal_store *store, struct literals set, struct literals next);
+/* Each open one followed by each of `next`. Where those would be too many, or more than `most`, the open ones
+ * are only closed. */
+struct literals literals_joined(struct literal_store *store, struct literals set, struct literals next,
+                                uint32_t most);
 
 /* The rest change a set. */
 
