@@ -145,13 +145,11 @@ static manygrep_status add_match(struct buffer *matches, manygrep_match match) {
 
 static manygrep_status add_ranges(const struct range_table *ranges, struct address_range address,
                                   manygrep_match match, bool wants_all, struct buffer *matches) {
-    for (unsigned i = 0; i < ranges->length_counts[address.is_ipv6]; i++) {
-        match.entry = range_table_find(ranges, address_widen(address, ranges->lengths[address.is_ipv6][i]));
-        if (match.entry == NO_RANGE)
-            continue;
+    uint32_t entries[RANGE_LENGTHS];
+    const size_t count = range_table_find(ranges, address, entries);
+    for (size_t i = 0; i < (wants_all ? count : SMALLER(count, 1)); i++) {
+        match.entry = entries[i];
         TRY(add_match(matches, match));
-        if (!wants_all)
-            break;
     }
     return MANYGREP_OK;
 }

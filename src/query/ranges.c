@@ -8,7 +8,8 @@ struct range_slot {
 };
 
 manygrep_status range_table_create(struct range_table *table, size_t count, uint64_t seed) {
-    *table = (struct range_table){.slot_count = 2 * count + 1, .seed = seed};
+    table->slot_count = 2 * count + 1;
+    table->seed = seed;
     table->slots = block_allocate(table->slot_count * sizeof *table->slots);
     return table->slots ? MANYGREP_OK : FAIL_MEMORY();
 }
@@ -35,6 +36,9 @@ static struct range_slot *slot_for(const struct range_table *table, struct addre
 }
 
 static void note_length(struct range_table *table, struct address_range range) {
+    uint32_t *starts = &table->lengths_by_start[range.is_ipv6][range.high >> 48];
+    for (size_t i = 0; i < (size_t)1 << (16 - SMALLER(range.length, 16)); i++)
+        starts[i] |= 1U << range.length % 32;
     uint8_t *lengths = table->lengths[range.is_ipv6];
     size_t at = table->length_counts[range.is_ipv6];
     if (memchr(lengths, range.length, at))
@@ -53,7 +57,16 @@ uint32_t range_table_add(struct range_table *table, struct address_range range, 
     return slot->entry;
 }
 
-uint32_t range_table_find(const struct range_table *table, struct address_range range) {
-    const struct range_slot *slot = slot_for(table, range);
-    return slot->kind ? slot->entry : NO_RANGE;
+size_t range_table_find(const struct range_table *table, struct address_range address,
+                        uint32_t entries[RANGE_LENGTHS]) {
+    const uint32_t near = table->lengths_by_start[address.is_ipv6][address.high >> 48];
+    size_t count = 0;
+    for (unsigned i = 0; near && i < table->length_counts[address.is_ipv6]; i++) {
+        const unsigned length = table->lengths[address.is_ipv6][i];
+        const struct range_slot *slot =
+            near >> length % 32 & 1 ? slot_for(table, address_widen(address, length)) : NULL;
+        if (slot && slot->kind)
+            entries[count++] = slot->entry;
+    }
+    return count;
 }
