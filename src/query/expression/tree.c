@@ -235,8 +235,11 @@ static uint32_t parse_sequence(struct parser *parser) {
         const uint32_t item = parse_repeated_atom(parser);
         if (!item)
             return 0;
-        const struct node *node = tree_node(parser->tree, item);
+        struct node *node = tree_node(parser->tree, item);
         add_children(parser->tree, &items, node->kind == NODE_SEQUENCE ? node->first_child : item);
+        /* Its children are now followed by later nodes, so it must let go of them. */
+        if (node->kind == NODE_SEQUENCE)
+            *node = (struct node){.kind = NODE_ASSERTION};
     }
     return add_node(parser, (struct node){NODE_SEQUENCE, .first_child = items.first});
 }
