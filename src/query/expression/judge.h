@@ -47,8 +47,10 @@ manygrep_status judge_create(struct judge **judge);
 void judge_free(struct judge *judge); /* takes NULL */
 
 struct attempt {
-    uint32_t first, last; /* the starts to try, which may lie inside characters */
-    bool wants_longest;   /* of the matches at the first start that has any, if the syntax says so */
+    /* The starts to try, which may lie inside characters. Where those turn out to be costly, all later ones
+     * are tried with them, and `last` becomes the end of the line. */
+    uint32_t first, last;
+    bool wants_longest; /* of the matches at the first start that has any, if the syntax says so */
     bool is_found;
     struct stretch match;
 };

@@ -30,6 +30,10 @@ static void put(struct translator *state, const char *text) {
     write_text(&state->writer, text);
 }
 
+static void write_callout(struct translator *state, enum callout callout) {
+    put(state, (char[]){'(', '?', 'C', (char)('0' + callout), ')', '\0'});
+}
+
 /* The length of an operator at the cursor, or 0. All of those that this is for need a backslash in basic
  * syntax. */
 static size_t operator_length(const struct translator *state, const uint8_t *at, uint8_t operator) {
@@ -160,9 +164,14 @@ static manygrep_status take_group(struct translator *state) {
     return MANYGREP_OK;
 }
 
-static void write_look(struct translator *state, const char *opening, bool with_own) {
+/* The edge of a word may lie at an invalid byte, which PCRE2 never sees. To -w that is no letter. */
+static void write_look(struct translator *state, const char *opening, bool is_for_w) {
     put(state, opening);
-    write_word_class(&state->writer, false, with_own);
+    write_word_class(&state->writer, false, is_for_w);
+    if (state->writer.is_wide && !is_for_w) {
+        put(state, opening[2] == '<' ? "|\\A" : "|\\z");
+        write_callout(state, opening[2] == '<' ? CALLOUT_LETTER_BEFORE : CALLOUT_LETTER_AFTER);
+    }
     put(state, ")");
 }
 
@@ -275,8 +284,10 @@ static manygrep_status take_branch(struct translator *state) {
             if (!is_repeated)
                 break;
             write_repeat(state, start, kind, repeat);
-            state->facts->widest_choice = before.widest_choice;
-            state->facts->branch_count = before.branch_count;
+            if (repeat.most > 1) {
+                state->facts->widest_choice = before.widest_choice;
+                state->facts->branch_count = before.branch_count;
+            }
         }
     }
     return MANYGREP_OK;
@@ -311,6 +322,11 @@ static manygrep_status translate(struct translator *state) {
     const struct list_options *matching = &state->writer.dialect->matching;
     const bool whole_words = matching->whole_words && !matching->whole_lines;
     state->writer.out->size = 0;
+    if (state->options.for_dfa && !matching->whole_lines) {
+        put(state, "(?:|");
+        write_callout(state, CALLOUT_SWEEP);
+        put(state, ".*)");
+    }
     if (whole_words)
         write_look(state, "(?<!", true);
     put(state, "(?:");
@@ -320,7 +336,8 @@ static manygrep_status translate(struct translator *state) {
     put(state, ")");
     if (whole_words)
         write_look(state, "(?!", true);
-    put(state, state->facts->has_back_references ? "(?C1)" : "");
+    if (state->facts->has_back_references)
+        write_callout(state, CALLOUT_END);
     state->facts->has_wide_form = state->writer.would_differ;
     state->facts->first_is_longest = state->choices <= 1 || matching->whole_lines;
     return state->writer.lacks_memory ? FAIL_MEMORY() : MANYGREP_OK;

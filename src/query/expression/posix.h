@@ -6,6 +6,14 @@
 
 #include "query/expression/dialect.h"
 
+/* What a translation asks the judge. A callout lets the match go on if the answer is yes. */
+enum callout {
+    CALLOUT_END = 1,           /* Will this end do? */
+    CALLOUT_LETTER_BEFORE = 2, /* Is there an invalid byte before the subject that counts as a letter? */
+    CALLOUT_LETTER_AFTER = 3,
+    CALLOUT_SWEEP = 4 /* Are all starts to be tried at once? */
+};
+
 struct translation_options {
     bool is_wide; /* for lines with characters beyond ASCII; the other pattern is smaller and faster */
     bool for_dfa; /* PCRE2's other matcher, which keeps a state for each count of an X+ */
