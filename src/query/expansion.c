@@ -55,7 +55,7 @@ static manygrep_status make_text(const struct expansion *expansion, size_t entry
     const uint8_t *bytes = passage_of(expansion->query, expansion->passages, entry, &size);
     const struct hosts *hosts = expansion->query->hosts;
     if (is_address_range(expansion->query, entry)) {
-        TRY(hosts_spell_starts(bytes, size, &bench->text));
+        TRY(hosts_spell_starts(hosts, bytes, size, &bench->text));
         bench->text.size = list_fold(expansion->query->entries, bench->text.bytes, bench->text.size);
         return MANYGREP_OK;
     }

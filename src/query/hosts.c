@@ -1,5 +1,6 @@
 /* From entries to keys. A range's keys are the ways in which its addresses can start. They are long enough to
- * be rare in a log, but few: at most 16 for a range from /12 on, and 65,536 for all of IPv4. */
+ * be rare in a log, but few. Those of IPv4 have three numbers as far as the list can afford it, and else two.
+ */
 #include "query/hosts.h"
 
 #include "base/threads.h"
@@ -9,6 +10,8 @@
 
 enum {
     ENTRIES_AT_ONCE = 16384,
+    KEYS_FOR_ANY_LIST = 65536, /* of three numbers, that wide ranges may add */
+    KEYS_FOR_EACH_RANGE = 8,
     LONGEST_START = sizeof "255.255.255.255 "
 };
 
@@ -59,10 +62,20 @@ static void classify_some(void *context, size_t from, size_t to) {
     }
 }
 
+/* `counts` has the IPv4 ranges of each length. */
+static unsigned widest_affordable(const size_t counts[33], size_t range_count) {
+    unsigned length = 20;
+    for (size_t keys = 0; length > 12; length--)
+        if ((keys += counts[length - 1] << (25 - length)) >
+            KEYS_FOR_ANY_LIST + KEYS_FOR_EACH_RANGE * range_count)
+            break;
+    return length;
+}
+
 static manygrep_status tabulate_ranges(struct query *query) {
     manygrep_list *entries = query->entries;
     struct hosts *hosts = query->hosts;
-    size_t count = 0;
+    size_t count = 0, ipv4_counts[33] = {0};
     for (size_t entry = 0; entry < entries->count; entry++)
         count += hosts->kinds[entry] == HOST_ADDRESSES;
     TRY(range_table_create(&hosts->ranges, count, entries->tables.entries.seed));
@@ -76,7 +89,10 @@ static manygrep_status tabulate_ranges(struct query *query) {
         const uint32_t first = range_table_add(&hosts->ranges, range, entry);
         if (first != entry)
             list_note_repeated(entries, entry, first);
+        if (!range.is_ipv6)
+            ipv4_counts[range.length]++;
     }
+    hosts->widest_with_three = widest_affordable(ipv4_counts, count);
     return MANYGREP_OK;
 }
 
@@ -93,8 +109,9 @@ static manygrep_status add_start(struct buffer *text, const char *start) {
     return buffer_append(text, start, strlen(start));
 }
 
-static manygrep_status spell_ipv4_starts(struct address_range range, struct buffer *text) {
-    const unsigned bits = range.length == 32 ? 32 : range.length >= 20 ? 24 : 16;
+static manygrep_status spell_ipv4_starts(const struct hosts *hosts, struct address_range range,
+                                         struct buffer *text) {
+    const unsigned bits = range.length == 32 ? 32 : range.length >= hosts->widest_with_three ? 24 : 16;
     const uint64_t count = (uint64_t)1 << (bits - SMALLER(range.length, bits));
     for (uint64_t i = 0; i < count; i++) {
         const uint64_t address = range.high + (i << (64 - bits));
@@ -142,11 +159,12 @@ static manygrep_status spell_ipv6_starts(struct address_range range, struct buff
     return MANYGREP_OK;
 }
 
-manygrep_status hosts_spell_starts(const uint8_t *bytes, size_t size, struct buffer *text) {
+manygrep_status hosts_spell_starts(const struct hosts *hosts, const uint8_t *bytes, size_t size,
+                                   struct buffer *text) {
     struct address_range range = {0};
     address_parse_range(bytes, size, &range);
     text->size = 0;
-    return range.is_ipv6 ? spell_ipv6_starts(range, text) : spell_ipv4_starts(range, text);
+    return range.is_ipv6 ? spell_ipv6_starts(range, text) : spell_ipv4_starts(hosts, range, text);
 }
 
 manygrep_status hosts_link_keys(struct query *query) {

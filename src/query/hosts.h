@@ -32,6 +32,7 @@ struct host_key {
 struct hosts {
     uint8_t *kinds; /* enum host_kind, for each entry */
     struct range_table ranges;
+    unsigned widest_with_three; /* the length from which an IPv4 range's keys have three numbers */
     struct host_key *keys;
 };
 
@@ -43,7 +44,8 @@ manygrep_status hosts_classify(struct query *query, unsigned threads);
 /* Narrows an entry to its one key. An entry of HOST_ADDRESSES has several instead: the second function sets
  * `text` to them, with a space between two. */
 void hosts_narrow_to_key(enum host_kind kind, const uint8_t **bytes, size_t *size);
-manygrep_status hosts_spell_starts(const uint8_t *bytes, size_t size, struct buffer *text);
+manygrep_status hosts_spell_starts(const struct hosts *hosts, const uint8_t *bytes, size_t size,
+                                   struct buffer *text);
 
 /* Once it has its keys, with their `first_equal`. */
 manygrep_status hosts_link_keys(struct query *query);
