@@ -89,7 +89,6 @@ for argument in "$@"; do
     --tests)
         packages+=(python3-pytest python3-pytest-xdist groff-base)
         packages+=(openmpi-bin parallel)
-        packages+=(libpcre2-dev)
         [ "$(uname -m)" != x86_64 ] || packages+=(libhyperscan-dev)
         packages+=(dict-gcide wamerican wamerican-insane git pkg-config cmake clang libclang-rt-dev)
         packages+=(python3-dev python3-venv)

@@ -93,13 +93,14 @@ static bool has_entry(const struct reading *reading, const struct row *line, con
     return false;
 }
 
-/* Among several columns, a comment with no separator is taken to be just that. */
+/* Among several columns, a comment with no separator is taken to be just that. So is any in a feed. */
 static void skip_comment(const struct reading *reading, struct row_cursor *cursor) {
     const struct layout *layout = reading->layout;
     struct row row;
     read_line(reading, cursor, &row);
     bool too_wide = layout->header.at && row.filled_width > layout->width;
-    if (has_entry(reading, &row, NULL) && !too_wide && (row.width > 1 || layout->width == 1))
+    if (reading->options->format != LIST_FEED && has_entry(reading, &row, NULL) && !too_wide &&
+        (row.width > 1 || layout->width == 1))
         note_row(reading, WARNING_COMMENTED_ROW, row.start);
 }
 

@@ -30,8 +30,9 @@ void print_help(void) {
     struct buffer *out = standard_output();
     put_formatted(out, "Usage: %s [FLAG]... -f LIST [FILE]...\n", program_name());
     put_formatted(out, "       %s [FLAG]... ENTRY [FILE]...\n", program_name());
-    put_string(out, "Print the lines that hold any entry of a list of fixed strings, as grep -F does,\n"
-                    "on a GPU or on the CPU. The list may have millions of entries.\n\nExamples:\n");
+    put_string(out, "Print the lines that hold any entry of a list, as grep -F does, on a GPU or on\n"
+                    "the CPU. The list may have millions of strings, hosts or regular expressions.\n"
+                    "\nExamples:\n");
     for (const struct example *example = examples; example->arguments; example++)
         put_formatted(out, "  manygrep %-*s  %s\n", FORM_WIDTH, example->arguments, example->purpose);
     put_string(out, "\nCommon flags:\n");
