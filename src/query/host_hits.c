@@ -5,8 +5,8 @@
 #include <ctype.h>
 
 enum {
-    CONTEXT_BEFORE = 16, /* a group of IPv6, and what shows where that starts */
-    CONTEXT_AFTER = 64   /* an address, and a port */
+    MOST_HYPHENS = 62, /* in a row, in a label */
+    CONTEXT = 80       /* on either side of a hit: those or an address, and what shows where they end */
 };
 
 /* The text round one place. */
@@ -19,12 +19,16 @@ static uint8_t byte_at(const struct surroundings *near, uint32_t at) {
     return at < near->text.size ? near->text.bytes[at] : '\0';
 }
 
-static bool word_goes_on(const struct surroundings *near, uint32_t at) {
-    return word_character_at(near->rules, &near->text, at);
+/* Chinese, Japanese and Korean leave no space round a host. Their characters start at U+3000. */
+static bool script_changes(const struct surroundings *near, uint32_t at) {
+    const uint8_t before = byte_at(near, at - 1), after = byte_at(near, at);
+    if (before < 0x80)
+        return after >= 0xe3 && before != '.';
+    return after < 0x80 && (byte_at(near, at - 3) >= 0xe3 || byte_at(near, at - 4) >= 0xf0);
 }
 
-static bool label_goes_on(const struct surroundings *near, uint32_t at) {
-    return byte_at(near, at) == '-' || word_goes_on(near, at);
+static bool word_goes_on(const struct surroundings *near, uint32_t at) {
+    return word_character_at(near->rules, &near->text, at) && !script_changes(near, at);
 }
 
 /* URLs and JSON put letters and digits there that are no part of a word: %2F, \n. */
@@ -38,10 +42,29 @@ static bool starts_word(const struct surroundings *near, uint32_t at) {
     return !word_character_before(near->rules, &near->text, at) || follows_escape(near, at);
 }
 
+static bool starts_host(const struct surroundings *near, uint32_t at) {
+    return starts_word(near, at) || script_changes(near, at);
+}
+
+/* Hyphens belong to a label only between its other characters, and not in an arrow or as a dash. */
+static bool label_goes_on(const struct surroundings *near, uint32_t end) {
+    uint32_t at = end;
+    while (at - end < MOST_HYPHENS && byte_at(near, at) == '-')
+        at++;
+    return word_goes_on(near, at);
+}
+
+static bool starts_label(const struct surroundings *near, uint32_t start) {
+    uint32_t at = start;
+    while (start - at < MOST_HYPHENS && byte_at(near, at - 1) == '-')
+        at--;
+    return starts_host(near, at);
+}
+
 static bool stands_alone(const struct surroundings *near, enum host_kind kind, uint32_t start, uint32_t end) {
     if (kind == HOST_OTHER)
-        return starts_word(near, start) && !word_goes_on(near, end);
-    if (kind == HOST_NAME && (!starts_word(near, start) || byte_at(near, start - 1) == '-'))
+        return starts_word(near, start) && !word_character_at(near->rules, &near->text, end);
+    if (kind == HOST_NAME && !starts_label(near, start))
         return false;
     return !label_goes_on(near, end + (byte_at(near, end) == '.'));
 }
@@ -104,13 +127,13 @@ static uint32_t ipv6_end(const struct surroundings *near, uint32_t start, bool m
                          struct address_range *address) {
     uint32_t last;
     unsigned numbers = 4;
-    const uint32_t end = after_groups(near, start, &last), dotted_end = after_numbers(near, last, &numbers);
-    if (last > start && numbers == 4 && parse(near, start, dotted_end, address))
-        return dotted_end;
-    if (end > start && parse(near, start, end, address))
+    const uint32_t groups_end = after_groups(near, start, &last);
+    const uint32_t dotted_end = after_numbers(near, last, &numbers);
+    const bool ends_with_number = last > start && after_digits(near, last) == groups_end;
+    const uint32_t end = ends_with_number && numbers == 4 ? dotted_end : groups_end;
+    if (parse(near, start, end, address))
         return end;
-    const bool has_port = may_have_port && last > start && after_digits(near, last) == end;
-    return has_port && parse(near, start, last - 1, address) ? last - 1 : start;
+    return may_have_port && ends_with_number && parse(near, start, last - 1, address) ? last - 1 : start;
 }
 
 /* Whether what looks like the start of an IPv6 address lies inside one. */
@@ -119,14 +142,14 @@ static bool continues_ipv6(const struct surroundings *near, uint32_t start) {
         return false;
     struct address_range address;
     for (uint32_t earlier = start - 1; earlier-- > start - SMALLER(start, sizeof "abcd:" - 1);)
-        if ((byte_at(near, earlier) == ':' ? earlier + 2 == start : starts_word(near, earlier)) &&
+        if ((byte_at(near, earlier) == ':' ? earlier + 2 == start : starts_host(near, earlier)) &&
             ipv6_end(near, earlier, false, &address) > start)
             return true;
     return false;
 }
 
 static uint32_t address_end(const struct surroundings *near, uint32_t start, struct address_range *address) {
-    if (!starts_word(near, start))
+    if (!starts_host(near, start))
         return start;
     if (byte_at(near, after_group(near, start)) != ':')
         return ipv4_end(near, start, address);
@@ -160,8 +183,8 @@ manygrep_status hosts_confirm(const struct query *query, const struct hits *hits
     matches->size = 0;
     for (const manygrep_match *hit = hits->each; hit < hits->each + hits->count; hit++) {
         const size_t position = hit->offset - hits->offset;
-        const uint32_t start = (uint32_t)SMALLER(position, CONTEXT_BEFORE);
-        const size_t size = start + SMALLER(hits->size - position, hit->length + CONTEXT_AFTER);
+        const uint32_t start = (uint32_t)SMALLER(position, CONTEXT);
+        const size_t size = start + SMALLER(hits->size - position, hit->length + CONTEXT);
         const struct surroundings near = {&query->keys->tables.rules,
                                           {.bytes = hits->text + position - start, .size = (uint32_t)size}};
         const struct host_key key = hosts->keys[hit->entry];
