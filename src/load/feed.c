@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <strings.h>
 
-/* A list is judged by so much of its start, but for defanged dots. */
+/* A list is judged by so much of its start, but for disguises in square brackets. */
 #define SAMPLE_SIZE (64 * KIB)
 
 /* Some bytes of a line. */
@@ -45,6 +45,19 @@ static struct words take_word(struct words *words) {
     return word;
 }
 
+/* How many bytes at the start could be those of a host's name. */
+static size_t name_size(struct words words) {
+    size_t size = 0;
+    while (size < words.size &&
+           (words.bytes[size] >= 0x80 || isalnum(words.bytes[size]) || memchr(".-_", words.bytes[size], 3)))
+        size++;
+    return size;
+}
+
+static bool has_dot(struct words words) {
+    return memchr(words.bytes, '.', words.size);
+}
+
 /* Defanging. */
 
 static const struct {
@@ -63,7 +76,7 @@ static bool starts_with_hxxp(struct words words) {
     if ((words.bytes[0] | 0x20) != 'h' || !starts_with(words, "hxxp"))
         return false;
     words = after(words, starts_with(words, "hxxps") ? 5 : 4);
-    return starts_with(words, ":") || starts_with(words, "[:");
+    return starts_with(words, ":") || starts_with(words, "[:]") || starts_with(words, "[://]");
 }
 
 static struct words restored(struct words words) {
@@ -99,10 +112,7 @@ void feed_restore_entries(struct draft *draft, size_t first) {
 static struct words blocked_host(struct words line) {
     const bool is_framed = line.size > 3 && starts_with(line, "||") && line.bytes[line.size - 1] == '^';
     const struct words host = {line.bytes + 2, is_framed ? line.size - 3 : 0};
-    for (size_t at = 0; at < host.size; at++)
-        if (host.bytes[at] < 0x80 && !isalnum(host.bytes[at]) && !memchr(".-_", host.bytes[at], 3))
-            return (struct words){0};
-    return host;
+    return name_size(host) == host.size ? host : (struct words){0};
 }
 
 static bool starts_options(struct words words) {
@@ -166,10 +176,18 @@ static bool is_address(struct words word) {
     return address_parse_range(word.bytes, word.size, &(struct address_range){0});
 }
 
+/* Where a hosts file sends what it blocks. */
+static bool is_sink(struct words word) {
+    return equals(word, "0.0.0.0") || equals(word, "127.0.0.1");
+}
+
+/* In a hosts file, a comment needs no blank before it. */
 static manygrep_status add_hosts(struct feeding *feeding, struct words hosts) {
+    const uint8_t *comment = memchr(hosts.bytes, '#', hosts.size);
+    hosts.size = comment ? (size_t)(comment - hosts.bytes) : hosts.size;
     while (hosts.size > 0) {
         const struct words host = take_word(&hosts);
-        if (memchr(host.bytes, '.', host.size) && !is_address(host) && !equals(host, "localhost.localdomain"))
+        if (has_dot(host) && !is_address(host) && !equals(host, "localhost.localdomain"))
             TRY(add_examined_entry(feeding, host));
     }
     return MANYGREP_OK;
@@ -181,32 +199,40 @@ static bool is_number(struct words word) {
     return word.size == 0;
 }
 
-/* A line with a blank inside. */
-static manygrep_status take_words(struct feeding *feeding, struct words line) {
-    struct words rest = line;
-    const struct words first = take_word(&rest);
-    if (equals(first, "0.0.0.0") || equals(first, "127.0.0.1"))
-        return add_hosts(feeding, rest);
-    /* Every hosts file starts with such lines. */
-    const bool is_own_name =
-        starts_with(rest, "localhost") || equals(rest, "broadcasthost") || starts_with(rest, "ip6-");
-    if (is_own_name && (is_address(first) || starts_with(first, "fe80::")))
-        return MANYGREP_OK;
-    if (is_address(first) && is_number(rest))
-        return add_entry(feeding, first);
-    if (is_address(first) || memchr(line.bytes, '\t', line.size))
-        note(feeding, &feeding->notes->lines[WARNING_FEED_COLUMNS]);
-    return add_examined_entry(feeding, line);
+/* Every hosts file starts with lines that name the machine itself. */
+static bool names_own_machine(struct words first, struct words rest) {
+    const struct words name = take_word(&rest);
+    const bool is_own =
+        starts_with(name, "localhost") || equals(name, "broadcasthost") || starts_with(name, "ip6-");
+    return is_own && (!has_dot(name) || equals(name, "localhost.localdomain")) &&
+           (is_address(first) || starts_with(first, "fe80::"));
+}
+
+/* It has a tab or quoted cells, or a separator follows the address or name that it starts with. */
+static bool seems_to_have_columns(struct words line) {
+    struct words cell = {line.bytes, 0};
+    while (cell.size < line.size && !memchr(" ,;|#", line.bytes[cell.size], 5))
+        cell.size++;
+    return memchr(line.bytes, '\t', line.size) || memmem(line.bytes, line.size, "\",\"", 3) ||
+           (cell.size < line.size && (is_address(cell) || (name_size(cell) == cell.size && has_dot(cell))));
+}
+
+static struct words without_boms(struct words words) {
+    while (utf8_starts_with_bom(words.bytes, words.size))
+        words = after(words, UTF8_BOM_SIZE);
+    return words;
+}
+
+static bool is_comment_mark(uint8_t byte) {
+    return byte == '#' || byte == ';';
 }
 
 static struct words without_comment(struct words line) {
-    while (utf8_starts_with_bom(line.bytes, line.size))
-        line = after(line, UTF8_BOM_SIZE);
-    line = trimmed(line);
+    line = trimmed(without_boms(line));
     if (line.size > 0 && (memchr("#;!", line.bytes[0], 3) || starts_with(line, "[Adblock")))
         line.size = 0;
     for (size_t at = 1; at < line.size; at++)
-        if ((line.bytes[at] == '#' || line.bytes[at] == ';') && is_blank(line.bytes[at - 1]))
+        if (is_comment_mark(line.bytes[at]) && is_blank(line.bytes[at - 1]))
             line.size = at;
     return trimmed(line);
 }
@@ -218,21 +244,36 @@ static manygrep_status take_line(struct feeding *feeding, struct words line) {
     const struct words host = blocked_host(line);
     if (host.size > 0)
         return add_examined_entry(feeding, host);
+    struct words rest = line;
+    const struct words first = take_word(&rest);
+    if (rest.size > 0 && is_sink(first))
+        return add_hosts(feeding, rest);
     if (is_adblock_rule(line)) {
         feeding->skipped_rules++;
         note(feeding, &feeding->notes->lines[WARNING_SKIPPED_RULE]);
         return MANYGREP_OK;
     }
-    const bool has_words = memchr(line.bytes, ' ', line.size) || memchr(line.bytes, '\t', line.size);
-    return has_words ? take_words(feeding, line) : add_examined_entry(feeding, line);
+    if (names_own_machine(first, rest))
+        return MANYGREP_OK;
+    if (rest.size > 0 && is_number(rest) && is_address(first))
+        return add_entry(feeding, first);
+    if (seems_to_have_columns(line))
+        note(feeding, &feeding->notes->lines[WARNING_FEED_COLUMNS]);
+    return add_examined_entry(feeding, line);
 }
 
-/* A line of only such bytes is an entry as it is, unless it has hxxp. */
+/* A line of only such bytes is an entry as it is. */
 static bool is_ordinary(uint8_t byte) {
     const uint64_t below_64 =
-        low_bits(':' - '-' + 1) << '-' | 1ULL << '%' | 1ULL << '&' | 1ULL << '=' | 1ULL << '?';
+        low_bits('9' - '-' + 1) << '-' | 1ULL << '%' | 1ULL << '&' | 1ULL << '=' | 1ULL << '?';
     const uint64_t from_64 = low_bits(26) << ('A' - 64) | low_bits(26) << ('a' - 64) | 1ULL << ('_' - 64);
     return byte < 0x80 && ((byte < 64 ? below_64 : from_64) >> byte % 64 & 1);
+}
+
+/* So is a colon, but for that of hxxp: or hxxps:. */
+static bool is_ordinary_colon(const uint8_t *line, uint8_t *at) {
+    const ptrdiff_t length = at > line && (at[-1] | 0x20) == 's' ? 5 : 4;
+    return *at == ':' && (at - line < length || !starts_with((struct words){at - length, 4}, "hxxp"));
 }
 
 manygrep_status feed_split(struct draft *draft, size_t start, struct table_notes *notes,
@@ -245,7 +286,7 @@ manygrep_status feed_split(struct draft *draft, size_t start, struct table_notes
     const uint8_t *end = draft->bytes.bytes + draft->bytes.size;
     for (uint8_t *at = draft->bytes.bytes + start; at < end;) {
         struct words line = {at, 0};
-        while (ordinary[*at])
+        while (ordinary[*at] || is_ordinary_colon(line.bytes, at))
             at++;
         const bool is_bare = is_line_break(*at) && at > line.bytes;
         while (!is_line_break(*at))
@@ -253,7 +294,7 @@ manygrep_status feed_split(struct draft *draft, size_t start, struct table_notes
         line.size = (size_t)(at - line.bytes);
         at += at[0] == '\r' && at[1] == '\n' ? 2 : 1;
         feeding.line++;
-        TRY(is_bare && !starts_with_hxxp(line) ? add_entry(&feeding, line) : take_line(&feeding, line));
+        TRY(is_bare ? add_entry(&feeding, line) : take_line(&feeding, line));
     }
     *skipped_rules += feeding.skipped_rules;
     return draft_check_limits(draft_count(draft), draft->bytes.size);
@@ -261,7 +302,7 @@ manygrep_status feed_split(struct draft *draft, size_t start, struct table_notes
 
 /* The hint. */
 
-static bool has_defanged_dot(const uint8_t *bytes, size_t size, uint8_t opener) {
+static bool has_disguise(const uint8_t *bytes, size_t size, uint8_t opener) {
     const uint8_t *end = bytes + size;
     for (const uint8_t *at = bytes; (at = memchr(at, opener, (size_t)(end - at))); at++) {
         const size_t i = disguise_at((struct words){(uint8_t *)at, (size_t)(end - at)});
@@ -272,27 +313,39 @@ static bool has_defanged_dot(const uint8_t *bytes, size_t size, uint8_t opener) 
     return false;
 }
 
-static bool has_feed_line(const uint8_t *bytes, size_t size) {
-    const bool starts_with_comment =
-        size > 1 && bytes[0] == '#' && (is_blank(bytes[1]) || is_line_break(bytes[1]));
-    for (struct row_cursor cursor = {.at = bytes, .end = bytes + size}; cursor.at < cursor.end;) {
+static bool has_hxxp(struct words words) {
+    while (words.size > 0 && !starts_with_hxxp(words))
+        words = after(words, 1);
+    return words.size > 0;
+}
+
+/* A line that is no comment. Under a heading of comments, any that could be an indicator will do. */
+static bool is_feed_line(struct words line, bool has_heading) {
+    struct words rest = line;
+    const struct words first = take_word(&rest), second = take_word(&rest);
+    return blocked_host(line).size > 0 || (is_sink(first) && has_dot(second)) ||
+           (second.size > 0 && is_comment_mark(second.bytes[0]) && is_address(first)) ||
+           (has_heading && memchr(first.bytes, '.', first.size - 1));
+}
+
+static bool has_feed_line(struct words file) {
+    const bool has_heading =
+        file.size > 1 && is_comment_mark(file.bytes[0]) &&
+        (is_blank(file.bytes[1]) || is_line_break(file.bytes[1]) || file.bytes[1] == file.bytes[0]);
+    for (struct row_cursor cursor = {.at = file.bytes, .end = file.bytes + file.size};
+         cursor.at < cursor.end;) {
         struct words line = {(uint8_t *)cursor.at, 0};
         line_skip(&cursor);
         line.size = (size_t)(cursor.at - line.bytes);
         line = trimmed(line);
-        if (line.size == 0 || line.bytes[0] == '#')
-            continue;
-        if (starts_with_hxxp(line) || blocked_host(line).size > 0 || starts_with(line, "0.0.0.0 ") ||
-            starts_with(line, "0.0.0.0\t") ||
-            (starts_with_comment &&
-             memchr(line.bytes, '.', take_word(&(struct words){line.bytes, line.size}).size - 1)))
+        if (line.size > 0 && !is_comment_mark(line.bytes[0]) && is_feed_line(line, has_heading))
             return true;
     }
     return false;
 }
 
 bool looks_like_feed(const uint8_t *bytes, size_t size) {
-    const size_t sample = SMALLER(size, SAMPLE_SIZE);
-    return size > 0 && (has_feed_line(bytes, sample) || has_defanged_dot(bytes, sample, '(') ||
-                        has_defanged_dot(bytes, size, '['));
+    const struct words sample = without_boms((struct words){(uint8_t *)bytes, SMALLER(size, SAMPLE_SIZE)});
+    return size > 0 && (has_feed_line(sample) || has_hxxp(sample) ||
+                        has_disguise(sample.bytes, sample.size, '(') || has_disguise(bytes, size, '['));
 }
