@@ -181,7 +181,8 @@ manygrep_status hosts_confirm(const struct query *query, const struct hits *hits
     const struct hosts *hosts = query->hosts;
     uint64_t last_address = UNLIMITED; /* several keys may start one */
     matches->size = 0;
-    for (const manygrep_match *hit = hits->each; hit < hits->each + hits->count; hit++) {
+    for (size_t i = 0; i < hits->count; i++) {
+        const manygrep_match *hit = &hits->each[i];
         const size_t position = hit->offset - hits->offset;
         const uint32_t start = (uint32_t)SMALLER(position, CONTEXT);
         const size_t size = start + SMALLER(hits->size - position, hit->length + CONTEXT);
