@@ -11,7 +11,7 @@ import archiving
 import naive
 import naive_hosts
 import pytest
-from command import tiny_chunks, to_bytes
+from command import UTF8, tiny_chunks, to_bytes
 from random_hosts import AFTER, BEFORE, Sample, draw_address, near, spell
 
 SEED = os.environ.get("MANYGREP_TEST_SEED", "0")
@@ -113,6 +113,14 @@ class Search:
         lines = [texts[name][number - 1] for name in texts for number in self.selected(name, invert=False)]
         return flag + " --overlap" * overlap, self.join(lines)
 
+    def passed_through(self, overlap):
+        lines = []
+        for name in self.texts:
+            matched = self.selected(name, invert=False)
+            for number, line in enumerate(self.rewritten(name, overlap, lambda _: ""), 1):
+                lines.append(line if number in matched else line.replace(":", "-", 1))
+        return "--passthru --replace=" + " --overlap" * overlap, self.join(lines)
+
     def replaced_by_column(self, overlap):
         return self.replaced(
             overlap, "--list-separator=tab --list-column=1 --replace-column=2", "<{}>".format
@@ -120,7 +128,7 @@ class Search:
 
 
 OUTPUTS = ["lines", "numbered_lines", "counts", "only_matches", "places", "json", "tallies", "replaced"]
-OUTPUTS += ["replaced_by_column"]
+OUTPUTS += ["passed_through", "replaced_by_column"]
 
 # The ways in which texts can come, and the outputs that say the same of each as of plain files.
 INPUTS = {
@@ -186,6 +194,8 @@ def check_search(manygrep, seed, inputs, output_count):
         sizes = random.choice([1, 64, 100, 257, 4096]), random.choice([1, 2, 7, 1000])
         env = tiny_chunks(*sizes) if random.random() < 0.7 else {}
         flags += f" -j{random.choice([1, 2, 5])}" + " -z" * (end == "\0")
+        if random.random() < 0.3:
+            flags, env = f"{flags} -a", env | {"LC_ALL": UTF8}
         out = run(manygrep, flags, files, inputs, env)
         assert (objects(out) if output == "json" else out) == expected, f"{seed}: {flags} {env}"
 

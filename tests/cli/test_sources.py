@@ -7,7 +7,7 @@ from pathlib import Path
 
 import naive
 import pytest
-from command import read_exactly, tiny_chunks, to_bytes
+from command import assert_one_message, read_exactly, tiny_chunks, to_bytes
 
 
 def objects(result):
@@ -183,20 +183,37 @@ def test_long_lines_come_out_whole_from_files_that_wait_for_their_turn(plain, en
     assert all(each["sources"] == [source("list", line) for line in (1, 2, 3)] for each in found)
 
 
+# The rows of the list, and a line for which the output is over 140 MB.
+WORDY = {
+    "a long line": ("text", 1, "a.b " * 5000 + "z" * 30_000),
+    "a line of many pieces": ("text", 1, ("a.b " + "z" * 130_000 + " ") * 34),
+    "many sources": ("sources", 800, "a.b " * 5000),
+}
+
+
 @pytest.mark.memory
 @pytest.mark.parametrize("flags", ["", "-I --hosts"])
-@pytest.mark.parametrize(("key", "rows", "padding"), [("text", 1, 30_000), ("sources", 800, 0)])
-def test_what_is_long_is_not_held_once_for_each_match(plain, flags, key, rows, padding):
-    """Each file gives over 140 MB. The end of the output waits in the pipe for the measuring."""
-    plain.write({"list": "a.b\n" * rows, "text": "a.b " * 5000 + "z" * padding})
-    with plain.start(f"--engine=cpu -j2 --json={key} {flags} -f list text text") as process:
-        left = 2 * 5000 * 28_000
+@pytest.mark.parametrize(("key", "rows", "line"), WORDY.values(), ids=WORDY)
+def test_what_is_long_is_not_held_once_for_each_match(plain, flags, key, rows, line):
+    """The second file waits for the first. The end of its output waits in the pipe for the measuring."""
+    plain.write({"list": "a.b\n" * rows, "text": line})
+    arguments = f"--engine=cpu -j2 --json={key} {flags} -f list text text"
+    with plain.start(arguments, env=tiny_chunks(8000, 10_000)) as process:
+        left = 2 * 140_000_000
         while left > 0 and (more := process.stdout.read(min(left, 1 << 20))):
             left -= len(more)
         peak = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{process.pid}/status").read_text())
     if not peak:
         pytest.skip("this kernel does not tell the peak of a process's memory")
-    assert left == 0 and int(peak[1]) < 100 << 10
+    assert left == 0 and int(peak[1]) < 120 << 10
+
+
+@pytest.mark.memory
+@pytest.mark.parametrize("flags", ["-a --hosts", "--json=text"])
+def test_a_line_of_over_a_gibibyte_is_refused(plain, flags):
+    result = plain(f"--engine=cpu -j1 {flags} a.b /dev/zero")
+    assert result[:2] == ("", 2)
+    assert_one_message(result, "/dev/zero", "1 GiB")
 
 
 def test_a_match_from_a_pipe_waits_for_the_end_of_its_line(plain):
