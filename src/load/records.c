@@ -23,6 +23,17 @@ static void note(struct json_loading *state, enum warning_kind kind, bool holds)
         state->notes->lines[kind] = state->line;
 }
 
+/* What would make an entry miss without a visible cause. */
+static void examine_entry(struct json_loading *state, const uint8_t *bytes, size_t size) {
+    struct split_notes *notes = &state->notes->entries;
+    const uint32_t edge = size == 0 || has_plain_edges(bytes, size) ? 0 : invisible_edge(bytes, size);
+    if (edge && edge_note_for(notes, edge)->line == 0)
+        *edge_note_for(notes, edge) = (struct edge_note){state->line, edge};
+    if (notes->first_invalid_line == 0 && !utf8_is_valid(bytes, size))
+        notes->first_invalid_line = state->line;
+    note(state, WARNING_LINE_BREAK, memchr(bytes, '\n', size));
+}
+
 static manygrep_status add_string(struct json_loading *state, const struct json_value *value) {
     const struct load_options *options = &state->loader->options;
     TRY(buffer_reserve(&state->decoded, value->size + VECTOR_SLACK));
@@ -36,9 +47,10 @@ static manygrep_status add_string(struct json_loading *state, const struct json_
         bytes = core;
         size = core_size;
     }
-    if (core_size > 0 && core_size < size && state->notes->entries.first_padded_line == 0)
+    const bool is_padded = core_size > 0 && (bytes[0] <= ' ' || bytes[size - 1] <= ' ') && core_size < size;
+    if (is_padded && state->notes->entries.first_padded_line == 0)
         state->notes->entries.first_padded_line = state->line;
-    note(state, WARNING_LINE_BREAK, memchr(bytes, '\n', size));
+    examine_entry(state, bytes, size);
     return draft_add(&state->loader->draft, bytes, size);
 }
 

@@ -10,7 +10,8 @@ enum {
 /* The end of the record at `line`, if it surely is one, and else NULL. Whole lines reach to `end`. */
 static const uint8_t *sure_fastq_end(const uint8_t *line, const uint8_t *end) {
     struct sequence_record record;
-    const bool is_sure = !fastq_parse(line, end, &record) && *record.body != '@' && *record.body != '+';
+    const bool is_sure =
+        !fastq_parse(line, end, &record) && *after_bom(record.body) != '@' && *record.body != '+';
     return is_sure ? record.end : NULL;
 }
 

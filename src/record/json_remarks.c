@@ -44,6 +44,8 @@ static void list_path(void *context, const struct json_value *value) {
     if (listing->is_full)
         return;
     listing->is_full = json_path(value, seen) != MANYGREP_OK || buffer_append(seen, ", ", 2) != MANYGREP_OK;
+    for (size_t at = before; at < seen->size; at++)
+        seen->bytes[at] = seen->bytes[at] ? seen->bytes[at] : '?'; /* a NUL would end the message */
     const size_t size = seen->size - before + 2;
     const bool is_new = size > 4 && !memmem(seen->bytes, before, seen->bytes + before - 2, size);
     listing->is_full |= is_new && seen->size > sizeof listing->remark.text - sizeof "...";

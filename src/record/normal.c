@@ -128,6 +128,7 @@ static inline void end_marks(struct normalizing *state, struct place here) {
     if (state->is_unsorted) {
         state->lacks_memory |= !sort_marks(state->first_mark, (size_t)(here.out - state->first_mark));
         note_edit(state, state->marks, here);
+        state->last_kept = state->marks;
     }
     state->marks.at = NULL;
     state->is_unsorted = false;

@@ -40,12 +40,13 @@ static struct stretch stretch_of(const struct tracing *state, const uint8_t *byt
 static manygrep_status make_maps(struct tracing *state) {
     struct tracer *tracer = state->tracer;
     const struct stretch value = state->origin.value;
-    tracer->decoding.edits.size = tracer->normalizing.edits.size = 0;
+    tracer->decoded.size = tracer->decoding.edits.size = tracer->normalizing.edits.size = 0;
     TRY(buffer_reserve(&tracer->decoded, value.to - value.from + VECTOR_SLACK));
     uint8_t *decoded = tracer->decoded.bytes;
-    const size_t size = (size_t)(decode(state->origin.spelling, state->text.bytes + value.from,
-                                        value.to - value.from, decoded, &tracer->decoding) -
-                                 decoded);
+    const size_t size = tracer->decoded.size =
+        (size_t)(decode(state->origin.spelling, state->text.bytes + value.from, value.to - value.from,
+                        decoded, &tracer->decoding) -
+                 decoded);
     if (state->options->normal_parts || memchr(decoded, '\0', size))
         TRY(normalize_string(state->options->form, decoded, size, &tracer->normalized, &tracer->normalizing));
     return tracer->decoding.lacks_memory || tracer->normalizing.lacks_memory ? FAIL_MEMORY() : MANYGREP_OK;
@@ -60,6 +61,29 @@ static bool pass_string(struct tracing *state) {
     return left->matches->offset < (left->strings++)->end;
 }
 
+/* The character that a position lies inside, or else the empty stretch there. */
+static struct stretch character_around(const struct buffer *text, uint32_t position) {
+    for (uint32_t start = position, code; start > 0 && position - start < 3 && start < text->size &&
+                                          utf8_is_continuation(text->bytes[start]);) {
+        start--;
+        const uint32_t end = start + utf8_decode(text->bytes + start, text->size - start, &code);
+        if (end > position)
+            return (struct stretch){start, end};
+    }
+    return (struct stretch){position, position};
+}
+
+/* A key may hold part of a character. In JSON the match takes all of it, whether it is escaped or not, so
+ * that a replacement leaves valid UTF-8. */
+static struct stretch decoded_stretch(const struct tracing *state, struct stretch in_view) {
+    const struct tracer *tracer = state->tracer;
+    const struct stretch decoded = map_back(&tracer->normalizing, in_view);
+    if (state->origin.spelling != SPELT_AS_JSON_STRING)
+        return decoded;
+    return (struct stretch){character_around(&tracer->decoded, decoded.from).from,
+                            character_around(&tracer->decoded, decoded.to).to};
+}
+
 /* For a string that has just been passed, and whose origin is set. */
 static manygrep_status trace_string(struct tracing *state) {
     struct tracer *tracer = state->tracer;
@@ -72,8 +96,7 @@ static manygrep_status trace_string(struct tracing *state) {
     for (; left->count > 0 && left->matches->offset < left->strings[-1].end; left->count--) {
         manygrep_match *match = left->matches++;
         const uint32_t from = (uint32_t)(match->offset - start);
-        const struct stretch decoded =
-            map_back(&tracer->normalizing, (struct stretch){from, from + match->length});
+        const struct stretch decoded = decoded_stretch(state, (struct stretch){from, from + match->length});
         const struct stretch spelt = map_back(&tracer->decoding, decoded);
         match->offset = origin.value.from + spelt.from;
         match->length = spelt.to - spelt.from;

@@ -24,10 +24,14 @@ static inline void extend_replaced(struct writer *writer) {
 /* Takes the next match that starts before `end`, with all that overlap it in a chain, up to `replaced_end`.
  * The longest of those that start first stands for the stretch. NULL if there is none. */
 static inline const manygrep_match *take_stretch(struct writer *writer, uint64_t end) {
-    const manygrep_match *match = writer->matches;
-    if (writer->match_count == 0 || match->offset >= end)
+    const manygrep_match *first = writer->matches;
+    if (writer->match_count == 0 || first->offset >= end)
         return NULL;
-    match += pass_matches(writer, match->offset + 1) - 1;
+    const manygrep_match *match = first + pass_matches(writer, first->offset + 1) - 1;
+    /* The last need not be the longest, since matches may start at different parts of one character. */
+    for (const manygrep_match *other = match; other > first; other--)
+        if (other[-1].offset == match->offset && other[-1].length > match->length)
+            match = other - 1;
     writer->replaced_end = match->offset + match->length;
     extend_replaced(writer);
     return match;
