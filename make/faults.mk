@@ -42,8 +42,8 @@ test-command: $(BUILD)/manygrep $(BUILD)/standin/manygrep $(FAULT_PROGRAMS)
 	@ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
 	    LSAN_OPTIONS=print_suppressions=0:suppressions=$(abspath tests/support/faults/leaks.txt) \
 	    $(PYTEST) -m 'not memory and not gpu' -k 'not hard_list and not a_build_without' \
-	    $(patsubst %,tests/cli/stress/test_%.py,faults changes limits) \
-	    $(patsubst %,tests/cli/test_%.py,lists texts formats archives written_searches)
+	    $(patsubst %,tests/cli/stress/test_%.py,faults changes limits large_records) \
+	    $(patsubst %,tests/cli/test_%.py,lists texts formats archives written_searches records records_random keys)
 
 test-slow: $(BUILD)/manygrep
 	@$(PYTEST) tests/cli/stress/slow_limits.py

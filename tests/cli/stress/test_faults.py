@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import json
 import lzma
 import os
 import re
@@ -132,6 +133,30 @@ def of_long_text(data):
     return Case("-f list text", selected(LONG_TEXT), {"text": data}, chunk_size=200_000, engines=("cpu",))
 
 
+def of_json_lines():
+    """The first record is longer than a chunk, and has marks to be sorted."""
+    lines = [f"\u05bc\u05b0 {'.' * 20_000}needle", *make_text(300).splitlines()]
+    records = "".join(json.dumps({"n": number, "t": line}) + "\n" for number, line in enumerate(lines))
+    return Case(
+        "-o --field=t --normalize=accents --list-format=jsonl --list-column=q -f entries text",
+        "".join(f"{found}\n" for found in FINDER.findall("\n".join(lines))),
+        {"text": records, "entries": "".join(json.dumps({"q": entry}) + "\n" for entry in ENTRIES)},
+        engines=("cpu",),
+        needs=("UTF8PROC",),
+    )
+
+
+def of_reads():
+    """Each read is named by its number, and every seventh holds a 5-mer from the other strand of the list."""
+    sequences = [
+        "CC" + "GGGTT" * (number % 7 == 0) + "C" * (9000 if number == 7 else 30) for number in range(300)
+    ]
+    reads = [f"@{number}\n{bases}\n+\n{'@' * len(bases)}\n" for number, bases in enumerate(sequences)]
+    files = {"text": "".join(reads), "genome": ">g\nAAAAC\nCCA\n"}
+    flags = "--records=fastq --list-format=fasta --kmers=5 --both-strands -f genome text"
+    return Case(flags, "".join(reads[::7]), files, engines=("cpu", "auto"))
+
+
 COMMANDS = {
     "plain": Case("-f list text", selected(TEXT)),
     "recursive": Case(
@@ -169,6 +194,8 @@ COMMANDS = {
         "--encoding=utf-32 -f list text", selected(TEXT), {"text": TEXT.encode("utf-32")}, engines=("cpu",)
     ),
     "archives": of_archives(),
+    "json-lines": of_json_lines(),
+    "reads": of_reads(),
     "bgzf": of_long_text(bgzf(LONG_TEXT.encode(), 60_000)),
     "pzstd": of_long_text(pzstd(LONG_TEXT.encode(), 200_000)),
 }
