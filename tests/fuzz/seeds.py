@@ -44,6 +44,14 @@ TABLES = [
     b"\xef\xbb\xbfsep=;\nentry;x\n1,5;2\nentry;x\n",
     b'a\x01"\x01,\r\n\x01 \x01',
 ]
+JSON_LINES = [
+    rb'{"a": {"b": ["x\n\u00e9\ud83d\ude00\ud83d\u0000", -1.5e+3, true]}, "a.b": null, "": {"\u0062": NaN}}',
+    b' [{"b": "%s\\"\\\\"}, {}, [], false, -Infinity, 0]\r' % (b"0123456789" * 7),
+    b"[" * 2000 + b"]" * 2000,
+]
+FASTA = b"\xef\xbb\xbf>a first\r\nAC> \r\n\r\nG\0T\r\n\n>\n>b\tc\nACGTU\n\xef\xbb\xbf>d\nAC"
+FASTQ = b"@a first\r\nACG\r\n+a\r\n@+I\r\n\n@\n\n+\n\n\xef\xbb\xbf@b\n+C\n+\n+I\n@c\n@\0\n+\n@I\n@d\nA\n+\n@"
+UNUSUAL = "é\u0323 ≠\u2000각\u05bc\u0301\u05b0\u034f\u0f73\U0001d160\0 , a -\t b".encode() + b"\xff\xc3"
 SEEDS = {
     "engines": [
         bytes([options, options // 2, options, 9 * (options % 3), options % 5]) + entries + b"\x02" + TEXT
@@ -51,7 +59,18 @@ SEEDS = {
         for entries in (ENTRIES, MANY_ENTRIES)
     ],
     "inflate": [bytes([size]) + data[2:] for data in (*ENCODED[1:4], flushed_gzip()) for size in (0, 9, 255)],
+    "json": [bytes([paths]) + line for line in JSON_LINES for paths in (0, 1, 2, 12, 63)],
     "lists": [bytes([bits, 9]) + b" a \r\n\xef\xbb\xbf\t\rb\n\n" + TEXT for bits in (0, 1, 2, 4, 0xF8, 0xFE)],
+    "normal": [bytes([parts]) + UNUSUAL + b" the -  end!" * 9 + TEXT[:70] for parts in range(8)],
+    "record_lists": [
+        bytes([bits, 3]) + data for bits in range(4) for data in (FASTA, b"\n".join(JSON_LINES[:2]), ENTRIES)
+    ],
+    "sequences": [
+        bytes([2 * fields + is_fastq, size]) + data
+        for is_fastq, data in enumerate([FASTA, FASTQ])
+        for fields in (3, 6)
+        for size in (0, 7, 40)
+    ],
     "sources": [bytes([size, size]) + data for data in ENCODED for size in (0, 200)],
     "tables": [bytes([bits]) + table for table in TABLES for bits in (0, 2, 25)],
 }
