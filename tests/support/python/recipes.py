@@ -18,6 +18,7 @@ from pathlib import Path
 
 import packing
 import pages
+from naive_records import reverse_complement
 
 LARGEST_FILLER = 4 << 20
 BGZF_BLOCK = 65280
@@ -25,6 +26,8 @@ BGZF_BLOCK = 65280
 
 class Job:
     """`prepare` writes the inputs; `check` looks at what the page's commands have left."""
+
+    needs = ()  # the optional libraries, as libraries.py names them
 
     def __init__(self, folder, size):
         self.folder = folder
@@ -110,53 +113,134 @@ class Indicators(Job):
 
 
 class Corpus(Job):
-    heading = "A corpus"
+    """Documents are written as Python writes them, with every letter beyond ASCII escaped."""
 
-    def document(self, shared):
-        """Quotes so many words of the test set, between two words that it lacks."""
-        passage = self.rng.choice(self.passages).split()
-        start = self.rng.randrange(len(passage) - shared)
-        quote = " ".join(passage[start : start + shared]).title()
-        return json.dumps({"text": f"{self.prose(150)} 1 {quote} 2 {self.prose(150)}"}) + "\n"
+    def document(self, middle):
+        """What is planted stands between two words that no list has."""
+        text = f"{self.prose(150)} 1\n{middle}\n2 {self.prose(150)}"
+        return json.dumps({"url": f"https://example.org/{self.decoy}", "text": text}) + "\n"
 
-    def prepare(self):
-        self.passages = [self.prose(62) for _ in range(self.entry_count // 50)]
-        self.write_lines("test-set.txt", self.passages)
-        filler = self.filler(lambda: self.document(self.rng.choice([0, 0, 0, 12])))
-        packed, parts, self.kept = packing.zstd(filler), [], []
+    def write_corpus(self, name, pack):
+        filler = self.filler(lambda: self.document(self.near_miss()))
+        packed, parts, self.kept = pack(filler), [], []
         for _ in range(self.repeats):
-            kept = self.document(12)
-            parts += [packed, packing.zstd((self.document(13) + kept + self.document(30)).encode())]
+            kept = self.document(self.near_miss())
+            parts += [packed, pack((self.document(self.hit()) + kept + self.document(self.hit())).encode())]
             self.kept += [filler, kept.encode()]
-        self.write("corpus.jsonl.zst", parts)
+        self.write(name, parts)
 
     def check(self):
         self.expect("clean.jsonl", self.kept)
 
 
+class ListedWords(Corpus):
+    heading = "Documents with a listed word"
+
+    def hit(self):
+        return self.rng.choice(self.listed).upper()
+
+    def near_miss(self):
+        return self.rng.choice(self.listed) + "é"
+
+    def prepare(self):
+        self.listed = [f"{self.words[n % 19997]}{'öя_'[n % 3]}{n}" for n in range(self.entry_count // 10)]
+        self.decoy = self.listed[2]
+        self.write_lines("words.txt", self.listed)
+        self.write_corpus("corpus.jsonl.gz", lambda data: gzip.compress(data, 1))
+
+
+class LeakedItems(Corpus):
+    heading = "Documents that overlap a test set"
+    needs = ("UTF8PROC",)
+
+    def quote(self, item, count):
+        """So many of an item's words, with other case, punctuation and line breaks."""
+        start = self.rng.randrange(len(self.items[item]) - count)
+        words = self.items[item][start : start + count]
+        return "".join(word.title() + self.rng.choice([" ", ", ", "’\n", " — "]) for word in words)
+
+    def hit(self):
+        item, count = self.rng.randrange(len(self.items)), self.rng.choice([13, 30])
+        self.runs[item] += count - 12
+        return self.quote(item, count)
+
+    def near_miss(self):
+        return self.quote(self.rng.randrange(len(self.items)), self.rng.choice([0, 0, 0, 12]))
+
+    def prepare(self):
+        self.items = [self.prose(62).split() for _ in range(self.entry_count // 50)]
+        self.questions = [" ".join(words).capitalize() + "?" for words in self.items]
+        self.decoy, self.runs = self.questions[0], collections.Counter()
+        self.write_lines(
+            "test.jsonl", (json.dumps({"question": each, "answer": "1"}) for each in self.questions)
+        )
+        self.write_corpus("corpus.jsonl.zst", packing.zstd)
+
+    def check(self):
+        super().check()
+        assert self.read_lines("leaked.tsv") == [
+            f"{self.runs[n]}\t{self.questions[n]}" for n in sorted(self.runs)
+        ]
+
+
 class Reads(Job):
-    heading = "Reads"
+    """The header is repeated on the + line, and the qualities start with @."""
+
     PREFIX = "A00123:45:HXXXXDSXY:1:1101:"
     BASES = bytes(b"ACGT"[byte % 4] for byte in range(256))
 
-    def read(self, number):
-        bases = self.rng.randbytes(150).translate(self.BASES).decode()
-        return f"@{self.PREFIX}{number} 1:N:0:ACGT\n{bases}\n+\n@{'F' * 149}\n"
+    def bases(self, count):
+        return self.rng.randbytes(count).translate(self.BASES).decode()
 
-    def prepare(self):
-        """Every third number is listed, so 3 is a prefix of 30, which is listed, and of 31, which is not."""
-        listed = range(3, 3 * self.entry_count + 3, 3)
-        self.write_lines("ids.txt", (f"{self.PREFIX}{number}" for number in listed))
-        filler = self.filler(lambda: self.read(self.rng.choice(listed) + 1))
-        packed = b"".join(map(packing.bgzf_block, packing.portions(filler, BGZF_BLOCK)))
-        self.picked = [
-            "".join(map(self.read, self.rng.choices(listed, k=20))).encode() for _ in range(self.repeats)
-        ]
+    def read(self, number, planted=""):
+        name = f"{self.PREFIX}{number} 1:N:0:ACGT"
+        return f"@{name}\n{self.bases(50)}{planted}{self.bases(100 - len(planted))}\n+{name}\n@{'F' * 149}\n"
+
+    def write_reads(self):
+        packed = b"".join(map(packing.bgzf_block, packing.portions(self.filler(self.near_miss), BGZF_BLOCK)))
+        self.picked = ["".join(self.hit() for _ in range(20)).encode() for _ in range(self.repeats)]
         parts = [part for picked in self.picked for part in (packed, packing.bgzf_block(picked))]
         self.write("reads.fastq.gz", [*parts, packing.bgzf_block(b"")])
 
     def check(self):
         self.expect("picked.fastq", self.picked)
+
+
+class ReadsById(Reads):
+    heading = "Reads by id"
+
+    def hit(self):
+        return self.read(self.rng.choice(self.listed))
+
+    def near_miss(self):
+        return self.read(self.rng.choice(self.listed) + 1)
+
+    def prepare(self):
+        """Every third number is listed, so 3 is a prefix of 30, which is listed, and of 31, which is not."""
+        self.listed = range(3, 3 * self.entry_count + 3, 3)
+        self.write_lines("ids.txt", (f"{self.PREFIX}{number}" for number in self.listed))
+        self.write_reads()
+
+
+class ReadsFromGenome(Reads):
+    heading = "Reads from a genome"
+
+    def sharing(self, count):
+        """An N on either side keeps chance from adding a base."""
+        start = self.rng.randrange(len(self.genome) - count)
+        bases = self.genome[start : start + count]
+        return self.read(start, f"N{self.rng.choice([bases, reverse_complement(bases)])}N")
+
+    def hit(self):
+        return self.sharing(31)
+
+    def near_miss(self):
+        return self.sharing(30)
+
+    def prepare(self):
+        self.genome = self.bases(5 * self.entry_count)
+        self.write_lines("genome.fa", [">chromosome 1", *packing.portions(self.genome, 60)])
+        self.write_reads()
 
 
 class Redaction(Job):
@@ -189,7 +273,7 @@ class Redaction(Job):
         self.expect("renamed.log", self.renamed)
 
 
-JOBS = [Indicators, Corpus, Reads, Redaction]
+JOBS = [Indicators, ListedWords, LeakedItems, ReadsById, ReadsFromGenome, Redaction]
 
 
 def run(job, command):
