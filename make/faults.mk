@@ -43,7 +43,8 @@ test-command: $(BUILD)/manygrep $(BUILD)/standin/manygrep $(FAULT_PROGRAMS)
 	    LSAN_OPTIONS=print_suppressions=0:suppressions=$(abspath tests/support/faults/leaks.txt) \
 	    $(PYTEST) -m 'not memory and not gpu' -k 'not hard_list and not a_build_without' \
 	    $(patsubst %,tests/cli/stress/test_%.py,faults changes limits large_records) \
-	    $(patsubst %,tests/cli/test_%.py,lists texts formats archives written_searches records records_random keys)
+	    $(patsubst %,tests/cli/test_%.py,lists texts formats archives written_searches records records_random keys) \
+	    $(patsubst %,tests/cli/test_%.py,hosts random_hosts feeds sources)
 
 test-slow: $(BUILD)/manygrep
 	@$(PYTEST) tests/cli/stress/slow_limits.py

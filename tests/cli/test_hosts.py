@@ -54,6 +54,8 @@ EXAMPLES = {
             "192.0.2.07",
             "192.0.2.7a",
             "v192.0.2.7",
+            "ip_192.0.2.7",
+            "::ffff:c000:207",
         ],
     ),
     "198.51.100.0/23": (
@@ -75,6 +77,7 @@ EXAMPLES = {
     "::fffe:10": (["<::fffe:10>.443"], ["::fffe:10.0.0.256", "::fffe:10.0.0.1"]),
     "/gate.php": ([" </GATE.php>?x", "%20</gate.php>.bak"], ["a/gate.php", "/gate.php5"]),
     "d41d8cd9": (["a-<D41D8CD9>.exe"], ["d41d8cd98"]),
+    ".onion": (["a <.onion>"], ["x.onion"]),
     "intranet": (["my-<intranet>.example"], ["intranets"]),
 }
 
@@ -216,7 +219,8 @@ def test_a_line_from_a_pipe_is_printed_as_soon_as_it_ends(plain):
 
 
 @pytest.mark.parametrize(
-    "other", ["-x", "--normalize=space", "--ngrams=2", "--kmers=3", "--both-strands", "--list-format=fasta"]
+    "other",
+    ["-x", "--normalize=space", "--ngrams=2", "--kmers=3", "--both-strands", "--list-format=fasta", "-E"],
 )
 def test_another_rule_for_matching_is_refused(plain, other):
     out, status, err = plain(f"--hosts {other} -f absent")

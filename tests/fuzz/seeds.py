@@ -52,12 +52,24 @@ JSON_LINES = [
 FASTA = b"\xef\xbb\xbf>a first\r\nAC> \r\n\r\nG\0T\r\n\n>\n>b\tc\nACGTU\n\xef\xbb\xbf>d\nAC"
 FASTQ = b"@a first\r\nACG\r\n+a\r\n@+I\r\n\n@\n\n+\n\n\xef\xbb\xbf@b\n+C\n+\n+I\n@c\n@\0\n+\n@I\n@d\nA\n+\n@"
 UNUSUAL = "é\u0323 ≠\u2000각\u05bc\u0301\u05b0\u034f\u0f73\U0001d160\0 , a -\t b".encode() + b"\xff\xc3"
+FEEDS = [
+    "[Adblock Plus]\n! note\n||a.example^\n@@||b.example^$script\nc.example##.ad\n",
+    "\ufeff# title\r\n127.0.0.1 localhost.localdomain\r::1 ip6-localhost\n0.0.0.0 a.example\tb.example#c\n",
+    'hxxps[://]a[.]b(.)c[dot]d/?e=hxxp://f\n192.0.2.0/24 ; SBL1\n\u00a02001:db8::1\t12\n"a","b"\na.b,c',
+]
+HOSTS = [
+    "bad.example\x01*.a.b\x01A.B.\x01/x.php\x02cdn.BAD.example. c.a.b x-bad.example %2Fa.b-> \\n/x.php 的a.b",
+    "10.0.0.0/8\x0110.1.2.0/23\x0110.1.2.3\x0110.1.\x0210.1.2.3 10.1.3.255.443 1.10.0.0.1 ::ffff:10.0.0.1",
+    "2001:db8::/32\x01::/16\x012001::1\x01fe80::/10\x022001:0DB8::1 ::1.2.3.4 [2001:0:0::1]:80 fe80:0:0:0:0:0:0:1:22",
+]
 SEEDS = {
     "engines": [
         bytes([options, options // 2, options, 9 * (options % 3), options % 5]) + entries + b"\x02" + TEXT
         for options in (0, 1, 2, 3, 4, 7, 8, 11, 24, 37)
         for entries in (ENTRIES, MANY_ENTRIES)
     ],
+    "feeds": [feed.encode() for feed in FEEDS],
+    "hosts": [each.encode() for each in HOSTS],
     "inflate": [bytes([size]) + data[2:] for data in (*ENCODED[1:4], flushed_gzip()) for size in (0, 9, 255)],
     "json": [bytes([paths]) + line for line in JSON_LINES for paths in (0, 1, 2, 12, 63)],
     "lists": [bytes([bits, 9]) + b" a \r\n\xef\xbb\xbf\t\rb\n\n" + TEXT for bits in (0, 1, 2, 4, 0xF8, 0xFE)],

@@ -157,6 +157,43 @@ def of_reads():
     return Case(flags, "".join(reads[::7]), files, engines=("cpu", "auto"))
 
 
+def of_feeds():
+    """The second log may have to wait for its turn, with a line that is longer than a chunk."""
+    lines = ["cdn.bad.example", *(f"10.0.{number}.300" for number in range(200)), "." * 9000 + " 10.1.2.3"]
+    text = "".join(f"{line}\n" for line in lines)
+    files = {
+        "feeds/a": "# title\nbad[.]example\n",
+        "feeds/b/c": gzip.compress(b"10.0.0.0/8\n||bad.example^\n"),
+    }
+    hits = [
+        (1, "bad.example", "bad.example", [("feeds/a", 2), ("feeds/b/c", 2)]),
+        (len(lines), "10.0.0.0/8", "10.1.2.3", [("feeds/b/c", 1)]),
+    ]
+    objects = (
+        {
+            "file": name,
+            "line": line,
+            "offset": text.index(match),
+            "length": len(match),
+            "entry": entry,
+            "match": match,
+        }
+        | {
+            "sources": [{"list": feed, "line": row, "fields": {}} for feed, row in rows],
+            "text": lines[line - 1],
+        }
+        for name in ("one", "two")
+        for line, entry, match, rows in hits
+    )
+    return Case(
+        "--hosts --list-format=feed --lists-in=feeds --json=text,sources one two",
+        "".join(json.dumps(each, separators=(",", ":")) + "\n" for each in objects),
+        files | {"one": text, "two": text},
+        check_some_lines,
+        engines=("cpu", "auto"),
+    )
+
+
 COMMANDS = {
     "plain": Case("-f list text", selected(TEXT)),
     "recursive": Case(
@@ -196,6 +233,7 @@ COMMANDS = {
     "archives": of_archives(),
     "json-lines": of_json_lines(),
     "reads": of_reads(),
+    "feeds": of_feeds(),
     "bgzf": of_long_text(bgzf(LONG_TEXT.encode(), 60_000)),
     "pzstd": of_long_text(pzstd(LONG_TEXT.encode(), 200_000)),
 }
