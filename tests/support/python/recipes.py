@@ -8,7 +8,9 @@ import argparse
 import collections
 import gzip
 import hashlib
+import ipaddress
 import json
+import operator
 import random
 import shlex
 import string
@@ -69,25 +71,43 @@ class Job:
 class Indicators(Job):
     heading = "Indicators"
 
+    # Entries are dealt out to these in turn. Each has two lines of heading.
+    FEEDS = ("feeds/drop.txt", "feeds/hashes.txt", "feeds/hosts.gz", "feeds/names.txt")
+    FIRST_ADDRESS = ipaddress.IPv4Address("240.0.0.0")
+
     def indicator(self, number):
-        if number % 2:
+        if number % 4 == 0:
+            return f"{self.FIRST_ADDRESS + 64 * number}/25"
+        if number % 4 == 1:
             return hashlib.sha256(b"%d" % number).hexdigest()
         return f"{self.words[number % 19997]}{number}.example"
+
+    def write_feeds(self):
+        forms = ["{} ; SBL1\n", "{}\r\n", "0.0.0.0 {}\n", "{} # phishing\n"]
+        for index, (name, form) in enumerate(zip(self.FEEDS, forms)):
+            text = "# Indicators of the week\n#\n" + "".join(map(form.format, self.entries[index::4]))
+            data = (text.replace(".", "[.]") if "names" in name else text).encode()
+            self.write(name, [gzip.compress(data, 1) if name.endswith(".gz") else data])
 
     def log_line(self, value):
         return f"2025-03-01T10:00:00Z 10.0.{self.rng.randrange(256)}.7 seen={value} {self.prose(8)}\n"
 
+    def hit(self, number):
+        if number % 4 == 0:
+            return self.log_line(f"{self.FIRST_ADDRESS + 64 * number + self.rng.randrange(128)}:443")
+        return self.log_line(self.rng.choice(["", "cdn.", "http%3A%2F%2F"]) + self.entries[number].upper())
+
     def near_miss(self):
-        value = self.rng.choice(self.entries)
-        return self.log_line(self.rng.choice([f"not-{value}", f"{value}.org", value[:-1], self.prose(1)]))
+        number = self.rng.randrange(self.entry_count)
+        value = self.entries[number]
+        if number % 4 == 0:
+            return self.log_line(self.FIRST_ADDRESS + 64 * number + 128)
+        look_alikes = [f"not-{value}", f"{value}.org"] if number % 4 > 1 else [f"{value}0"]
+        return self.log_line(self.rng.choice([*look_alikes, value[:-1], self.prose(1)]))
 
     def prepare(self):
         self.entries = [self.indicator(number) for number in range(self.entry_count)]
-        rows = (
-            f'{("host", "sha256")[n % 2]},{entry},"Team {n % 7}, Inc."'
-            for n, entry in enumerate(self.entries)
-        )
-        self.write_lines("feed.csv", ["# Indicators of the week", "type,indicator,source", *rows])
+        self.write_feeds()
         filler = self.filler(self.near_miss)
         packed, filler_lines = gzip.compress(filler, 1), filler.count(b"\n")
         self.hits = []
@@ -96,20 +116,27 @@ class Indicators(Job):
             name, parts, line = f"logs/{index:02}.log.gz", [], 0
             for _ in range(index, self.repeats, file_count):
                 numbers = self.rng.choices(range(0, self.entry_count, 37), k=20)
-                planted = "".join(self.log_line(self.entries[number].upper()) for number in numbers)
-                parts += [packed, gzip.compress(planted.encode())]
-                self.hits += [(name, line + filler_lines + n, number) for n, number in enumerate(numbers, 1)]
-                line += filler_lines + len(numbers)
+                planted = [self.hit(number) for number in numbers]
+                parts += [packed, gzip.compress("".join(planted).encode())]
+                line += filler_lines
+                for number, text in zip(numbers, planted):
+                    line += 1
+                    self.hits.append((name, line, text[:-1], number))
             self.write(name, parts)
 
+    def sources(self, number):
+        return [{"list": self.FEEDS[number % 4], "line": number // 4 + 3, "fields": {}}]
+
     def check(self):
-        found = map(json.loads, self.read_lines("hits.jsonl"))
-        assert sorted((hit["file"], hit["line"], hit["entry"], hit["fields"]["source"]) for hit in found) == [
-            (name, line, self.entries[number], f"Team {number % 7}, Inc.") for name, line, number in self.hits
+        keys = operator.itemgetter("file", "line", "text", "entry", "sources")
+        found = sorted(keys(json.loads(line)) for line in self.read_lines("hits.jsonl"))
+        assert found == [(*place, self.entries[number], self.sources(number)) for *place, number in self.hits]
+        counts = collections.Counter(number for *_, number in self.hits)
+        order = sorted(range(self.entry_count), key=lambda number: number % 4)
+        assert self.read_lines("counts.tsv") == [
+            f"{counts[n]}\t{self.entries[n]}" for n in order if counts[n]
         ]
-        counts = collections.Counter(number for _, _, number in self.hits)
-        assert self.read_lines("counts.tsv") == [f"{counts[n]}\t{self.entries[n]}" for n in sorted(counts)]
-        assert self.read_lines("never-seen.txt") == [e for n, e in enumerate(self.entries) if n not in counts]
+        assert self.read_lines("never-seen.txt") == [self.entries[n] for n in order if not counts[n]]
 
 
 class Corpus(Job):
