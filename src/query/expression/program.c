@@ -6,6 +6,7 @@
 #ifdef HAVE_PCRE2_HEADER
 #include "query/expression/library.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 enum {
@@ -132,6 +133,20 @@ manygrep_status program_check(struct program *program, struct expression_text te
     return pattern->size > text.size ? check_code(text.dialect, pattern->bytes, pattern->size) : MANYGREP_OK;
 }
 
+/* As in (a|ab){2}+. The machine code of PCRE2 10.42 gives up the other ways through each round too early, and
+ * so misses matches. What may stand between the group and its count ends in one of these bytes too. */
+static bool has_possessive_count_of_group(struct expression_text text) {
+    const uint8_t *end = text.bytes + text.size;
+    for (const uint8_t *at = text.bytes; (at = memmem(at, (size_t)(end - at), "}+", 2)); at++) {
+        const uint8_t *digits = at;
+        while (digits > text.bytes && (isdigit(digits[-1]) || digits[-1] == ','))
+            digits--;
+        if (digits - text.bytes >= 2 && digits[-1] == '{' && memchr(")E \t", digits[-2], 4))
+            return true;
+    }
+    return false;
+}
+
 /* A pattern may turn machine code off, and a system may forbid it. PCRE2 then interprets. */
 static void make_machine_code(struct code *code) {
     size_t size = 0;
@@ -147,7 +162,9 @@ manygrep_status program_codes(struct program *program, struct expression_text te
     if ((*codes = known))
         return MANYGREP_OK;
     const manygrep_status status = compile_parts(program, text, is_wide, for_dfa, &made);
-    for (unsigned part = 0; status == MANYGREP_OK && !for_dfa && part < made->count; part++)
+    const bool is_interpreted =
+        for_dfa || (text.dialect->syntax == SYNTAX_PERL && has_possessive_count_of_group(text));
+    for (unsigned part = 0; status == MANYGREP_OK && !is_interpreted && part < made->count; part++)
         make_machine_code(&made->each[part]);
     if (status != MANYGREP_OK || !atomic_compare_exchange_strong(place, &known, made))
         free_codes(made);
