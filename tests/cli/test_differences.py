@@ -105,8 +105,10 @@ def test_the_quirk_of_c_printing_nothing_is_kept(plain, arguments):
     assert plain(f"--strict -c {arguments}", stdin="a\n") == ("", 1, "")
 
 
-@pytest.mark.parametrize("flag", ["-E", "-G", "-P", "--extended-regexp", "--basic-regexp", "--perl-regexp"])
-def test_regular_expressions_are_refused(plain, flag):
-    result = plain(f"--strict {flag} a", stdin="a\n")
-    assert result[:2] == ("", 2)
-    assert "fixed strings" in result.err
+def test_entries_are_fixed_strings_unless_a_flag_says_otherwise(plain):
+    assert plain("--strict a.c", stdin="abc\na.c\n") == ("a.c\n", 0, "")
+
+
+def test_the_undocumented_flag_for_a_syntax_is_refused(plain):
+    result = plain("--strict -X egrep a", stdin="a\n")
+    assert result[:2] == ("", 2) and "-X" in result.err
