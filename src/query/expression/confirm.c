@@ -63,12 +63,14 @@ static bool is_decided(const struct line_trial *trial) {
 }
 
 /* Where the trial has other bytes than the line, a spot says only that its expression may match somewhere. */
-static inline manygrep_status take_spot(const struct confirming *state, uint32_t entry, size_t first,
-                                        size_t last) {
+static inline manygrep_status take_spot(const struct confirming *state, const struct owner *owner,
+                                        size_t first, size_t last) {
     struct line_trial *trial = &state->scratch->trial;
     if (trial->bytes != state->hits->text + state->start)
-        return line_take_spot(trial, entry, 0, trial->size);
-    return line_take_spot(trial, entry, (uint32_t)(first - state->start),
+        return line_take_spot(trial, owner->entry, 0, trial->size);
+    if (owner->lead && first - state->start < trial->size)
+        return line_take_hit(trial, owner, (uint32_t)(first - state->start));
+    return line_take_spot(trial, owner->entry, (uint32_t)(first - state->start),
                           (uint32_t)SMALLER(last - state->start, trial->size));
 }
 
@@ -101,7 +103,7 @@ static manygrep_status take_hit(const struct confirming *state, size_t index, en
          owner++)
         if (!(owner->cases.upper & absent.upper) && !(owner->cases.lower & absent.lower) &&
             (round == ROUND_OF_ALL || is_winner(&state->scratch->trial, owner->entry)))
-            TRY(take_spot(state, owner->entry, at, at));
+            TRY(take_spot(state, owner, at, at));
     return MANYGREP_OK;
 }
 
@@ -109,9 +111,9 @@ static manygrep_status take_run(const struct confirming *state, const struct cla
     const struct owners *owners = &state->expressions->of_classes;
     for (uint32_t i = owners->firsts[run->class];
          i < owners->firsts[run->class + 1] && !is_decided(&state->scratch->trial); i++) {
-        const uint32_t entry = owners->each[i].entry, length = state->expressions->each[entry].run_length;
+        const uint32_t length = state->expressions->each[owners->each[i].entry].run_length;
         if (run->to - run->from >= length)
-            TRY(take_spot(state, entry, run->from, run->to - length));
+            TRY(take_spot(state, &owners->each[i], run->from, run->to - length));
     }
     return MANYGREP_OK;
 }

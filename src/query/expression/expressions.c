@@ -28,6 +28,7 @@ struct section {
     struct stray_escapes strays;
     struct draft keys;
     struct buffer key_owners; /* struct owner, one for each key */
+    struct buffer leads;      /* struct reach; the owners count from this section's first */
     struct buffer keyless;    /* struct keyless */
 };
 
@@ -71,6 +72,35 @@ static manygrep_status check_entry(struct building *building, struct section *se
     return MANYGREP_OK;
 }
 
+/* Sets `*number` as in struct owner. Equal leads in a row, from `first` on, become one. */
+static manygrep_status add_lead(struct buffer *leads, size_t first, const struct reach *lead,
+                                const struct reach *whole, uint32_t *number) {
+    *number = 0;
+    if (memcmp(lead, whole, sizeof *lead) == 0)
+        return MANYGREP_OK;
+    if (leads->size == first || memcmp(lead, leads->bytes + leads->size - sizeof *lead, sizeof *lead) != 0)
+        TRY(buffer_append(leads, lead, sizeof *lead));
+    *number = (uint32_t)(leads->size / sizeof *lead);
+    return MANYGREP_OK;
+}
+
+static manygrep_status add_keys(struct section *section, uint32_t entry, const struct filter_maker *maker,
+                                const struct expression_filter *filter) {
+    const size_t first = section->leads.size;
+    for (uint32_t i = 0, index = 0; i < filter->lead_count; i++) {
+        const struct lead *lead = (const struct lead *)maker->leads.bytes + filter->first_lead + i;
+        struct owner owner = {.entry = entry};
+        TRY(add_lead(&section->leads, first, &lead->before, &filter->before, &owner.lead));
+        for (const uint32_t end = index + lead->literal_count; index < end; index++) {
+            const struct literal *literal = literal_at(&maker->store, filter->literals, index);
+            owner.cases = literal->cases;
+            TRY(draft_add(&section->keys, literal->bytes, literal->length));
+            TRY(buffer_append(&section->key_owners, &owner, sizeof owner));
+        }
+    }
+    return MANYGREP_OK;
+}
+
 static manygrep_status filter_entry(struct building *building, struct section *section, uint32_t entry,
                                     struct workbench *bench) {
     const struct expression_text text = text_of_expression(building->query, entry);
@@ -87,13 +117,7 @@ static manygrep_status filter_entry(struct building *building, struct section *s
     if (filter.run_length > 0 || !is_filter(&filter))
         TRY(buffer_append(&section->keyless, &(struct keyless){entry, {filter.run_bytes, filter.run_length}},
                           sizeof(struct keyless)));
-    for (uint32_t i = 0; i < filter.literals.count; i++) {
-        const struct literal *literal = literal_at(&bench->maker.store, filter.literals, i);
-        TRY(draft_add(&section->keys, literal->bytes, literal->length));
-        TRY(buffer_append(&section->key_owners, &(struct owner){entry, literal->cases},
-                          sizeof(struct owner)));
-    }
-    return MANYGREP_OK;
+    return add_keys(section, entry, &bench->maker, &filter);
 }
 
 static void note_failure(struct building *building, size_t index, size_t entry, manygrep_status status) {
@@ -113,9 +137,10 @@ static void prepare_sections(void *context, size_t from, size_t to) {
     struct building *building = context;
     const manygrep_list *entries = building->query->entries;
     const struct dialect *dialect = &building->query->expressions->dialect;
-    struct workbench bench = {
-        .maker = {&building->census, .store = {dialect->matching.utf8,
-                                               .folding = building->folds_keys ? dialect->folding : NULL}}};
+    struct workbench bench = {.maker = {&building->census,
+                                        .store = {dialect->matching.utf8,
+                                                  .folding = building->folds_keys ? dialect->folding : NULL},
+                                        .keeps_head = dialect->matching.whole_lines}};
     for (size_t entry = from * SECTION_ENTRIES; entry < SMALLER(to * SECTION_ENTRIES, entries->count);
          entry++) {
         const size_t index = entry / SECTION_ENTRIES;
@@ -167,15 +192,18 @@ static void free_owners(const struct owners *owners) {
 
 static manygrep_status collect_keys(const struct building *building, struct draft *keys,
                                     struct buffer *pairs) {
+    struct buffer *leads = &building->query->expressions->leads;
     for (const struct section *section = building->sections;
          section < building->sections + building->section_count; section++) {
         for (size_t i = 0, length; i < draft_count(&section->keys); i++) {
-            const struct ownership pair = {(uint32_t)draft_count(keys),
-                                           ((const struct owner *)section->key_owners.bytes)[i]};
+            struct ownership pair = {(uint32_t)draft_count(keys),
+                                     ((const struct owner *)section->key_owners.bytes)[i]};
+            pair.owner.lead += pair.owner.lead ? (uint32_t)(leads->size / sizeof(struct reach)) : 0;
             const uint8_t *bytes = draft_entry(&section->keys, i, &length);
             TRY(draft_add(keys, bytes, length));
             TRY(buffer_append(pairs, &pair, sizeof pair));
         }
+        TRY(buffer_append(leads, section->leads.bytes, section->leads.size));
     }
     return MANYGREP_OK;
 }
@@ -261,6 +289,7 @@ manygrep_status expressions_build(struct query *query, const struct query_option
         free(building.sections[i].failure);
         draft_free(&building.sections[i].keys);
         buffer_free(&building.sections[i].key_owners);
+        buffer_free(&building.sections[i].leads);
         buffer_free(&building.sections[i].keyless);
     }
     free(building.sections);
@@ -281,6 +310,7 @@ void expressions_free(struct query *query) {
     block_free((void *)expressions->nanoseconds, count * sizeof *expressions->nanoseconds);
     free_owners(&expressions->of_keys);
     free_owners(&expressions->of_classes);
+    buffer_free(&expressions->leads);
     buffer_free(&expressions->classes);
     buffer_free(&expressions->unfiltered);
     buffer_free(&expressions->keyless);

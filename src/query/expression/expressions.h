@@ -21,6 +21,7 @@ struct expression {
 struct owner {
     uint32_t entry;
     struct cases cases; /* of a key */
+    uint32_t lead;      /* from 1, or 0 if the key's is no narrower than the expression's `before` */
 };
 
 /* For each of some numbered things, the expressions that it points to. */
@@ -34,6 +35,7 @@ struct expressions {
     struct dialect dialect;
     struct expression *each; /* for each entry */
     struct owners of_keys;
+    struct buffer leads; /* struct reach */
 
     struct buffer classes; /* struct run_class */
     struct owners of_classes;

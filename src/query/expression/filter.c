@@ -45,7 +45,33 @@ static struct reach one_or_other(struct reach one, struct reach other) {
 static struct reach reach_of_character(const struct characters *set) {
     const uint64_t others =
         set->has_any_other || set->other_count > 0 || has_ascii(set, '\0') ? UINT64_MAX : 0;
-    return (struct reach){{{set->ascii[0], set->ascii[1], others, others}}, 1, others ? UTF8_LONGEST : 1};
+    return (struct reach){{{set->ascii[0], set->ascii[1], others, others}}, 1, 1};
+}
+
+static struct lead *lead_at(const struct filter_maker *maker, uint32_t index) {
+    return (struct lead *)maker->leads.bytes + index;
+}
+
+static uint32_t leads_made(const struct filter_maker *maker) {
+    return (uint32_t)(maker->leads.size / sizeof(struct lead));
+}
+
+static void copy_leads(struct filter_maker *maker, const struct expression_filter *filter) {
+    for (uint32_t i = 0; i < LARGER(filter->lead_count, 1); i++) {
+        const struct lead lead = filter->lead_count > 0
+                                     ? *lead_at(maker, filter->first_lead + i)
+                                     : (struct lead){filter->before, filter->literals.count};
+        maker->store.lacks_memory |= buffer_append(&maker->leads, &lead, sizeof lead) != MANYGREP_OK;
+    }
+}
+
+/* A filter serves only its node's parent, so its leads may be changed. */
+static struct expression_filter behind(const struct filter_maker *maker, struct reach before,
+                                       struct expression_filter filter) {
+    filter.before = one_then_other(before, filter.before);
+    for (uint32_t i = filter.first_lead; i < filter.first_lead + filter.lead_count; i++)
+        lead_at(maker, i)->before = one_then_other(before, lead_at(maker, i)->before);
+    return filter;
 }
 
 static void examine_choice(struct filter_maker *maker, const struct tree *tree, const struct node *node,
@@ -74,8 +100,12 @@ static void examine_choice(struct filter_maker *maker, const struct tree *tree, 
     if (!has_filters)
         return;
     all.literals = literals_none(store);
-    for (uint32_t child = node->first_child; child; child = tree_node(tree, child)->next)
+    all.first_lead = leads_made(maker);
+    for (uint32_t child = node->first_child; child; child = tree_node(tree, child)->next) {
         literals_add(store, &all.literals, facts_of(maker, child)->best.literals);
+        copy_leads(maker, &facts_of(maker, child)->best);
+    }
+    all.lead_count = leads_made(maker) - all.first_lead;
     /* PCRE2 would have to try each branch everywhere, so this is better than no filter whatever it costs. */
     all.cost = SMALLER(all.cost, 0.99 * COST_OF_NO_FILTER);
     facts->best = all;
@@ -141,20 +171,16 @@ static struct literals follow(struct filter_maker *maker, const struct tree *tre
     return set;
 }
 
-static void examine_sequence(struct filter_maker *maker, const struct tree *tree, const struct node *node,
-                             struct node_facts *facts) {
-    facts->starts = follow(maker, tree, node->first_child, node != tree_node(tree, tree->root), &facts->reach,
-                           &facts->best);
+static void examine_sequence(struct filter_maker *maker, const struct tree *tree, uint32_t first,
+                             bool is_root, struct node_facts *facts) {
+    facts->starts = follow(maker, tree, first, !is_root, &facts->reach, &facts->best);
     unsigned passed = 1; /* items since the last start, of which each is one literal and so only adds to it */
-    for (uint32_t item = node->first_child; item && !maker->store.lacks_memory;
-         item = tree_node(tree, item)->next) {
+    for (uint32_t item = first; item && !maker->store.lacks_memory; item = tree_node(tree, item)->next) {
         const struct node_facts *own = facts_of(maker, item);
         if (passed == 0)
             follow(maker, tree, item, false, &facts->reach, &facts->best);
-        if (own->best.cost < facts->best.cost) {
-            facts->best = own->best;
-            facts->best.before = one_then_other(facts->reach, own->best.before);
-        }
+        if (own->best.cost < facts->best.cost)
+            facts->best = behind(maker, facts->reach, own->best);
         const bool only_adds = own->starts.count == 1 && literal_at(&maker->store, own->starts, 0)->is_open;
         passed = only_adds ? (passed + 1) % STARTS_APART : 0;
         facts->reach = one_then_other(facts->reach, own->reach);
@@ -173,7 +199,7 @@ static void examine(struct filter_maker *maker, const struct tree *tree, uint32_
     } else if (node->kind == NODE_REPEAT) {
         examine_repeat(maker, tree, node, facts);
     } else if (node->kind == NODE_SEQUENCE) {
-        examine_sequence(maker, tree, node, facts);
+        examine_sequence(maker, tree, node->first_child, false, facts);
     } else {
         facts->starts = literals_of_nothing(&maker->store, node->kind != NODE_ANY_TEXT);
         if (node->kind == NODE_ANY_TEXT)
@@ -181,14 +207,38 @@ static void examine(struct filter_maker *maker, const struct tree *tree, uint32_
     }
 }
 
+static bool is_optional(const struct node *node) {
+    return node->kind == NODE_NOTHING || (node->kind == NODE_REPEAT && node->least == 0);
+}
+
+/* Where the pattern matches with its optional head, it also matches without, a little further on. */
+static struct expression_filter examine_root(struct filter_maker *maker, const struct tree *tree) {
+    struct reach head = {0};
+    uint32_t item = tree_node(tree, tree->root)->first_child;
+    for (; item && !maker->keeps_head && !tree->is_rigid && is_optional(tree_node(tree, item));
+         item = tree_node(tree, item)->next)
+        head = one_then_other(head, facts_of(maker, item)->reach);
+    struct node_facts facts = {.best = no_filter};
+    examine_sequence(maker, tree, item, true, &facts);
+    const uint32_t first_lead = leads_made(maker);
+    copy_leads(maker, &facts.best);
+    facts.best.first_lead = first_lead;
+    facts.best.lead_count = leads_made(maker) - first_lead;
+    facts.best.before = one_then_other(head, facts.best.before);
+    return facts.best;
+}
+
 manygrep_status filter_choose(struct filter_maker *maker, const struct tree *tree,
                               struct expression_filter *filter) {
-    maker->store.literals.size = 0;
+    maker->store.literals.size = maker->leads.size = 0;
     maker->store.lacks_memory = false;
     TRY(buffer_reserve(&maker->facts, (tree->root + (size_t)1) * sizeof(struct node_facts)));
-    for (uint32_t index = 1; index <= tree->root && !maker->store.lacks_memory; index++)
+    for (uint32_t index = 1; index < tree->root && !maker->store.lacks_memory; index++)
         examine(maker, tree, index);
-    *filter = maker->store.lacks_memory ? no_filter : facts_of(maker, tree->root)->best;
+    if (!maker->store.lacks_memory)
+        *filter = examine_root(maker, tree);
+    if (maker->store.lacks_memory)
+        *filter = no_filter;
     return MANYGREP_OK;
 }
 
@@ -196,7 +246,8 @@ bool is_anchored(const struct tree *tree, uint32_t node) {
     const struct node *own = tree_node(tree, node);
     uint32_t child = own->first_child;
     if (own->kind == NODE_SEQUENCE) {
-        while (child && tree_node(tree, child)->kind == NODE_ASSERTION)
+        while (child && (tree_node(tree, child)->kind == NODE_ASSERTION ||
+                         tree_node(tree, child)->kind == NODE_NOTHING))
             child = tree_node(tree, child)->next;
         return child && is_anchored(tree, child);
     }
@@ -208,4 +259,5 @@ bool is_anchored(const struct tree *tree, uint32_t node) {
 void filter_maker_free(struct filter_maker *maker) {
     buffer_free(&maker->store.literals);
     buffer_free(&maker->facts);
+    buffer_free(&maker->leads);
 }

@@ -9,7 +9,8 @@
 enum {
     FEWEST_PLACES = 64,
     ALWAYS_TIMED = 1000, /* calls of PCRE2. After these, a look at the clock for each would cost too much. */
-    TIMED_ONE_IN = 61
+    TIMED_ONE_IN = 61,
+    SLOW_NANOSECONDS = 100000
 };
 
 struct window {
@@ -17,8 +18,10 @@ struct window {
     uint32_t next; /* of the same expression */
 };
 
+/* An expression, or one of its leads. A lead never has windows. */
 struct candidate {
-    uint32_t entry;
+    uint32_t entry, lead;
+    bool has_matched;                   /* of a lead */
     uint32_t place;                     /* in the hash table */
     uint32_t untried;                   /* the first start that no window has */
     uint32_t first_window, last_window; /* the first moves on as they are used up */
@@ -59,15 +62,30 @@ static manygrep_status find_fragments(struct line_trial *trial) {
     return MANYGREP_OK;
 }
 
+static bool is_wide(struct line_trial *trial) {
+    if (!trial->knows_width)
+        trial->subject.is_wide =
+            trial->query->expressions->dialect.matching.utf8 && !is_ascii(trial->bytes, trial->size);
+    trial->knows_width = true;
+    return trial->subject.is_wide;
+}
+
 static manygrep_status make_subject(struct line_trial *trial) {
     trial->has_subject = true;
-    trial->subject = (struct subject){trial->bytes, trial->size,
-                                      .is_wide = trial->query->expressions->dialect.matching.utf8 &&
-                                                 !is_ascii(trial->bytes, trial->size)};
+    trial->subject = (struct subject){trial->bytes, trial->size, is_wide(trial), NULL, 0};
     if (!trial->judge)
         TRY(judge_create(&trial->judge));
     return trial->subject.is_wide && !utf8_is_valid(trial->bytes, trial->size) ? find_fragments(trial)
                                                                                : MANYGREP_OK;
+}
+
+/* A slow call may only have been interrupted, so it stands for itself alone, and the next ones are all timed.
+ */
+static void note_time(struct line_trial *trial, uint32_t entry, unsigned weight, uint64_t nanoseconds) {
+    const bool is_slow = nanoseconds > SLOW_NANOSECONDS;
+    trial->call_count = is_slow ? 0 : trial->call_count;
+    atomic_fetch_add_explicit(&trial->query->expressions->nanoseconds[entry],
+                              nanoseconds * (is_slow ? 1 : weight), memory_order_relaxed);
 }
 
 static manygrep_status ask(struct line_trial *trial, uint32_t entry, struct attempt *attempt) {
@@ -85,8 +103,7 @@ static manygrep_status ask(struct line_trial *trial, uint32_t entry, struct atte
         judge_find(trial->judge, &expressions->each[entry].program, text_of_expression(trial->query, entry),
                    &trial->subject, attempt);
     if (weight)
-        atomic_fetch_add_explicit(&expressions->nanoseconds[entry],
-                                  (uint64_t)(1e9 * weight * (seconds_now() - began)), memory_order_relaxed);
+        note_time(trial, entry, weight, (uint64_t)(1e9 * (seconds_now() - began)));
     attempt->is_found &= status == MANYGREP_OK;
     trial->is_matched |= attempt->is_found;
     if (status == MANYGREP_ERROR_LIMIT &&
@@ -100,11 +117,13 @@ static manygrep_status ask(struct line_trial *trial, uint32_t entry, struct atte
 
 /* Candidates. A place holds one's number from 1, or 0. */
 
-static uint32_t *place_for(const struct line_trial *trial, uint32_t entry) {
+static uint32_t *place_for(const struct line_trial *trial, uint32_t entry, uint32_t lead) {
+    const struct candidate *candidates = ITEMS(struct candidate, trial->candidates);
     uint32_t *places = ITEMS(uint32_t, trial->places);
     const uint32_t count = ITEM_COUNT(uint32_t, trial->places);
-    uint32_t at = scale_to(entry * 0x9e3779b1U, count);
-    while (places[at] && ITEMS(struct candidate, trial->candidates)[places[at] - 1].entry != entry)
+    uint32_t at = scale_to((entry + (lead << 20)) * 0x9e3779b1U, count);
+    while (places[at] &&
+           (candidates[places[at] - 1].entry != entry || candidates[places[at] - 1].lead != lead))
         at = (at + 1) & (count - 1);
     return &places[at];
 }
@@ -115,22 +134,22 @@ static manygrep_status grow_places(struct line_trial *trial) {
     memset(trial->places.bytes, 0, trial->places.size = size);
     for (uint32_t i = 0; i < ITEM_COUNT(struct candidate, trial->candidates); i++) {
         struct candidate *candidate = &ITEMS(struct candidate, trial->candidates)[i];
-        uint32_t *place = place_for(trial, candidate->entry);
+        uint32_t *place = place_for(trial, candidate->entry, candidate->lead);
         *place = i + 1;
         candidate->place = (uint32_t)(place - ITEMS(uint32_t, trial->places));
     }
     return MANYGREP_OK;
 }
 
-static inline manygrep_status find_candidate(struct line_trial *trial, uint32_t entry,
+static inline manygrep_status find_candidate(struct line_trial *trial, uint32_t entry, uint32_t lead,
                                              struct candidate **candidate) {
     const uint32_t count = ITEM_COUNT(struct candidate, trial->candidates);
     if (4 * count >= ITEM_COUNT(uint32_t, trial->places))
         TRY(grow_places(trial));
-    uint32_t *place = place_for(trial, entry);
+    uint32_t *place = place_for(trial, entry, lead);
     if (!*place) {
-        const struct candidate made = {entry, (uint32_t)(place - ITEMS(uint32_t, trial->places)), 0,
-                                       NO_WINDOW, NO_WINDOW};
+        const struct candidate made = {
+            entry, lead, false, (uint32_t)(place - ITEMS(uint32_t, trial->places)), 0, NO_WINDOW, NO_WINDOW};
         TRY(buffer_append(&trial->candidates, &made, sizeof made));
         *place = count + 1;
     }
@@ -145,7 +164,7 @@ void line_begin(struct line_trial *trial, const uint8_t *bytes, uint32_t size) {
     trial->bytes = bytes;
     trial->size = size;
     trial->follows_match = trial->is_matched && trial->wanted == WANTS_NO_MATCHES;
-    trial->is_matched = trial->has_subject = false;
+    trial->is_matched = trial->has_subject = trial->knows_width = false;
     trial->failure.status = MANYGREP_OK;
 }
 
@@ -165,30 +184,72 @@ static manygrep_status keep_window(struct line_trial *trial, struct candidate *c
     return buffer_append(&trial->windows, &window, sizeof window);
 }
 
+static uint32_t most_bytes(struct line_trial *trial, const struct reach *reach) {
+    return has_byte(&reach->bytes, 0x80) && reach->most != UNBOUNDED && is_wide(trial)
+               ? (uint32_t)SMALLER((uint64_t)UTF8_LONGEST * reach->most, UNBOUNDED)
+               : reach->most;
+}
+
+static bool is_out_of_reach(struct line_trial *trial, uint32_t entry, const struct reach *before,
+                            uint32_t first, uint32_t last) {
+    return last < before->least || (trial->query->expressions->each[entry].is_anchored &&
+                                    first > before->most && first > most_bytes(trial, before));
+}
+
+/* The starts for a spot that the candidate has not had yet, if any. */
+static bool take_window(struct line_trial *trial, struct candidate *candidate, const struct reach *before,
+                        uint32_t first, uint32_t last, struct window *window) {
+    *window = (struct window){0, 0, NO_WINDOW};
+    if (!trial->query->expressions->each[candidate->entry].is_anchored) {
+        const uint32_t earliest =
+            LARGER(first - SMALLER(first, most_bytes(trial, before)), candidate->untried);
+        *window = (struct window){LARGER(first, earliest), last - before->least, NO_WINDOW};
+        while (window->first > earliest && has_byte(&before->bytes, trial->bytes[window->first - 1]))
+            window->first--;
+    }
+    if (window->first > window->last || window->first < candidate->untried)
+        return false;
+    candidate->untried = window->last + 1;
+    return true;
+}
+
+static manygrep_status try_window(struct line_trial *trial, struct candidate *candidate,
+                                  struct window window) {
+    struct attempt attempt = {.first = window.first, .last = window.last};
+    const manygrep_status status = ask(trial, candidate->entry, &attempt);
+    candidate->untried = status == MANYGREP_OK ? attempt.last + 1 : UINT32_MAX;
+    candidate->has_matched = attempt.is_found;
+    /* Another expression may still decide the line, and whether one does must not depend on their order. */
+    return status == MANYGREP_ERROR_LIMIT && trial->wanted == WANTS_NO_MATCHES ? MANYGREP_OK : status;
+}
+
 manygrep_status line_take_spot(struct line_trial *trial, uint32_t entry, uint32_t first, uint32_t last) {
-    const struct expression *expression = &trial->query->expressions->each[entry];
-    const struct reach *before = &expression->before;
-    if (last < before->least || (expression->is_anchored && first > before->most))
+    const struct reach *before = &trial->query->expressions->each[entry].before;
+    if (is_out_of_reach(trial, entry, before, first, last))
         return MANYGREP_OK;
     struct candidate *candidate;
-    TRY(find_candidate(trial, entry, &candidate));
-    struct window window = {0, 0, NO_WINDOW};
-    if (!expression->is_anchored) {
-        const uint32_t earliest = LARGER(first - SMALLER(first, before->most), candidate->untried);
-        window = (struct window){LARGER(first, earliest), last - before->least, NO_WINDOW};
-        while (window.first > earliest && has_byte(&before->bytes, trial->bytes[window.first - 1]))
-            window.first--;
-    }
-    if (window.first > window.last || window.first < candidate->untried)
+    struct window window;
+    TRY(find_candidate(trial, entry, 0, &candidate));
+    if (!take_window(trial, candidate, before, first, last, &window))
         return MANYGREP_OK;
-    candidate->untried = window.last + 1;
-    if (trial->wanted != WANTS_NO_MATCHES)
-        return keep_window(trial, candidate, window);
-    /* Another expression may still decide the line, and whether one does must not depend on their order. */
-    const manygrep_status status =
-        ask(trial, entry, &(struct attempt){.first = window.first, .last = window.last});
-    candidate->untried = status == MANYGREP_OK ? candidate->untried : UINT32_MAX;
-    return status == MANYGREP_ERROR_LIMIT ? MANYGREP_OK : status;
+    return (trial->wanted == WANTS_NO_MATCHES ? try_window : keep_window)(trial, candidate, window);
+}
+
+manygrep_status line_take_hit(struct line_trial *trial, const struct owner *owner, uint32_t at) {
+    const struct expressions *expressions = trial->query->expressions;
+    const struct reach *lead = owner->lead ? &ITEMS(struct reach, expressions->leads)[owner->lead - 1] : NULL;
+    if (lead && is_out_of_reach(trial, owner->entry, lead, at, at))
+        return MANYGREP_OK;
+    if (!lead || expressions->each[owner->entry].is_anchored)
+        return line_take_spot(trial, owner->entry, at, at);
+    struct candidate *candidate;
+    struct window window;
+    TRY(find_candidate(trial, owner->entry, owner->lead, &candidate));
+    if (!candidate->has_matched && take_window(trial, candidate, lead, at, at, &window))
+        TRY(try_window(trial, candidate, window));
+    return candidate->has_matched && trial->wanted != WANTS_NO_MATCHES
+               ? line_take_spot(trial, owner->entry, at, at)
+               : MANYGREP_OK;
 }
 
 /* Matches. */

@@ -32,7 +32,7 @@ struct line_trial {
     bool follows_match; /* the last line was decided by one */
 
     /* The line as PCRE2 gets it. It is made when that is first asked. */
-    bool has_subject;
+    bool has_subject, knows_width;
     struct subject subject;
     struct buffer fragments;
 
@@ -51,6 +51,9 @@ void line_begin(struct line_trial *trial, const uint8_t *bytes, uint32_t size);
 /* An expression's literal or run may start anywhere in [first, last]. An expression's spots come in the order
  * of `first`, but those that have come may come again. */
 manygrep_status line_take_spot(struct line_trial *trial, uint32_t entry, uint32_t first, uint32_t last);
+
+/* The same for a hit of a key. Its lead is tried first, since that is quicker, and often enough. */
+manygrep_status line_take_hit(struct line_trial *trial, const struct owner *owner, uint32_t at);
 
 /* Appends the matches, if they are wanted, with offsets from the line's start. MANYGREP_ERROR_LIMIT means
  * that the trial has its `failure`. */

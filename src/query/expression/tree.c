@@ -1,5 +1,5 @@
 /* A recursive descent. A function that returns a node returns 0 for what it does not understand. Groups leave
- * no trace, since it does not matter here what they capture, or whether they give anything back. */
+ * no node, since it does not matter here what they capture. */
 #include "query/expression/tree.h"
 
 #include <ctype.h>
@@ -24,6 +24,7 @@ static uint32_t add_node(struct parser *parser, struct node node) {
 }
 
 static uint32_t add_leaf(struct parser *parser, enum node_kind kind) {
+    parser->tree->is_rigid |= kind == NODE_ANY_TEXT;
     return add_node(parser, (struct node){.kind = kind});
 }
 
@@ -99,13 +100,16 @@ static uint32_t parse_flags(struct parser *parser) {
     if (take(parser, ":"))
         return parse_inside(parser, mode);
     parser->mode = mode;
-    return take(parser, ")") ? add_leaf(parser, NODE_ASSERTION) : 0;
+    return take(parser, ")") ? add_leaf(parser, NODE_NOTHING) : 0;
 }
 
 static uint32_t parse_group(struct parser *parser) {
     if (peek(parser) == '*')
         return 0;
-    if (!take(parser, "?") || take(parser, ">") || take(parser, "|"))
+    if (!take(parser, "?") || take(parser, "|"))
+        return parse_inside(parser, parser->mode);
+    parser->tree->is_rigid |= peek(parser) == '>';
+    if (take(parser, ">"))
         return parse_inside(parser, parser->mode);
     if (take(parser, "=") || take(parser, "!") || take(parser, "<=") || take(parser, "<!"))
         return parse_inside(parser, parser->mode) ? add_leaf(parser, NODE_ASSERTION) : 0;
@@ -210,7 +214,7 @@ static uint32_t parse_repeated_atom(struct parser *parser) {
     else if (!take(parser, "*") && !take_count(parser, &repeat))
         return atom;
     if (!take(parser, "?"))
-        take(parser, "+");
+        parser->tree->is_rigid |= take(parser, "+");
     return add_node(parser, repeat);
 }
 
@@ -263,6 +267,7 @@ manygrep_status tree_parse(struct tree *tree, const uint8_t *pattern, size_t siz
     struct parser parser = {tree, {pattern, pattern + size}, .mode = mode};
     tree->nodes.size = 0;
     tree->ignores_case = mode.ignores_case;
+    tree->is_rigid = false;
     add_leaf(&parser, NODE_ASSERTION);
     const uint32_t root = parse_choice(&parser);
     tree->root = parser.cursor.at == parser.cursor.end ? root : 0;

@@ -10,6 +10,7 @@
 
 enum node_kind {
     NODE_CHARACTER,
+    NODE_NOTHING,   /* as (?i) */
     NODE_ASSERTION, /* it takes no text */
     NODE_LINE_START,
     NODE_ANY_TEXT, /* as a back-reference may be */
@@ -31,6 +32,7 @@ struct tree {
     struct buffer nodes;
     uint32_t root;     /* a sequence, or 0 if the pattern is not understood */
     bool ignores_case; /* somewhere */
+    bool is_rigid;     /* it refers back, or has a part that gives nothing back */
 };
 
 static inline struct node *tree_node(const struct tree *tree, uint32_t index) {
