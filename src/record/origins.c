@@ -13,6 +13,7 @@ struct tracing {
     const struct view *view;
     struct view_matches left;
     uint32_t next_string;
+    uint64_t traced_end;  /* in the view: just after the last string that held a match */
     struct origin origin; /* as far as it holds for the present string */
     uint32_t record_start, lines_before;
     manygrep_status status; /* of a visit */
@@ -88,7 +89,10 @@ static struct stretch decoded_stretch(const struct tracing *state, struct stretc
 static manygrep_status trace_string(struct tracing *state) {
     struct tracer *tracer = state->tracer;
     struct view_matches *left = &state->left;
-    const uint64_t start = after_last_terminator(state->view->bytes, left->matches->offset, LINES_NUL);
+    const uint64_t from_here = state->traced_end;
+    const uint64_t start = from_here + after_last_terminator(state->view->bytes + from_here,
+                                                             left->matches->offset - from_here, LINES_NUL);
+    state->traced_end = left->strings[-1].end + 1;
     struct origin origin = state->origin;
     uint32_t counted = state->record_start;
     origin.line = state->lines_before;
