@@ -20,7 +20,8 @@ static void reading_free(struct reading *reading) {
 }
 
 static struct string trimmed(struct string line) {
-    while (line.size > 0 && memchr(" \t\r", line.bytes[line.size - 1], 3))
+    static const uint8_t blanks[] = {' ', '\t', '\r'};
+    while (line.size > 0 && memchr(blanks, line.bytes[line.size - 1], sizeof blanks))
         line.size--;
     return line;
 }
