@@ -10,7 +10,7 @@
 
 enum {
     LAST_CODE = 0x10ffff,
-    STRAY_BYTE = LAST_CODE + 1, /* plus its value: the symbol of a byte that is no part of a character */
+    FIRST_STRAY = LAST_CODE + 1, /* plus its value: the symbol of a byte that is no part of a character */
     NO_NODE = 0,
     ROOT = 1
 };
@@ -86,7 +86,7 @@ static struct cell read_character(const struct oracle *oracle, const uint8_t *by
     uint32_t code = bytes[0];
     size_t width = oracle->by_character ? oracle_decode(bytes, size, &code) : code < 0x80;
     if (width == 0)
-        return (struct cell){.symbol = STRAY_BYTE + bytes[0], .width = 1};
+        return (struct cell){.symbol = FIRST_STRAY + bytes[0], .width = 1};
     const char *more = oracle->options.word_chars;
     return (struct cell){
         .symbol = oracle->options.ignore_case ? towupper_l(code, unicode()) : code,
@@ -198,7 +198,7 @@ static void consider(struct scan *scan, uint32_t node, size_t start, size_t end)
 /* An entry may end with the first bytes of the character at `at`. */
 static void consider_part_of_character(struct scan *scan, uint32_t node, size_t start, size_t at) {
     for (size_t end = at + 1; end < at + scan->cells[at].width && node != NO_NODE; end++) {
-        node = find_edge(scan->oracle, node, STRAY_BYTE + scan->text.bytes[end - 1])->child;
+        node = find_edge(scan->oracle, node, FIRST_STRAY + scan->text.bytes[end - 1])->child;
         consider(scan, node, start, end);
     }
 }

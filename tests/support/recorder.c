@@ -21,7 +21,7 @@ static bool next_input(void *context, struct input *input) {
     return true;
 }
 
-static bool is_in_front(const struct recorder *recorder, const struct record *record) {
+static bool is_in_front(const struct recorder *recorder, const struct recording *record) {
     return (size_t)(record - recorder->records) == recorder->finished_count;
 }
 
@@ -43,7 +43,7 @@ static void prepare(void *context, const struct input *input, const struct piece
     recorder->prepared_count++;
 }
 
-static void keep_piece(const struct recorder *recorder, struct record *record, const struct piece *piece) {
+static void keep_piece(const struct recorder *recorder, struct recording *record, const struct piece *piece) {
 
     CHECK_OK(buffer_append(&record->bytes, piece->bytes, piece->size));
     CHECK_OK(buffer_append(&record->matches, piece->matches, piece->match_count * sizeof *piece->matches));
@@ -62,7 +62,7 @@ static void keep_piece(const struct recorder *recorder, struct record *record, c
 
 static enum verdict consume(void *context, struct input *input, const struct piece *piece) {
     struct recorder *recorder = context;
-    struct record *record = input->state;
+    struct recording *record = input->state;
     struct summary summary = summarise(piece);
     CHECK(!atomic_exchange(&record->consuming, true) && !record->finished);
     CHECK(!piece->in_front || is_in_front(recorder, record));
@@ -80,7 +80,7 @@ static enum verdict consume(void *context, struct input *input, const struct pie
 
 static enum verdict finish(void *context, struct input *input, bool abandoned) {
     struct recorder *recorder = context;
-    struct record *record = input->state;
+    struct recording *record = input->state;
     CHECK(is_in_front(recorder, record) && !record->consuming);
     record->at_finish = *input;
     record->abandoned = abandoned;
@@ -120,7 +120,7 @@ void recorder_open(struct recorder *recorder, size_t input_count, struct searche
     CHECK_OK(searcher_create(recorder->contest.list, &options, &recorder->contest.searcher));
 }
 
-static void forget(struct record *record) {
+static void forget(struct recording *record) {
     buffer_free(&record->bytes);
     buffer_free(&record->matches);
     buffer_free(&record->matched_ends);
@@ -135,7 +135,8 @@ void recorder_close(struct recorder *recorder) {
     searcher_free(recorder->contest.searcher);
     recorder->contest.searcher = NULL;
     contest_close(&recorder->contest);
-    for (struct record *record = recorder->records; record < recorder->records + recorder->count; record++) {
+    for (struct recording *record = recorder->records; record < recorder->records + recorder->count;
+         record++) {
         forget(record);
         buffer_free(&record->text);
         if (record->path[0])
@@ -159,7 +160,7 @@ struct searcher_options random_sizes(void) {
                                          capacities[random_between(least / 2, COUNT_OF(capacities) - 1)]};
 }
 
-void write_lines(struct record *record, size_t size) {
+void write_lines(struct recording *record, size_t size) {
     static const char letters[] = "aabbccxyz \n";
     CHECK_OK(buffer_reserve(&record->text, size));
     while (size-- > 0)
@@ -174,22 +175,22 @@ void write_all(int descriptor, const void *bytes, size_t size) {
     }
 }
 
-void give_memory(struct record *record) {
+void give_memory(struct recording *record) {
     record->given =
         (struct input){.kind = INPUT_MEMORY, .bytes = record->text.bytes, .size = record->text.size};
 }
 
 static void fill(void *state, uint64_t offset, uint8_t *bytes, size_t size) {
-    const struct record *record = state;
+    const struct recording *record = state;
     CHECK(offset + size <= record->text.size);
     memcpy(bytes, record->text.bytes + offset, size);
 }
 
-void give_generated(struct record *record) {
+void give_generated(struct recording *record) {
     record->given = (struct input){.kind = INPUT_GENERATED, .fill = fill, .size = record->text.size};
 }
 
-static int create_file(struct record *record) {
+static int create_file(struct recording *record) {
     const char *folder = getenv("TMPDIR");
     snprintf(record->path, sizeof record->path, "%s/manygrep-XXXXXX", folder ? folder : "/tmp");
     int descriptor = mkstemp(record->path);
@@ -198,25 +199,25 @@ static int create_file(struct record *record) {
     return descriptor;
 }
 
-void give_file(struct record *record) {
+void give_file(struct recording *record) {
     int descriptor = create_file(record);
     write_all(descriptor, record->text.bytes, record->text.size);
     close(descriptor);
 }
 
-void give_gzip_file(struct record *record) {
+void give_gzip_file(struct recording *record) {
     gzFile file = gzdopen(create_file(record), "wb1");
     CHECK(file);
     CHECK_EQUAL(gzwrite(file, record->text.bytes, (unsigned)record->text.size), record->text.size);
     CHECK_EQUAL(gzclose(file), Z_OK);
 }
 
-void give_new_path(struct record *record) {
+void give_new_path(struct recording *record) {
     close(create_file(record));
     CHECK(unlink(record->path) == 0);
 }
 
-int give_pipe(struct record *record) {
+int give_pipe(struct recording *record) {
     int ends[2];
     CHECK(pipe(ends) == 0);
     record->given = (struct input){.kind = INPUT_DESCRIPTOR, .descriptor = ends[0], .exclusive = true};
@@ -235,7 +236,7 @@ manygrep_status recorder_run(struct recorder *recorder) {
     return status;
 }
 
-static void check_lines(const struct record *record, unsigned outputs, const struct expected *expected) {
+static void check_lines(const struct recording *record, unsigned outputs, const struct expected *expected) {
     struct buffer places = {0};
     for (size_t i = 0; i < expected->line_count; i++) {
         uint64_t place[2] = {expected->lines[i].end, i};
@@ -251,7 +252,8 @@ static void check_lines(const struct record *record, unsigned outputs, const str
     buffer_free(&places);
 }
 
-static void check_and_tally(const struct recorder *recorder, const struct record *record, uint64_t *tallies) {
+static void check_and_tally(const struct recorder *recorder, const struct recording *record,
+                            uint64_t *tallies) {
     const struct search *search = &recorder->search;
     const struct string text = {record->text.size ? record->text.bytes : (const uint8_t *)"",
                                 record->text.size};
@@ -276,14 +278,14 @@ static void check_and_tally(const struct recorder *recorder, const struct record
     expected_free(&expected);
 }
 
-void check_pieces(const struct recorder *recorder, const struct record *record) {
+void check_pieces(const struct recorder *recorder, const struct recording *record) {
     uint64_t tallies[COUNT_OF(entries)] = {0};
     check_and_tally(recorder, record, tallies);
 }
 
 void check_all_searched(const struct recorder *recorder) {
     uint64_t tallies[COUNT_OF(entries)] = {0};
-    for (const struct record *record = recorder->records; record < recorder->records + recorder->count;
+    for (const struct recording *record = recorder->records; record < recorder->records + recorder->count;
          record++) {
         CHECK_THAT(record->failure.status == MANYGREP_OK, "%s", record->failure.message);
         CHECK(record->finished && record->at_finish.ended && !record->abandoned);

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 /* One input: what is given to the searcher, and what came of it. */
-struct record {
+struct recording {
     struct input given;
     struct buffer text; /* what the searcher should find in it; the recorder's to free */
     char path[200];
@@ -26,7 +26,7 @@ struct record {
 struct recorder {
     struct contest contest;
     struct search search;
-    struct record *records;
+    struct recording *records;
     size_t count, listed;
     atomic_size_t finished_count, idle_count, notice_count, prepared_count;
     pthread_t caller;
@@ -46,17 +46,17 @@ void recorder_close(struct recorder *recorder);
 struct searcher_options random_sizes(void);
 
 /* Adds random lines, dense with matches, to a record's text. The last need not be ended. */
-void write_lines(struct record *record, size_t size);
+void write_lines(struct recording *record, size_t size);
 
 /* These make an input of the record's text. Files are removed by recorder_close. */
-void give_memory(struct record *record);
-void give_generated(struct record *record);
-void give_file(struct record *record);
-void give_gzip_file(struct record *record);
-void give_new_path(struct record *record); /* where there is nothing yet */
+void give_memory(struct recording *record);
+void give_generated(struct recording *record);
+void give_file(struct recording *record);
+void give_gzip_file(struct recording *record);
+void give_new_path(struct recording *record); /* where there is nothing yet */
 
 /* Returns the end to write to. The other is closed by recorder_close. */
-int give_pipe(struct record *record);
+int give_pipe(struct recording *record);
 
 void write_all(int descriptor, const void *bytes, size_t size);
 
@@ -64,7 +64,7 @@ void write_all(int descriptor, const void *bytes, size_t size);
 manygrep_status recorder_run(struct recorder *recorder);
 
 /* The pieces were those of the record's text, by the oracle. */
-void check_pieces(const struct recorder *recorder, const struct record *record);
+void check_pieces(const struct recorder *recorder, const struct recording *record);
 
 /* The same for every input, each of which ended well; and the tallies, if they were asked for. */
 void check_all_searched(const struct recorder *recorder);

@@ -35,7 +35,7 @@ static int in_child(const char *setting, const char *value, int (*scenario)(void
 }
 
 static void open_with_inputs(struct recorder *recorder, struct searcher_options options) {
-    static void (*const ways[])(struct record *) = {give_memory, give_file, give_gzip_file, give_file};
+    static void (*const ways[])(struct recording *) = {give_memory, give_file, give_gzip_file, give_file};
     options.threads = 2;
     options.chunk_size = 200;
     options.capacity = 30;
@@ -155,7 +155,7 @@ GPU_TEST(a_device_may_be_named_twice) {
     in_child("MANYGREP_STANDIN_DEVICES", "1", search_on_one_device_twice);
 }
 
-static struct record fault_log;
+static struct recording fault_log;
 
 static int exit_status(void) {
     return unlink(fault_log.path) == 0 ? EXIT_SUCCESS : EXIT_NO_FAULT;

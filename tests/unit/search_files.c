@@ -8,15 +8,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static struct record *open_with_file(struct recorder *recorder, size_t size,
-                                     struct searcher_options options) {
+static struct recording *open_with_file(struct recorder *recorder, size_t size,
+                                        struct searcher_options options) {
     recorder_open(recorder, 1, options);
     write_lines(&recorder->records[0], size);
     give_file(&recorder->records[0]);
     return &recorder->records[0];
 }
 
-static void check_failed(const struct record *record, manygrep_status status, const char *message) {
+static void check_failed(const struct recording *record, manygrep_status status, const char *message) {
     CHECK_EQUAL(record->failure.status, status);
     CHECK_CONTAINS(record->failure.message, message);
     CHECK(!record->at_finish.ended && !record->abandoned);
@@ -25,7 +25,7 @@ static void check_failed(const struct record *record, manygrep_status status, co
 TEST(an_input_that_cannot_be_read_fails_alone) {
     struct recorder recorder;
     recorder_open(&recorder, 5, random_sizes());
-    struct record *records = recorder.records;
+    struct recording *records = recorder.records;
     give_new_path(&records[0]);
     give_new_path(&records[1]);
     CHECK(mkdir(records[1].path, 0700) == 0);
@@ -54,7 +54,7 @@ TEST(an_input_that_cannot_be_read_fails_alone) {
 }
 
 static enum verdict grow(struct recorder *recorder, struct input *input, const struct piece *piece) {
-    struct record *record = &recorder->records[0];
+    struct recording *record = &recorder->records[0];
     if (piece->offset == 0) {
         int descriptor = open(record->path, O_WRONLY | O_APPEND);
         write_all(descriptor, record->text.bytes + input->file_size, record->text.size - input->file_size);
@@ -66,8 +66,8 @@ static enum verdict grow(struct recorder *recorder, struct input *input, const s
 TEST(what_is_appended_during_the_search_is_searched) {
     for (unsigned round = check_rounds(20); round > 0; round--) {
         struct recorder recorder;
-        struct record *record = open_with_file(&recorder, random_between(3000, 3100),
-                                               (struct searcher_options){.threads = 3, .chunk_size = 50});
+        struct recording *record = open_with_file(&recorder, random_between(3000, 3100),
+                                                  (struct searcher_options){.threads = 3, .chunk_size = 50});
         write_lines(record, random_between(1, 1000));
         recorder.on_piece = grow;
         CHECK_OK(recorder_run(&recorder));
@@ -86,7 +86,7 @@ static enum verdict shrink(struct recorder *recorder, struct input *input, const
 }
 
 /* The pieces were those of a start of the text, ended like any text. */
-static void check_start_was_searched(const struct recorder *recorder, struct record *record) {
+static void check_start_was_searched(const struct recorder *recorder, struct recording *record) {
     size_t size = record->bytes.size;
     if (size > record->text.size || record->bytes.bytes[size - 1] != record->text.bytes[size - 1])
         size--;
@@ -97,7 +97,7 @@ static void check_start_was_searched(const struct recorder *recorder, struct rec
 TEST(a_file_that_shrinks_fails_and_its_open_line_is_ended) {
     for (unsigned round = check_rounds(60); round > 0; round--) {
         struct recorder recorder;
-        struct record *record =
+        struct recording *record =
             open_with_file(&recorder, 3000, (struct searcher_options){.threads = 3, .chunk_size = 50});
         /* No match lies across a seam, where a search that breaks off may or may not see it. */
         for (size_t at = 49; at < record->text.size; at += 50)
@@ -117,7 +117,7 @@ TEST(damaged_gzip_gives_the_lines_so_far_and_then_fails) {
     for (unsigned round = check_rounds(10); round > 0; round--) {
         struct recorder recorder;
         recorder_open(&recorder, 1, random_sizes());
-        struct record *record = &recorder.records[0];
+        struct recording *record = &recorder.records[0];
         write_lines(record, 4000);
         give_gzip_file(record);
         CHECK(truncate(record->path, (off_t)random_between(500, 1500)) == 0);
@@ -132,7 +132,7 @@ TEST(damaged_gzip_gives_the_lines_so_far_and_then_fails) {
 TEST(the_format_is_reported_and_decoding_can_be_off) {
     struct recorder recorder;
     recorder_open(&recorder, 2, random_sizes());
-    struct record *gzip = &recorder.records[0], *zip = &recorder.records[1];
+    struct recording *gzip = &recorder.records[0], *zip = &recorder.records[1];
     write_lines(gzip, 100);
     give_gzip_file(gzip);
     CHECK_OK(buffer_append(&zip->text, "PK\x03\x04 and so on, in a zip", 24));
@@ -157,7 +157,7 @@ TEST(files_that_misreport_their_size_are_read_to_their_end) {
             SKIP("/proc or /sys is not mounted");
         struct recorder recorder;
         recorder_open(&recorder, 1, random_sizes());
-        struct record *record = &recorder.records[0];
+        struct recording *record = &recorder.records[0];
         CHECK_OK(buffer_reserve(&record->text, 4 * KIB));
         record->text.size = (size_t)read(descriptor, record->text.bytes, 4 * KIB);
         close(descriptor);
@@ -173,7 +173,7 @@ TEST(a_descriptor_is_read_from_its_position_and_left_at_the_end) {
     for (unsigned round = check_rounds(40); round > 0; round--) {
         struct recorder recorder;
         const size_t size = random_below(300), start = random_between(0, size);
-        struct record *record = open_with_file(&recorder, size, random_sizes());
+        struct recording *record = open_with_file(&recorder, size, random_sizes());
         int descriptor = open(record->path, O_RDONLY);
         CHECK_EQUAL(lseek(descriptor, (off_t)start, SEEK_SET), start);
         buffer_drop_front(&record->text, start);
@@ -190,12 +190,13 @@ TEST(a_descriptor_is_read_from_its_position_and_left_at_the_end) {
 static enum verdict check_head(struct recorder *recorder, struct input *input, const struct piece *piece) {
     (void)recorder;
     (void)piece;
-    CHECK_EQUAL(input->nul_in_head, ((struct record *)input->state)->text.bytes[HEAD_SIZE - 1] == '\0');
+    CHECK_EQUAL(input->nul_in_head, ((struct recording *)input->state)->text.bytes[HEAD_SIZE - 1] == '\0');
     return SKIP_INPUT;
 }
 
 TEST(a_nul_in_the_head_is_known_at_the_first_piece) {
-    static void (*const ways[])(struct record *) = {give_memory, give_generated, give_file, give_gzip_file};
+    static void (*const ways[])(struct recording *) = {give_memory, give_generated, give_file,
+                                                       give_gzip_file};
     static const size_t chunk_sizes[] = {0, 10, HEAD_SIZE, 2 * HEAD_SIZE};
     for (size_t round = 0; round < COUNT_OF(chunk_sizes); round++) {
         struct recorder recorder;
@@ -218,7 +219,7 @@ TEST(file_positions_and_offsets_pass_4_gib) {
     const uint64_t start = 4 * GIB - 1000;
     struct recorder recorder;
     recorder_open(&recorder, 2, (struct searcher_options){.threads = 3, .chunk_size = 64});
-    struct record *file = &recorder.records[0], *window = &recorder.records[1];
+    struct recording *file = &recorder.records[0], *window = &recorder.records[1];
     write_lines(file, 2000);
     give_new_path(file);
     int descriptor = open(file->path, O_RDWR | O_CREAT | O_EXCL, 0600);

@@ -5,9 +5,9 @@
 
 #include <unistd.h>
 
-static void give_at_random(struct record *record) {
-    static void (*const ways[])(struct record *) = {give_memory, give_generated, give_file,
-                                                    give_file,   give_file,      give_gzip_file};
+static void give_at_random(struct recording *record) {
+    static void (*const ways[])(struct recording *) = {give_memory, give_generated, give_file,
+                                                       give_file,   give_file,      give_gzip_file};
     ways[random_below(COUNT_OF(ways))](record);
 }
 
@@ -16,7 +16,7 @@ static void choose_outputs(struct search *search) {
     search->outputs = output_sets[random_below(search->line_ends ? OUTPUT_SETS : LINELESS_OUTPUT_SETS)];
 }
 
-static void write_lines_with_nuls(struct record *record, size_t size) {
+static void write_lines_with_nuls(struct recording *record, size_t size) {
     write_lines(record, size);
     for (size_t count = size ? random_below(4) : 0; count > 0; count--)
         record->text.bytes[random_one_in(4) ? size - 1 : random_below(size)] = '\0';
@@ -91,7 +91,7 @@ TEST(more_inputs_than_may_be_unfinished_are_all_searched) {
 
 TEST(large_inputs_with_the_usual_sizes) {
     static const size_t sizes[] = {HEAD_SIZE, HEAD_SIZE + 1, CPU_CHUNK, CPU_CHUNK + 10, 3 * CPU_CHUNK};
-    static void (*const ways[])(struct record *) = {give_memory, give_file, give_gzip_file};
+    static void (*const ways[])(struct recording *) = {give_memory, give_file, give_gzip_file};
     struct recorder recorder;
     recorder_open(&recorder, COUNT_OF(sizes) * COUNT_OF(ways), (struct searcher_options){.threads = 4});
     for (size_t i = 0; i < recorder.count; i++) {
@@ -127,8 +127,8 @@ TEST(later_pieces_are_prepared_while_one_is_consumed) {
 
 static enum verdict skip_odd_inputs(struct recorder *recorder, struct input *input,
                                     const struct piece *piece) {
-    CHECK(((struct record *)input->state - recorder->records) % 2 == 0 || piece->offset == 0);
-    return ((struct record *)input->state - recorder->records) % 2 ? SKIP_INPUT : GO_ON;
+    CHECK(((struct recording *)input->state - recorder->records) % 2 == 0 || piece->offset == 0);
+    return ((struct recording *)input->state - recorder->records) % 2 ? SKIP_INPUT : GO_ON;
 }
 
 ENGINE_TEST(a_skipped_input_gets_no_more_pieces_and_the_others_get_all) {
@@ -233,11 +233,11 @@ TEST(a_backlog_stops_all_reading_but_that_of_the_input_in_front) {
 }
 
 TEST(a_small_job_starts_no_thread_and_no_gpu) {
-    static void (*const ways[])(struct record *) = {give_memory, give_file, give_gzip_file, NULL};
+    static void (*const ways[])(struct recording *) = {give_memory, give_file, give_gzip_file, NULL};
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
         struct recorder recorder;
         recorder_open(&recorder, 1, (struct searcher_options){.threads = 8});
-        struct record *record = &recorder.records[0];
+        struct recording *record = &recorder.records[0];
         write_lines(record, KIB);
         if (ways[i]) {
             ways[i](record);
@@ -277,7 +277,7 @@ TEST(where_no_thread_can_start_the_caller_does_it_all) {
 TEST(dense_output_makes_later_chunks_small_enough) {
     struct recorder recorder;
     recorder_open(&recorder, 1, (struct searcher_options){.engine = MANYGREP_ENGINE_CPU, .threads = 1});
-    struct record *record = &recorder.records[0];
+    struct recording *record = &recorder.records[0];
     CHECK_OK(buffer_reserve(&record->text, 2 * CPU_CHUNK));
     record->text.size = 2 * CPU_CHUNK;
     memset(record->text.bytes, 'c', record->text.size);

@@ -9,7 +9,7 @@
 
 /* Writes a record's text from a thread of its own, and closes the pipe. */
 struct writer {
-    struct record *record;
+    struct recording *record;
     int descriptor; /* -1: the record's FIFO is opened after a while */
     size_t portion;
     pthread_t thread;
@@ -31,7 +31,7 @@ static void *write_portions(void *argument) {
     return NULL;
 }
 
-static void start_writer(struct writer *writer, struct record *record, int descriptor) {
+static void start_writer(struct writer *writer, struct recording *record, int descriptor) {
     *writer = (struct writer){record, descriptor, random_between(1, 1 + record->text.size / 8), 0};
     CHECK(thread_start(&writer->thread, write_portions, writer));
 }
@@ -46,7 +46,7 @@ ENGINE_TEST(pipes_among_files_arrive_whole_however_they_are_written) {
             output_sets[random_below(recorder.search.line_ends ? OUTPUT_SETS : LINELESS_OUTPUT_SETS)];
         recorder.search.on_caller = random_one_in(3);
         for (size_t i = 0; i < recorder.count; i++) {
-            struct record *record = &recorder.records[i];
+            struct recording *record = &recorder.records[i];
             write_lines(record, random_below(1000));
             if (i % 2)
                 start_writer(&writers[i / 2], record, give_pipe(record));
@@ -66,7 +66,7 @@ TEST(a_long_line_passes_a_non_blocking_pipe) {
     struct recorder recorder;
     struct writer writer;
     recorder_open(&recorder, 1, (struct searcher_options){.threads = 3});
-    struct record *record = &recorder.records[0];
+    struct recording *record = &recorder.records[0];
     write_lines(record, MIB);
     for (size_t at = 0; at < record->text.size; at++)
         record->text.bytes[at] |= record->text.bytes[at] == '\n' ? 0x40 : 0;
@@ -84,7 +84,7 @@ TEST(a_fifo_waits_for_its_writer) {
         struct recorder recorder;
         struct writer writer;
         recorder_open(&recorder, 1, random_sizes());
-        struct record *record = &recorder.records[0];
+        struct recording *record = &recorder.records[0];
         write_lines(record, 500);
         give_new_path(record);
         record->given.exclusive = exclusive;
@@ -102,7 +102,7 @@ static size_t written;
 
 /* Writes a little more each time that the searcher says it has delivered all it has. */
 static void write_when_idle(struct recorder *recorder) {
-    struct record *record = &recorder->records[0];
+    struct recording *record = &recorder->records[0];
     const uint8_t *last_end = memrchr(record->text.bytes, '\n', written);
     CHECK(record->size_seen >= (last_end ? (size_t)(last_end + 1 - record->text.bytes) : 0));
     const size_t size = SMALLER(record->text.size - written, 1 + written % 37);
