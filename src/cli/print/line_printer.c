@@ -18,7 +18,7 @@ struct printing {
 
 static void forget(struct held_text *held) {
     held->bytes.size = 0;
-    held->matches.size = 0;
+    held->matches.size = held->spellings.size = 0;
     held->line_count = 0;
 }
 
@@ -28,14 +28,18 @@ static void hold(struct held_text *held, struct writer *writer, const struct lin
     held->line_count += text->count;
     pass_matches(writer, text->offset);
     const manygrep_match *matches = writer->matches;
-    put_bytes(&held->matches, matches, pass_matches(writer, text->offset + text->size) * sizeof *matches);
+    const size_t count = pass_matches(writer, text->offset + text->size);
+    put_bytes(&held->matches, matches, count * sizeof *matches);
+    for (size_t i = 0; has_fields(writer->style->options) && i < count; i++)
+        put_byte(&held->spellings, (uint8_t)origin_of(writer->piece, &matches[i])->spelling);
 }
 
 /* A writer like the given one, with the matches of held text ahead. */
 static struct writer writer_for_held(const struct writer *writer, const struct held_text *held) {
     struct writer other = *writer;
     other.piece = NULL;
-    other.matches = (const manygrep_match *)held->matches.bytes;
+    other.matches = other.copies = (const manygrep_match *)held->matches.bytes;
+    other.spellings = held->spellings.bytes;
     other.match_count = held->matches.size / sizeof *other.matches;
     return other;
 }
@@ -82,7 +86,9 @@ static void remember(struct printing *printing, struct lines gap) {
         struct lines stale = held_lines(history, &gap);
         struct lines kept = take_last_lines(&stale, options->before, options->terminator);
         struct writer writer = writer_for_held(printing->writer, history);
-        buffer_drop_front(&history->matches, pass_matches(&writer, kept.offset) * sizeof(manygrep_match));
+        const size_t passed = pass_matches(&writer, kept.offset);
+        buffer_drop_front(&history->matches, passed * sizeof(manygrep_match));
+        buffer_drop_front(&history->spellings, has_fields(options) ? passed : 0);
         buffer_drop_front(&history->bytes, stale.size);
         history->line_count = kept.count;
     }

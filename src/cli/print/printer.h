@@ -10,7 +10,8 @@
 /* A copy of text that may yet be printed. */
 struct held_text {
     struct buffer bytes;
-    struct buffer matches; /* manygrep_match */
+    struct buffer matches;   /* manygrep_match */
+    struct buffer spellings; /* in a search by records: an enum spelling_kind for each match, as a byte */
     uint64_t line_count;
 };
 
@@ -80,6 +81,7 @@ static inline void printer_state_free(struct printer_state *state) {
     buffer_free(&state->open_line.matches);
     buffer_free(&state->history.bytes);
     buffer_free(&state->history.matches);
+    buffer_free(&state->history.spellings);
     buffer_free(&state->waiting);
 }
 

@@ -249,12 +249,14 @@ struct shown_match show_match(const struct writer *writer, const struct lines *p
     if (!has_fields(writer->style->options))
         return (struct shown_match){bytes, match->length, part->first + 1};
     const struct piece *piece = writer->piece;
-    const struct origin *origin = origin_of(piece, match);
+    const struct origin *origin = piece ? origin_of(piece, match) : NULL;
+    const enum spelling_kind spelling = origin ? origin->spelling : writer->spellings[match - writer->copies];
     scratch->size = 0;
-    if (decode_match(origin->spelling, bytes, match->length, scratch) != MANYGREP_OK)
+    if (decode_match(spelling, bytes, match->length, scratch) != MANYGREP_OK)
         exit_without_memory();
-    return (struct shown_match){scratch->bytes, scratch->size,
-                                piece->lines_before + origin->line - piece->records->each[-1].lines + 1};
+    const uint64_t lines_before =
+        origin ? piece->lines_before + origin->line - piece->records->each[-1].lines : part->first;
+    return (struct shown_match){scratch->bytes, scratch->size, lines_before + 1};
 }
 
 static void put_decoded_matches(struct writer *writer, const struct lines *part) {

@@ -51,7 +51,9 @@ struct writer {
     struct groups *groups;   /* NULL where no separator can be due */
 
     /* The matches that lie ahead, if they are shown. */
-    const struct piece *piece; /* whose they are; NULL if they are copies */
+    const struct piece *piece;    /* whose they are; NULL if they are copies */
+    const manygrep_match *copies; /* the first of those */
+    const uint8_t *spellings;     /* of the copies, if they are from fields */
     const manygrep_match *matches;
     size_t match_count;
     uint64_t replaced_end; /* the offset after the last stretch that was replaced */
