@@ -169,7 +169,7 @@ static void derive_input(struct options *options, const bool *given) {
                       : given[FLAG_PERL_REGEXP]   ? SYNTAX_PERL
                                                   : SYNTAX_FIXED;
     options->matching.ignore_case |= options->hosts;
-    options->matching.utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    options->matching.utf8 = options->utf8_locale = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
     options->matching.whole_words = given[FLAG_WORD_REGEXP];
     options->matching.whole_lines = given[FLAG_LINE_REGEXP];
     options->matching.strict_lines = options->strict;

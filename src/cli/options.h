@@ -84,6 +84,7 @@ struct options {
     bool trim;
 
     /* Which lines are shown, and how. */
+    bool utf8_locale; /* `matching` may follow Unicode without it */
     bool invert;
     uint64_t max_count;          /* or UNLIMITED */
     uint64_t before, after;      /* lines of context */

@@ -58,7 +58,7 @@ struct writer writer_make(const struct style *style, const struct input *input, 
                 .byte_offsets = options->byte_offsets,
                 .tab = options->initial_tab && (name || options->line_numbers || options->byte_offsets),
             },
-        .checks_utf8 = options->matching.utf8 && options->binary_files != BINARY_AS_TEXT,
+        .checks_utf8 = options->utf8_locale && options->binary_files != BINARY_AS_TEXT,
     };
 }
 
