@@ -156,6 +156,11 @@ PCRE2_TRAPS = {
         f"{'a' * 300}-b aab {'x' * 300}-y\n",
         "aab\n",
     ),
+    "a repeat is tried again after a shorter branch": ("-Eo", "(https|http)[0-9]*s:", "https:\n", "https:\n"),
+    "a repeat is tried again after a later start": ("-Po", "(?:a|xab)c*bd", "xabd\n", "abd\n"),
+    "so it is beside a verb": ("-Po", "(ab|a)c*b|z(*SKIP)(*F)", "ab\n", "ab\n"),
+    "an atomic group is tried from each start": ("-Po", "(?>a+?)b\n(?>.*x|.)y", "aab\naayx\n", "ab\n"),
+    "an expression may forbid empty matches": ("-Pc", "(*NOTEMPTY)a*", "a\nb\n", "1\n"),
     "a possessive count gives back inside itself": ("-Po", r"\w([ A]|\w8){2,}+", "ZA8 \n", "ZA8 \n"),
 }
 

@@ -5,8 +5,8 @@
 
 #ifdef HAVE_PCRE2_HEADER
 #include "query/expression/library.h"
+#include "query/expression/machine_faults.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 enum {
@@ -37,11 +37,12 @@ void describe_pcre2_error(int error) {
 
 /* MANYGREP_ERROR_LIMIT means that the pattern is too large. */
 static manygrep_status compile(const struct dialect *dialect, const uint8_t *pattern, size_t size,
-                               pcre2_code **code) {
+                               uint32_t more_options, pcre2_code **code) {
     const bool is_perl = dialect->syntax == SYNTAX_PERL, utf8 = dialect->matching.utf8;
     const bool is_unicode = is_perl && utf8 && perl_has_wide_classes();
-    const uint32_t options = PCRE2_DOLLAR_ENDONLY | PCRE2_USE_OFFSET_LIMIT | PCRE2_NEVER_BACKSLASH_C |
-                             (utf8 ? PCRE2_UTF : PCRE2_NEVER_UTF) | (is_unicode ? PCRE2_UCP : 0) |
+    const uint32_t options = more_options | PCRE2_DOLLAR_ENDONLY | PCRE2_USE_OFFSET_LIMIT |
+                             PCRE2_NEVER_BACKSLASH_C | (utf8 ? PCRE2_UTF : PCRE2_NEVER_UTF) |
+                             (is_unicode ? PCRE2_UCP : 0) |
                              (!is_perl                        ? PCRE2_DOTALL
                               : dialect->matching.ignore_case ? PCRE2_CASELESS
                                                               : 0);
@@ -76,7 +77,8 @@ static void free_codes(struct codes *codes) {
 static manygrep_status compile_part(struct expression_text text, struct translation_options options,
                                     struct buffer *pattern, pcre2_code **code) {
     TRY(translate_expression(text, options, pattern, NULL));
-    return compile(text.dialect, pattern->bytes, pattern->size, code);
+    const bool is_plain = !options.for_dfa && needs_plain_starts(pattern->bytes, pattern->size);
+    return compile(text.dialect, pattern->bytes, pattern->size, is_plain ? PCRE2_NO_START_OPTIMIZE : 0, code);
 }
 
 static manygrep_status compile_parts(const struct program *program, struct expression_text text, bool is_wide,
@@ -95,7 +97,7 @@ static manygrep_status compile_parts(const struct program *program, struct expre
 
 static manygrep_status check_code(const struct dialect *dialect, const uint8_t *pattern, size_t size) {
     pcre2_code *code = NULL;
-    const manygrep_status status = compile(dialect, pattern, size, &code);
+    const manygrep_status status = compile(dialect, pattern, size, 0, &code);
     pcre2.pcre2_code_free_8(code);
     return status;
 }
@@ -133,20 +135,6 @@ manygrep_status program_check(struct program *program, struct expression_text te
     return pattern->size > text.size ? check_code(text.dialect, pattern->bytes, pattern->size) : MANYGREP_OK;
 }
 
-/* As in (a|ab){2}+. The machine code of PCRE2 10.42 gives up the other ways through each round too early, and
- * so misses matches. What may stand between the group and its count ends in one of these bytes too. */
-static bool has_possessive_count_of_group(struct expression_text text) {
-    const uint8_t *end = text.bytes + text.size;
-    for (const uint8_t *at = text.bytes; (at = memmem(at, (size_t)(end - at), "}+", 2)); at++) {
-        const uint8_t *digits = at;
-        while (digits > text.bytes && (isdigit(digits[-1]) || digits[-1] == ','))
-            digits--;
-        if (digits - text.bytes >= 2 && digits[-1] == '{' && memchr(")E \t", digits[-2], 4))
-            return true;
-    }
-    return false;
-}
-
 /* A pattern may turn machine code off, and a system may forbid it. PCRE2 then interprets. */
 static void make_machine_code(struct code *code) {
     size_t size = 0;
@@ -163,7 +151,7 @@ manygrep_status program_codes(struct program *program, struct expression_text te
         return MANYGREP_OK;
     const manygrep_status status = compile_parts(program, text, is_wide, for_dfa, &made);
     const bool is_interpreted =
-        for_dfa || (text.dialect->syntax == SYNTAX_PERL && has_possessive_count_of_group(text));
+        for_dfa || (text.dialect->syntax == SYNTAX_PERL && needs_interpreter(text.bytes, text.size));
     for (unsigned part = 0; status == MANYGREP_OK && !is_interpreted && part < made->count; part++)
         make_machine_code(&made->each[part]);
     if (status != MANYGREP_OK || !atomic_compare_exchange_strong(place, &known, made))

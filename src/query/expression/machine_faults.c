@@ -1,0 +1,56 @@
+/* Machine code remembers how far a repeat has read in vain, and fails at once when it comes to that repeat
+ * again before there. That is wrong after a choice of different lengths, and inside a group that gives
+ * nothing back: PCRE2 10.42 does not find (ab|a)c*b in "ab", nor (?>a+?)b in "aab". The shortcut is among the
+ * optimizations of the start. */
+#include "query/expression/machine_faults.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* Just past the first such text from `at` on, or NULL. `at` may be NULL too. */
+static const uint8_t *past(const uint8_t *at, const uint8_t *end, const char *text) {
+    const uint8_t *found = at ? memmem(at, (size_t)(end - at), text, strlen(text)) : NULL;
+    return found ? found + strlen(text) : NULL;
+}
+
+static bool has_open_repeat(const uint8_t *at, const uint8_t *end) {
+    return past(at, end, "*") || past(at, end, "+") || past(at, end, ",}");
+}
+
+/* It is an option, a verb, or a group with a name in words. */
+static bool has_starred_item(const uint8_t *pattern, const uint8_t *end) {
+    return past(pattern, end, "(*");
+}
+
+/* As in (a|ab){2}+ or (a+)?+. What may stand between a group and its repeat ends in one of these bytes. */
+static bool has_possessive_group(const uint8_t *pattern, const uint8_t *end) {
+    for (const uint8_t *plus = pattern; (plus = past(plus, end, "+"));) {
+        size_t repeat = (size_t)(plus - pattern) - 1;
+        if (repeat == 0 || !memchr("*+?}", pattern[--repeat], 4))
+            continue;
+        if (pattern[repeat] == '}')
+            while (repeat > 0 && (isdigit(pattern[--repeat]) || pattern[repeat] == ','))
+                continue;
+        if (repeat > 0 && memchr(")E \t", pattern[repeat - 1], 4))
+            return true;
+    }
+    return false;
+}
+
+static bool may_fail_early(const uint8_t *pattern, const uint8_t *end) {
+    return has_open_repeat(past(past(pattern, end, "|"), end, ")"), end) ||
+           has_open_repeat(past(pattern, end, "(?>"), end) || past(pattern, end, "(*atomic");
+}
+
+/* Verbs mean something else without those optimizations, so such a pattern is interpreted. */
+bool needs_plain_starts(const uint8_t *pattern, size_t size) {
+    return may_fail_early(pattern, pattern + size) && !has_starred_item(pattern, pattern + size);
+}
+
+/* A possessive group has a fault of its own: \w([ A]|\w8){2,}+ is not found in "ZA8 ". And a direct call of
+ * machine code disregards (*NOTEMPTY). */
+bool needs_interpreter(const uint8_t *pattern, size_t size) {
+    const uint8_t *end = pattern + size;
+    return has_possessive_group(pattern, end) || past(pattern, end, "(*NOTEMPTY") ||
+           (may_fail_early(pattern, end) && has_starred_item(pattern, end));
+}
