@@ -44,7 +44,7 @@ test-command: $(BUILD)/manygrep $(BUILD)/standin/manygrep $(FAULT_PROGRAMS)
 	    $(PYTEST) -m 'not memory and not gpu' -k 'not hard_list and not a_build_without' \
 	    $(patsubst %,tests/cli/stress/test_%.py,faults changes limits large_records) \
 	    $(patsubst %,tests/cli/test_%.py,lists texts formats archives written_searches records records_random keys) \
-	    $(patsubst %,tests/cli/test_%.py,hosts random_hosts feeds sources)
+	    $(patsubst %,tests/cli/test_%.py,hosts random_hosts feeds sources expressions expressions_random)
 
 test-slow: $(BUILD)/manygrep
 	@$(PYTEST) tests/cli/stress/slow_limits.py

@@ -111,4 +111,4 @@ def test_entries_are_fixed_strings_unless_a_flag_says_otherwise(plain):
 
 def test_the_undocumented_flag_for_a_syntax_is_refused(plain):
     result = plain("--strict -X egrep a", stdin="a\n")
-    assert result[:2] == ("", 2) and "-X" in result.err
+    assert result[:2] == ("", 2) and "'X'" in result.err

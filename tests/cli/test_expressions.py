@@ -352,8 +352,18 @@ def test_a_line_that_another_expression_selects_needs_no_verdict(plain):
 
 @pytest.mark.parametrize(
     "other",
-    "--normalize=space --ngrams=3 --kmers=3 --both-strands --hosts --overlap --list-format=feed "
-    "--list-format=fasta -F -G".split(),
+    [
+        "--normalize=space",
+        "--ngrams=3",
+        "--kmers=3",
+        "--both-strands",
+        "--hosts",
+        "--overlap",
+        "--list-format=feed",
+        "--list-format=fasta",
+        "-F",
+        "-G",
+    ],
 )
 @pytest.mark.parametrize("flag", ["-E", "-P"])
 def test_flags_for_fixed_strings_and_a_second_syntax_are_refused(plain, flag, other):

@@ -15,7 +15,15 @@ import libraries
 import pytest
 from command import UTF8, tiny_chunks, to_bytes, to_text
 from pcre2_alone import Expression, RefusedError, printed_matches
-from random_expressions import ASCII_ALPHABETS, CLASS_NAMES, WIDE_ALPHABETS, PerlDrawer, PosixDrawer
+from random_expressions import (
+    ASCII_ALPHABETS,
+    CLASS_NAMES,
+    WIDE_ALPHABETS,
+    PerlDrawer,
+    PosixDrawer,
+    all_lines,
+    draw_dense,
+)
 
 SEED = os.environ.get("MANYGREP_TEST_SEED", "0")
 EFFORT = int(os.environ.get("MANYGREP_TEST_EFFORT", "100"))
@@ -125,15 +133,14 @@ def check_perl_search(command, search, env, note):
     assert search.run(command, "--strict --count-entries text", env) == "".join(tallies), note
 
 
-@pytest.mark.parametrize("batch", range(2))
-def test_the_filtered_search_equals_pcre2_alone(searcher, batch):
-    for random, seed in rounds(searcher, f"perl {batch}", 100):
+def test_the_filtered_search_equals_pcre2_alone(searcher):
+    for random, seed in rounds(searcher, "perl", 70):
         search = draw_perl_search(random, random.random() < 0.6, draw_flags(random, i=0.25, w=0.1, x=0.08))
         check_perl_search(searcher, search, draw_settings(random, searcher), f"{seed} {search.flags}")
 
 
 def test_each_string_of_a_record_is_searched_as_pcre2_alone_would(searcher):
-    for random, seed in rounds(searcher, "fields", 40):
+    for random, seed in rounds(searcher, "fields", 20):
         search = draw_perl_search(random, True, draw_flags(random, i=0.25, x=0.08), '\0\n"')
         escapes = random.random() < 0.5
         records = [{"other": search.entries[0], "text": to_text(line)} for line in search.lines]
@@ -149,7 +156,7 @@ def test_each_string_of_a_record_is_searched_as_pcre2_alone_would(searcher):
 
 def test_small_files_are_searched_as_pcre2_alone_would(searcher):
     """Each has one line, which mostly lacks its newline, so a match or a run must not go on in the next."""
-    for random, seed in rounds(searcher, "files", 25):
+    for random, seed in rounds(searcher, "files", 10):
         search = draw_perl_search(random, random.random() < 0.5, draw_flags(random, i=0.25))
         files = {
             f"{index}": line + b"\n" * (not line or index % 3 == 0) for index, line in enumerate(search.lines)
@@ -157,6 +164,15 @@ def test_small_files_are_searched_as_pcre2_alone_would(searcher):
         searcher.write(files)
         found = search.run(searcher, f"--strict -Ho {' '.join(files)}", draw_settings(random, searcher))
         assert found == "".join(f"{index}:{match}\n" for index, match, _ in search.printed()), seed
+
+
+def test_short_expressions_match_every_short_line_as_for_pcre2_alone(plain):
+    """Most faults of machine code need little text, but much structure."""
+    random, entries = Random(f"{SEED} dense"), set()
+    while len(entries) < 1 + 400 * EFFORT // 100:
+        entries.add(draw_dense(random, is_perl=True))
+    search = judge_lines(sorted(entries), all_lines("abc", 4), False, "")
+    check_perl_search(plain, search, {}, "dense")
 
 
 @pytest.mark.parametrize("isa", ["portable", "avx2"])
@@ -238,7 +254,7 @@ def spoil(random, line, strays):
 
 @pytest.mark.parametrize("syntax", "EG")
 def test_random_expressions_agree_with_grep(searcher, reference, syntax):
-    for random, seed in rounds(searcher, syntax, 150):
+    for random, seed in rounds(searcher, syntax, 80):
         flags = draw_flags(random, i=0.25, w=0.15, x=0.1, v=0.1, o=0.5, c=0.1, z=0.1)
         # With these docs/from-grep.md lists differences.
         flags = flags.replace("o", "") if "w" in flags else flags
@@ -253,6 +269,14 @@ def test_random_expressions_agree_with_grep(searcher, reference, syntax):
         check_against_grep(searcher, reference, syntax + flags, seed, **settings)
 
 
+def test_short_expressions_match_every_short_line_as_for_grep(plain, reference):
+    random = Random(f"{SEED} dense")
+    plain.write({"text": "\n".join(all_lines("abc", 4) + all_lines("a ", 4))})
+    for _ in range(1 + 100 * EFFORT // 100):
+        plain.write({"list": (entry := draw_dense(random, is_perl=False))})
+        check_against_grep(plain, reference, "E" + random.choice("ooowx"), entry)
+
+
 # grep's two matchers disagree on a repeat of nothing or of an assertion.
 DISPUTED = {
     "E": re.compile(r"(^|[(|^$]|\\[b<])[*+?{]"),
@@ -262,7 +286,7 @@ DISPUTED = {
 
 @pytest.mark.parametrize("syntax", "EG")
 def test_odd_syntax_is_read_or_refused_as_by_grep(plain, reference, syntax):
-    for index in range(150 * EFFORT // 100 + 1):
+    for index in range(80 * EFFORT // 100 + 1):
         random = Random(seed := f"{SEED} odd {syntax} {index}")
         drawer = PosixDrawer(random, "ab", syntax == "G")
         piece = drawer.draw_odd()

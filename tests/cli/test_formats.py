@@ -213,7 +213,7 @@ def test_a_build_without_the_libraries_says_so_and_refuses_their_formats(tmp_pat
     settings = [f"BUILD={tmp_path}", "NVCC=", "CFLAGS=-O0", "FORMAT_LIBRARIES=", "WERROR=1"]
     root, clean = Path(__file__).resolve().parents[2], {"PATH": os.environ["PATH"]}
     said = subprocess.check_output(["make", "-n", *settings], cwd=root, env=clean, text=True)
-    assert "Built without lzma.h bzlib.h lz4frame.h archive.h utf8proc.h" in said
+    assert "Built without lzma.h bzlib.h lz4frame.h archive.h utf8proc.h pcre2.h" in said
     subprocess.run(["make", "-sj2", *settings, tmp_path / "manygrep"], cwd=root, env=clean, check=True)
     command = Command(tmp_path / "manygrep", [], tmp_path)
     for library, data in [
@@ -230,6 +230,10 @@ def test_a_build_without_the_libraries_says_so_and_refuses_their_formats(tmp_pat
         result = command(f"--normalize={part} hit", "hit\n")
         assert result[:2] == ("", 2)
         assert_one_message(result, "libutf8proc", "built without")
+    for flag in "-E", "-G", "-P":
+        result = command(f"{flag} hit", "hit\n")
+        assert result[:2] == ("", 2)
+        assert_one_message(result, flag, "libpcre2", "built without")
     assert command("-i --field=t --ngrams=2 'é b'", '{"t": "\\u00c9\\nb"}\n') == (
         '{"t": "\\u00c9\\nb"}\n',
         0,

@@ -62,11 +62,24 @@ HOSTS = [
     "10.0.0.0/8\x0110.1.2.0/23\x0110.1.2.3\x0110.1.\x0210.1.2.3 10.1.3.255.443 1.10.0.0.1 ::ffff:10.0.0.1",
     "2001:db8::/32\x01::/16\x012001::1\x01fe80::/10\x022001:0DB8::1 ::1.2.3.4 [2001:0:0::1]:80 fe80:0:0:0:0:0:0:1:22",
 ]
+# The syntax, as the fuzzer numbers them, some expressions, and a text.
+EXPRESSIONS = [
+    (0, [r"\(ab*\)\{1,2\}c\1\|^*x$", r"\<[[:alpha:]é-ü]\+\>\W"], "ababcab *x\n*x\nçé-\udcffab."),
+    (1, ["(pre)?[0-9]{3,}z|(a|ab)(c|bcd)+$", r"[^]a-]\b.\s*key"], "pre1234z abcd\n12z é ſkey\nb- key"),
+    (2, [r"(?i)[\w.-]{0,9}?(?:key|straße)\s*=\K\x{61}+"], "a.\u212aey =aA STRAẞE=a\nkey="),
+    (2, [r"(?x) a \Qb.\E{2} (?#c) [^\d\pL] # d", r"(?<=\d)(?<n>x|yy)*+\k<n>?z(?!a)"], "ab..- 1xyyz 2za"),
+    (2, [r"^\h?(?>one|[a-f]{8})(?1)?(two)\b", r"(?m)\Ab\R|\012\cA[[:^upper:]]"], " onetwo\nabcdefabtwotwo"),
+]
 SEEDS = {
     "engines": [
         bytes([options, options // 2, options, 9 * (options % 3), options % 5]) + entries + b"\x02" + TEXT
         for options in (0, 1, 2, 3, 4, 7, 8, 11, 24, 37)
         for entries in (ENTRIES, MANY_ENTRIES)
+    ],
+    "expressions": [
+        bytes([syntax + flags]) + "\x02".join(["\x01".join(entries), text]).encode(errors="surrogateescape")
+        for syntax, entries, text in EXPRESSIONS
+        for flags in (0, 4, 12, 20, 36)
     ],
     "feeds": [feed.encode() for feed in FEEDS],
     "hosts": [each.encode() for each in HOSTS],

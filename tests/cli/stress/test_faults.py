@@ -194,6 +194,18 @@ def of_feeds():
     )
 
 
+def of_expressions():
+    """With a key, a run, neither, a longest match, a back-reference, and a line that is not valid UTF-8."""
+    entries = r"needle|needles+ [0-9]{9} ^(.)\1$ \<(q|qz)é".replace(" ", "\n")
+    found = {3: "needless", 90: "123456789", 200: "==", 201: "qzé"}
+    lines = [found.get(number, "needl \udcff qz" if number % 50 else "." * 2000) for number in range(300)]
+    right = "".join(f"{number + 1}:{match}\n" for number, match in found.items())
+    files = {"rules": entries, "text": "".join(f"{line}\n" for line in lines)}
+    return Case(
+        "-aonE -f rules text", right, files, check_some_lines, engines=("cpu",), needs=("PCRE2_HEADER",)
+    )
+
+
 COMMANDS = {
     "plain": Case("-f list text", selected(TEXT)),
     "recursive": Case(
@@ -234,6 +246,7 @@ COMMANDS = {
     "json-lines": of_json_lines(),
     "reads": of_reads(),
     "feeds": of_feeds(),
+    "expressions": of_expressions(),
     "bgzf": of_long_text(bgzf(LONG_TEXT.encode(), 60_000)),
     "pzstd": of_long_text(pzstd(LONG_TEXT.encode(), 200_000)),
 }

@@ -3,12 +3,17 @@
 An expression is drawn together with a function that spells a text for it. The function need not be right:
 a reference says what matches, and the function only makes matches and near misses common."""
 
+import itertools
 from collections.abc import Callable
 from typing import NamedTuple
 
 ASCII_ALPHABETS = ["ab", "abc ", "abAB_1 -", "kKsS09 .", "abcdefxyzQZ0189 =:", "ab]^$*+?{},|()[\\.-#& \t"]
 WIDE_ALPHABETS = ["aéÉяЯ «", "sSſkK\u212aiIıİ ", "σςΣßẞµμåÅ\u212bθϑϴ", "a中😀𐐀𐐨\u00a0 1", "ɐⱯⱥȺǆǅвᲀa"]
 DEEPEST = 3  # group
+
+
+def words(text):
+    return text.split()
 
 
 class Piece(NamedTuple):
@@ -124,10 +129,10 @@ class Drawer:
         return line
 
 
-CLASS_NAMES = "alpha upper lower alnum digit xdigit space blank cntrl graph print punct".split()
+CLASS_NAMES = words("alpha upper lower alnum digit xdigit space blank cntrl graph print punct")
 ODD_TOKENS = [
     *"aaabb*+?{}()|^$[]-,1.:\\",
-    *r"\( \) \{ \} \| \+ \? {1} {,2} {2,1} \{1\} \{,\} {99999} \b \< \1 \d [:alpha:] [. .] [= =] [^".split(),
+    *words(r"\( \) \{ \} \| \+ \? {1} {,2} {2,1} \{1\} \{,\} {99999} \b \< \1 \d [:alpha:] [. .] [= =] [^"),
 ]
 OTHERS = "aZ5_ \t-~\x01\x0b"
 
@@ -200,13 +205,17 @@ PERL_CLASSES = {
     **{rf"\{letter}": OTHERS + "é" for letter in "DWSHV"},
 }
 PERL_ASSERTIONS = [
-    *r"^ $ \A \z \Z \b \B (?i) (?-i) (?s) (?m) (?U) (?n) (?J) (?x) (?-x) (?xx) (?^) (?^i) (?i-x) (?#a|b)".split(),
-    *r"\E \Q\E (?C1) (?C) (?C'x') [[:<:]] [[:>:]] (?<=a) (?<!b) (?<=a|\d\w) (?<!\s) (?(DEFINE)zz) (?:)".split(),
+    *words(
+        r"^ $ \A \z \Z \b \B (?i) (?-i) (?s) (?m) (?U) (?n) (?J) (?x) (?-x) (?xx) (?^) (?^i) (?i-x) (?#a|b)"
+    ),
+    *words(
+        r"\E \Q\E (?C1) (?C) (?C'x') [[:<:]] [[:>:]] (?<=a) (?<!b) (?<=a|\d\w) (?<!\s) (?(DEFINE)zz) (?:)"
+    ),
 ]
-PERL_GROUPS = (
-    "( ( ( (?: (?: (?> (?| (?i: (?-i: (?x: (?m: (?s-i: (?<n> (?P<m> (?'o' (*atomic: (?(1) (?(?=a)".split()
+PERL_GROUPS = words(
+    "( ( ( (?: (?: (?> (?| (?i: (?-i: (?x: (?m: (?s-i: (?<n> (?P<m> (?'o' (*atomic: (?(1) (?(?=a)"
 )
-PERL_LOOKS = "(?= (?! (?* (*pla: (*nla:".split()
+PERL_LOOKS = words("(?= (?! (?* (*pla: (*nla:")
 PERL_ODDITIES = {
     **{
         text: text for text in ("{", "}", "]", "{a}", "{1", "{1,x}", "{,2}", "{ 2}", "{}", "#", " ", "\u0085")
@@ -216,8 +225,8 @@ PERL_ODDITIES = {
     **{r"\018": "\x018", r"\x9": "\t", r"\x414": "A4", r"\_": "_", r"[\b]": "\b", "(?x) a b#c": "ab"},
 }
 # What these match depends on where the search starts.
-PERL_STEERING = r"\K \K \G (*SKIP) (*PRUNE) (*COMMIT) (*ACCEPT) (*THEN) (*F) (*SKIP)(*F)".split()
-PERL_OPENINGS = "(*NO_JIT) (*UCP) (*NO_START_OPT) (*NOTEMPTY) (*ANYCRLF) (*NO_AUTO_POSSESS)".split()
+PERL_STEERING = words(r"\K \K \G (*SKIP) (*PRUNE) (*COMMIT) (*ACCEPT) (*THEN) (*F) (*SKIP)(*F)")
+PERL_OPENINGS = words("(*NO_JIT) (*UCP) (*NO_START_OPT) (*NOTEMPTY) (*ANYCRLF) (*NO_AUTO_POSSESS)")
 
 
 class PerlDrawer(Drawer):
@@ -280,9 +289,9 @@ class PerlDrawer(Drawer):
             word = self.noise(6)
             return [Piece(rf"\Q{word}\E", lambda: word)]
         if kind == 6:
-            named = r"\k<n> \k{m} \k'o' (?P=n) (?&n) (?P>m)".split()
+            named = words(r"\k<n> \k{m} \k'o' (?P=n) (?&n) (?P>m)")
             return [
-                self.draw_reference(*r"\N \N \gN \g{N} \g{-N} (?N) (?-N) \g<N>".split(), self.pick(*named))
+                self.draw_reference(*words(r"\N \N \gN \g{N} \g{-N} (?N) (?-N) \g<N>"), self.pick(*named))
             ]
         return [Piece(self.random.choice(PERL_STEERING))]
 
@@ -290,3 +299,24 @@ class PerlDrawer(Drawer):
         piece = super().draw()
         opening = self.random.choice(PERL_OPENINGS) if self.chance(0.02) else "(?i)" * self.chance(0.1)
         return Piece(opening + piece.text, piece.spell)
+
+
+def draw_dense(random, is_perl, depth=0):
+    """A short expression over three letters, with more structure than literals."""
+    atoms = ["a", "a", "b", "b", "c", ".", "[ab]", "[^a]", r"\w", *[r"\b", "^", "$"] * (is_perl or not depth)]
+    openings = ["(", "(", "(?:", "(?>", "(?=", "(?!"] if is_perl else ["("]
+    text = ""
+    for _ in range(random.choice([0, 1, 1, 2, 2, 3] if depth else [2, 3, 4])):
+        atom = random.choice(atoms)
+        if depth < 2 and random.random() < 0.35:
+            branches = (draw_dense(random, is_perl, depth + 1) for _ in range(random.choice([1, 2, 2, 3])))
+            atom = f"{random.choice(openings)}{'|'.join(branches)})"
+        text += atom
+        if atom not in (r"\b", "^", "$") and random.random() < 0.4:
+            text += random.choice(["*", "*", "+", "+", "?", "{2}", "{2,}", "{0,2}"])
+            text += random.choice(["", "", "", "?", "+"]) * is_perl
+    return text
+
+
+def all_lines(letters, longest):
+    return ["".join(each) for size in range(longest + 1) for each in itertools.product(letters, repeat=size)]

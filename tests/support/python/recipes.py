@@ -12,6 +12,7 @@ import ipaddress
 import json
 import operator
 import random
+import re
 import shlex
 import string
 import tempfile
@@ -300,7 +301,47 @@ class Redaction(Job):
         self.expect("renamed.log", self.renamed)
 
 
-JOBS = [Indicators, ListedWords, LeakedItems, ReadsById, ReadsFromGenome, Redaction]
+class SourceTree(Job):
+    heading = "Secrets"
+    needs = ("PCRE2_HEADER",)
+
+    def token(self, number, digits):
+        return f"{self.words[number % 19997]}{number}_" + hashlib.sha256(b"%d" % number).hexdigest()[:digits]
+
+    def prepare(self):
+        count = self.entry_count // 10
+        shown = re.search(
+            r"```csv\n(name,rule\n.*?)\n```", (pages.DOCS / "recipes.md").read_text(), re.DOTALL
+        )
+        rules = (rf"service {number},\b{self.token(number, 0)}[0-9a-f]{{32}}\b" for number in range(count))
+        self.write_lines("rules.csv", [shown[1], *rules])
+        filler = self.filler(
+            lambda: (
+                f'{self.prose(9)} = "{self.token(self.rng.randrange(count), self.rng.choice([31, 33]))}"\n'
+            )
+        )
+        line, self.findings = filler.count(b"\n") + 2, []
+        for index in range(self.repeats):
+            number = self.rng.randrange(count)
+            before, secret, name = [
+                ('key = "', self.token(number, 32), f"service {number}"),
+                ('PassWd: "', "tulip-93-ox", "password"),
+                ("\0\1", "shop_live_" + "0f" * 16, "shop key"),
+                ('password = "', "short", None),
+            ][index % 4]
+            self.write(f"tree/{index}.src", [filler, f'\n{before}{secret}"\n'.encode()])
+            self.findings += [(f"tree/{index}.src", line, secret, name)] if name else []
+        self.write("tree/.git/old", [b'password = "never-reported"\n'])
+
+    def check(self):
+        found = map(json.loads, self.read_lines("findings.jsonl"))
+        findings = [(each["file"], each["line"], each["match"], each["fields"]["name"]) for each in found]
+        assert sorted(findings) == sorted(self.findings)
+        assert sorted(self.read_lines("files.txt")) == sorted(name for name, *_ in self.findings)
+        assert self.read_lines("verdict.txt") == ["not clean"]
+
+
+JOBS = [Indicators, ListedWords, LeakedItems, ReadsById, ReadsFromGenome, Redaction, SourceTree]
 
 
 def run(job, command):
