@@ -20,7 +20,8 @@ struct mark {
         MARK_TEXT,     /* its bytes follow */
         MARK_SAME_TEXT /* as at the last mark of that kind */
     } kind;
-    uint32_t number; /* of the entry, or the size of the text */
+    uint32_t number;   /* of the entry, or the size of the text */
+    uint64_t text_end; /* its offset in the input, which tells one text from another */
 };
 
 #define STORE_LITERAL(at, text) store_bytes(at, text, sizeof(text) - 1)
@@ -66,31 +67,35 @@ static void fill_mark(struct buffer *out, const struct loaded_list *loaded, stru
         PUT_MEMBER(out, "text", text, mark.number);
 }
 
-static void put_or_mark(struct writer *writer, struct mark mark, bool is_long, const uint8_t *text) {
-    if (!is_long || writer->out == standard_output()) {
-        fill_mark(writer->out, writer->style->loaded, mark, text);
-        return;
-    }
-    put_byte(writer->out, MARK_BYTE);
-    put_bytes(writer->out, &mark, sizeof mark);
-    put_bytes(writer->out, text, mark.kind == MARK_TEXT ? mark.number : 0);
+static void put_mark(struct buffer *out, struct mark mark, const uint8_t *text) {
+    put_byte(out, MARK_BYTE);
+    put_bytes(out, &mark, sizeof mark);
+    put_bytes(out, text, mark.kind == MARK_TEXT ? mark.number : 0);
 }
 
-void put_held(struct writer *writer, const uint8_t *bytes, size_t size) {
+static void put_or_mark(struct writer *writer, struct mark mark, bool is_long, const uint8_t *text) {
+    if (!is_long || writer->out == standard_output())
+        fill_mark(writer->out, writer->style->loaded, mark, text);
+    else
+        put_mark(writer->out, mark, text);
+}
+
+void put_held(struct writer *writer, const uint8_t *bytes, size_t size, uint64_t *last_text_end) {
     const struct style *style = writer->style;
     const bool may_have_marks = style->loaded->fields.has_long_row || style->options->json_extras;
     const uint8_t *text = NULL;
-    for (const uint8_t *found; may_have_marks && writer->out == standard_output() && size > 0 &&
-                               (found = memchr(bytes, MARK_BYTE, size));) {
+    for (const uint8_t *found; may_have_marks && size > 0 && (found = memchr(bytes, MARK_BYTE, size));) {
         struct mark mark;
         memcpy(&mark, found + 1, sizeof mark);
         const uint8_t *next = found + 1 + sizeof mark;
         if (mark.kind == MARK_TEXT) {
             text = next;
             next += mark.number;
+            mark.kind = mark.text_end == *last_text_end ? MARK_SAME_TEXT : MARK_TEXT;
+            *last_text_end = mark.text_end;
         }
         put_bytes(writer->out, bytes, (size_t)(found - bytes));
-        fill_mark(writer->out, style->loaded, mark, text);
+        put_or_mark(writer, mark, true, text);
         size -= (size_t)(next - bytes);
         bytes = next;
     }
@@ -112,12 +117,13 @@ static struct own_text text_round(const struct writer *writer, const uint8_t *ma
     return (struct own_text){record.bytes, record.size - 1 - (has_cr && !options->strict)};
 }
 
-static void put_text(struct writer *writer, const uint8_t *match, struct own_text *last) {
+static void put_text(struct writer *writer, const uint8_t *match, uint64_t offset, struct own_text *last) {
     const bool is_same = last->bytes && match <= last->bytes + last->size;
     if (!is_same)
         *last = text_round(writer, match);
     put_byte(writer->out, ',');
-    put_or_mark(writer, (struct mark){is_same ? MARK_SAME_TEXT : MARK_TEXT, last->size},
+    const uint64_t end = offset + (uint64_t)(last->bytes + last->size - match);
+    put_or_mark(writer, (struct mark){is_same ? MARK_SAME_TEXT : MARK_TEXT, last->size, end},
                 last->size > SHORT_TEXT, last->bytes);
 }
 
@@ -169,13 +175,14 @@ static void put_members(struct writer *writer, const manygrep_match *match, cons
         put_string(out, query_is_reversed(query, key) ? ",\"strand\":\"-\"" : ",\"strand\":\"+\"");
     if (reads_tables(options)) {
         put_string(out, ",\"fields\":");
-        put_or_mark(writer, (struct mark){MARK_FIELDS, entry}, fields_are_long(&loaded->fields, entry), NULL);
+        put_or_mark(writer, (struct mark){MARK_FIELDS, .number = entry},
+                    fields_are_long(&loaded->fields, entry), NULL);
     }
     if (options->json_extras & JSON_SOURCES) {
         const bool is_long =
             query_next_equal(query, &(uint32_t){entry}) || fields_are_long(&loaded->fields, entry);
         put_string(out, ",\"sources\":");
-        put_or_mark(writer, (struct mark){MARK_SOURCES, entry}, is_long, NULL);
+        put_or_mark(writer, (struct mark){MARK_SOURCES, .number = entry}, is_long, NULL);
     }
 }
 
@@ -189,7 +196,7 @@ void put_json_matches(struct writer *writer, const struct lines *part) {
         do {
             put_members(writer, match, &shown, key);
             if (writer->style->options->json_extras & JSON_TEXT)
-                put_text(writer, part->bytes + (match->offset - part->offset), &text);
+                put_text(writer, part->bytes + (match->offset - part->offset), match->offset, &text);
             put_string(writer->out, "}\n");
         } while (query_next_owner(&writer->style->loaded->query, &key));
     }

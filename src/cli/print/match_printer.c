@@ -49,7 +49,7 @@ static void release_waiting(struct printer_state *state, struct writer *writer, 
     if (state->waiting.size == 0)
         return;
     enter_group_around(writer, line);
-    put_held(writer, state->waiting.bytes, state->waiting.size);
+    put_held(writer, state->waiting.bytes, state->waiting.size, &state->last_text_end);
     state->waiting.size = 0;
 }
 
@@ -69,7 +69,7 @@ static bool print_matches(struct printer_state *state, struct writer *writer, co
         size_t ready = waits ? preparation->ended_size : size;
         if (!waits)
             release_waiting(state, writer, piece->lines_before);
-        put_held(writer, output, ready);
+        put_held(writer, output, ready, &state->last_text_end);
         put_bytes(&state->waiting, output + ready, size - ready);
         writer->withheld |= preparation->withheld;
         return true;

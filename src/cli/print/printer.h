@@ -28,6 +28,7 @@ struct printer_state {
     /* For matches. */
     struct buffer waiting;     /* the output for the unended line */
     uint64_t open_line_offset; /* where that starts */
+    uint64_t last_text_end;    /* for put_held */
 
     /* For matches and for a stream: the writer's, as the last piece left it. */
     uint64_t replaced_end;

@@ -102,8 +102,9 @@ struct shown_match show_match(const struct writer *writer, const struct lines *p
 void put_matches(struct writer *writer, const struct lines *part);
 void put_json_matches(struct writer *writer, const struct lines *part);
 
-/* Passes on output that a writer has put into another buffer earlier. */
-void put_held(struct writer *writer, const uint8_t *bytes, size_t size);
+/* Passes on output that a writer has put into another buffer earlier. Each piece of a long line brings that
+ * line's text along, and `*last_text_end`, which starts as 0 for an input, lets a backlog keep it once. */
+void put_held(struct writer *writer, const uint8_t *bytes, size_t size, uint64_t *last_text_end);
 
 /* Text with no prefix or colour, and with the matches that start in it replaced. The last may end beyond it.
  * Matches that overlap are replaced as one. */

@@ -40,7 +40,7 @@ void come_to_front(struct report *report, struct input *input) {
     struct writer writer = {.style = &report->style, .out = standard_output()};
     if (report->grouped && visit->printer.groups.begun)
         put_group_separator(&writer);
-    put_held(&writer, visit->backlog.bytes, visit->backlog.size);
+    put_held(&writer, visit->backlog.bytes, visit->backlog.size, &visit->printer.last_text_end);
     buffer_free(&visit->backlog);
 }
 
