@@ -8,6 +8,10 @@
 
 #include <stdlib.h>
 
+enum {
+    HITS_AHEAD = 4 /* whose text is fetched early; after a GPU's answer it is in no cache */
+};
+
 struct expression_scratch {
     struct line_trial trial;
     struct buffer runs;    /* struct class_run */
@@ -191,8 +195,10 @@ static manygrep_status confirm_line(const struct confirming *state) {
 /* Moves to the next line that needs a trial, from `start` on. */
 static bool find_line(struct confirming *state) {
     const struct hits *hits = state->hits;
-    while (hit_position(state, state->passed.next_hit) < state->start)
-        state->passed.next_hit++;
+    for (; hit_position(state, state->passed.next_hit) < state->start; state->passed.next_hit++)
+        __builtin_prefetch(hits->text +
+                           SMALLER(hit_position(state, state->passed.next_hit + HITS_AHEAD), hits->to));
+
     while (run_at(state, state->passed.next_run)->from < state->start)
         state->passed.next_run++;
     const size_t spot = state->expressions->unfiltered.size > 0
