@@ -7,6 +7,7 @@
 #include "query/hosts.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 manygrep_status passages_end(struct passages *passages) {
     const uint64_t end = passages->bytes.size;
@@ -28,24 +29,50 @@ static bool needs_keys(const struct draft *draft, const struct query_options *op
            options->kmer_length > 0 || options->both_strands || (options->form && holds_nul(draft));
 }
 
-static bool are_equal(const uint8_t *one, size_t size, const uint8_t *other, size_t other_size) {
-    return size == other_size && memcmp(one, other, size) == 0;
+struct named_passages {
+    const struct query *query;
+    const struct passages *passages;
+};
+
+/* By name, and then by passage. */
+static int compare_contents(const struct named_passages *all, uint32_t one, uint32_t other) {
+    size_t sizes[4];
+    const uint8_t *texts[] = {list_entry(all->query->entries, one, &sizes[0]),
+                              list_entry(all->query->entries, other, &sizes[1]),
+                              passage_of(all->query, all->passages, one, &sizes[2]),
+                              passage_of(all->query, all->passages, other, &sizes[3])};
+    int order = 0;
+    for (size_t i = 0; i < COUNT_OF(texts) && order == 0; i += 2)
+        order = sizes[i] != sizes[i + 1] ? (sizes[i] > sizes[i + 1]) - (sizes[i] < sizes[i + 1])
+                                         : memcmp(texts[i], texts[i + 1], sizes[i]);
+    return order;
 }
 
-/* A name that comes again is a repetition only if it stands for the same passage. */
-static void tell_namesakes_apart(struct query *query, const struct passages *passages) {
+static int compare_namesakes(const void *first, const void *second, void *all) {
+    const uint32_t one = *(const uint32_t *)first, other = *(const uint32_t *)second;
+    const int order = compare_contents(all, one, other);
+    return order ? order : (one > other) - (one < other);
+}
+
+/* A name that comes again is a repetition only if it has stood for the same passage before. */
+static manygrep_status tell_namesakes_apart(struct query *query, const struct passages *passages) {
     manygrep_list *entries = query->entries;
-    for (size_t entry = 0; entry < entries->count; entry++) {
-        if (!entries->repeated[entry])
-            continue;
-        const size_t first = entries->first_equal[entry];
-        size_t sizes[4];
-        const uint8_t *texts[] = {
-            list_entry(entries, entry, &sizes[0]), list_entry(entries, first, &sizes[1]),
-            passage_of(query, passages, entry, &sizes[2]), passage_of(query, passages, first, &sizes[3])};
-        entries->repeated[entry] = are_equal(texts[0], sizes[0], texts[1], sizes[1]) &&
-                                   are_equal(texts[2], sizes[2], texts[3], sizes[3]);
+    struct named_passages all = {query, passages};
+    uint32_t *namesakes = block_allocate(entries->count * sizeof *namesakes);
+    if (!namesakes)
+        return FAIL_MEMORY();
+    size_t count = 0;
+    for (uint32_t entry = 0; entry < entries->count; entry++)
+        if (entries->repeated[entry] && compare_contents(&all, entry, entries->first_equal[entry]) != 0)
+            namesakes[count++] = entry;
+    qsort_r(namesakes, count, sizeof *namesakes, compare_namesakes, &all);
+    for (size_t i = 0, first = 0; i < count; i++) {
+        first = compare_contents(&all, namesakes[first], namesakes[i]) == 0 ? first : i;
+        entries->repeated[namesakes[i]] = first != i;
+        entries->first_equal[namesakes[i]] = namesakes[first];
     }
+    block_free(namesakes, entries->count * sizeof *namesakes);
+    return MANYGREP_OK;
 }
 
 /* Chains the equal keys, with one of each entry that has them. */
@@ -124,7 +151,7 @@ manygrep_status query_build(struct draft *draft, const struct passages *passages
     matching.notes_equals = query->has_passages || options->follows_equal_entries;
     TRY(list_build(draft, &matching, &query->entries));
     if (query->has_passages)
-        tell_namesakes_apart(query, passages);
+        TRY(tell_namesakes_apart(query, passages));
     if (options->hosts)
         TRY(hosts_classify(query, matching.threads));
     if (options->syntax != SYNTAX_FIXED)

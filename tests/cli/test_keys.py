@@ -209,7 +209,7 @@ def test_an_entry_of_a_json_list_that_may_miss_unnoticed_gets_a_warning(plain, v
 
 
 def test_a_sequence_of_a_fasta_list_is_reported_by_its_id(plain):
-    listed = ">one first\nAC\r\nGT\n\n>two\nACGT\n>one\nACGT\n>one\nGG\n>none\nTTT"
+    listed = ">one first\nAC\r\nGT\n\n>two\nACGT\n>one\nACGT\n>one\nGG\n>one\nGG\n>none\nTTT"
     assert plain.search("--count-entries --list-format=fasta", listed, "ACGT ACGT GG\n") == (
         "2\tone\n2\ttwo\n1\tone\n",
         0,
