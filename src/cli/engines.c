@@ -53,7 +53,7 @@ static void print_costs(const struct loaded_list *loaded) {
     for (size_t i = 0; i < SMALLER(count, MOST_NAMED); i++)
         print_expression(loaded, "", keyless[i]);
 
-    size_t costliest[MOST_NAMED + 1];
+    size_t costliest[MOST_NAMED + 1] = {0};
     count = 0;
     for (size_t entry = 0; entry < query->entries->count; entry++) {
         const double seconds = query_expression_seconds(query, entry);

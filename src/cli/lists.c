@@ -17,8 +17,8 @@ static const char *const warning_words[NUMBER_OF_WARNING_KINDS] = {
     [WARNING_NAMED_AS_FASTA] =
         "each whole line is taken as one entry; to search for its sequences, add --list-format=fasta",
     [WARNING_NOT_A_STRING] = "has a number or a truth value where the entries are; only strings are taken",
-    [WARNING_LOOKS_LIKE_FEED] = "it looks like a feed, but comments and defanged entries are taken as they "
-                                "are; add --list-format=feed",
+    [WARNING_LOOKS_LIKE_FEED] = ("it looks like a feed, but comments and defanged entries are taken as they "
+                                 "are; add --list-format=feed"),
     [WARNING_FEED_COLUMNS] =
         "is taken as one entry, but seems to have several columns; --list-column chooses one",
     [WARNING_NO_CLOSING_BLOCK] = BGZF_WARNING,

@@ -20,7 +20,15 @@ import tomllib
 SOURCES = ["LICENSE", "Makefile", "pyproject.toml", "docs", "include", "kernels", "make", "packaging", "src"]
 
 # The product loads these when it needs them, so the wheel has copies, and copies of what they need.
-LOADED = ["liblzma.so.5", "libbz2.so.1", "liblz4.so.1", "libarchive.so.13", "libutf8proc.so.2", "libutf8proc.so.3", "libpcre2-8.so.0"]
+LOADED = [
+    "liblzma.so.5",
+    "libbz2.so.1",
+    "liblz4.so.1",
+    "libarchive.so.13",
+    "libutf8proc.so.2",
+    "libutf8proc.so.3",
+    "libpcre2-8.so.0",
+]
 ON_EVERY_SYSTEM = ("libc.", "libm.", "libdl.", "libpthread.", "libgcc_s.", "libstdc++.", "libz.", "libzstd.")
 
 # From the command, and from the package in site-packages, to the copies. The old kind of path holds for all.

@@ -159,7 +159,7 @@ static void deliver_part(struct step *step, struct part *part, struct effort *ef
 static void give_up_input(struct step *step) {
     const struct chunk *chunk = &step->filling.chunk;
     struct part *part = step->parts;
-    while (step->is_pack && part->end <= chunk->offset + step->answer.to)
+    while (step->is_pack && part->next && part->end <= chunk->offset + step->answer.to)
         part = part->next;
     struct course *course = part->course;
     if (!course->closed)

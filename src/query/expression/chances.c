@@ -21,8 +21,9 @@ static double chance_of_byte(uint8_t byte, bool is_folded) {
                                         13, 13, 8, 2, 13, 13, 15, 8, 4,  4, 3, 5,  2};
     if (byte >= 0x80)
         return utf8_is_continuation(byte) ? 0.1 : 0.5;
-    if (isalpha(byte))
-        return letters[(byte | 0x20) - 'a'] * (isupper(byte) && !is_folded ? 0.003 : 0.01);
+    const uint8_t letter = (byte | 0x20) - 'a';
+    if (letter < COUNT_OF(letters))
+        return letters[letter] * (isupper(byte) && !is_folded ? 0.003 : 0.01);
     if (isdigit(byte))
         return byte <= '2' ? 0.1 : 0.05;
     return byte == ' ' ? 0.25 : byte && strchr(".,:/-_\"=();", byte) ? 0.06 : 0.02;

@@ -49,7 +49,7 @@ static manygrep_status compile(const struct dialect *dialect, const uint8_t *pat
         return FAIL_MEMORY();
     pcre2.pcre2_set_compile_extra_options_8(context,
                                             (dialect->matching.whole_lines ? PCRE2_EXTRA_MATCH_LINE : 0) |
-                                                (is_unicode ? PCRE2_EXTRA_ASCII_BSD : 0));
+                                                is_unicode * PCRE2_EXTRA_ASCII_BSD);
     int error = 0;
     PCRE2_SIZE offset = 0;
     *code = pcre2.pcre2_compile_8(pattern, size, options, &error, &offset, context);

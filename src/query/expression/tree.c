@@ -51,11 +51,13 @@ static bool skip_past(struct parser *parser, uint8_t byte) {
 /* Passes what stands for nothing, and may even lie between an atom and its repeat. */
 static void skip_filling(struct parser *parser) {
     for (;;) {
-        if (take(parser, "\\E"))
+        if (take(parser, "\\E")) {
             parser->is_quoting = false;
-        else if (parser->is_quoting)
+            continue;
+        }
+        if (parser->is_quoting)
             return;
-        else if (take(parser, "\\Q"))
+        if (take(parser, "\\Q"))
             parser->is_quoting = true;
         else if (take(parser, "(?#"))
             skip_past(parser, ')');
