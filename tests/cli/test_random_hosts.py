@@ -226,6 +226,19 @@ def test_a_range_of_any_length_holds_its_addresses_however_they_are_written(plai
             )
 
 
+@pytest.mark.parametrize("count", [30, 300, 3000])
+def test_wide_ranges_hold_their_addresses_however_many_they_are(plain, count):
+    """The more there are, the shorter their keys must be."""
+    random = Random(f"{SEED} {count}")
+    ranges = [(random.getrandbits(32), random.randint(10, 22)) for _ in range(count)]
+    networks = [ipaddress.ip_network(each, strict=False) for each in ranges]
+    addresses = [str(near(random, random.choice(networks))) for _ in range(500)]
+    search = Search(list(map(str, networks)), {"text": addresses}, "\n")
+    flags, expected = search.tallies(unmatched=False)
+    result = plain.search(f"--hosts {flags}", search.join(search.entries), search.join(addresses))
+    assert result == (expected, 0, "")
+
+
 @pytest.mark.parametrize("output", ["only_matches", "tallies", "replaced"])
 def test_lines_longer_than_a_lane_lose_nothing_at_the_usual_sizes(manygrep, output):
     """A stretch with matches in it is repeated, so that the borders of chunks fall all over it."""
