@@ -26,6 +26,10 @@ PORTABLE bool equals(struct words words, const char *text) {
     return words.size == strlen(text) && starts_with(words, text);
 }
 
+PORTABLE bool is_one_of(uint8_t byte, const char *set) {
+    return byte != '\0' && strchr(set, byte);
+}
+
 static struct words after(struct words words, size_t size) {
     return (struct words){words.bytes + size, words.size - size};
 }
@@ -49,7 +53,7 @@ static struct words take_word(struct words *words) {
 static size_t name_size(struct words words) {
     size_t size = 0;
     while (size < words.size &&
-           (words.bytes[size] >= 0x80 || isalnum(words.bytes[size]) || memchr(".-_", words.bytes[size], 3)))
+           (words.bytes[size] >= 0x80 || isalnum(words.bytes[size]) || is_one_of(words.bytes[size], ".-_")))
         size++;
     return size;
 }
@@ -133,7 +137,7 @@ static bool is_adblock_rule(struct words line) {
         is_in_path |= rest.bytes[0] == '/';
         const bool hides_element =
             rest.bytes[0] == '#' && !is_in_path && rest.size > 2 &&
-            (rest.bytes[1] == '#' || (memchr("@?$%", rest.bytes[1], 4) && rest.bytes[2] == '#'));
+            (rest.bytes[1] == '#' || (is_one_of(rest.bytes[1], "@?$%") && rest.bytes[2] == '#'));
         if (hides_element || (rest.bytes[0] == '$' && starts_options(after(rest, 1))))
             return true;
     }
@@ -211,7 +215,7 @@ static bool names_own_machine(struct words first, struct words rest) {
 /* It has a tab or quoted cells, or a separator follows the address or name that it starts with. */
 static bool seems_to_have_columns(struct words line) {
     struct words cell = {line.bytes, 0};
-    while (cell.size < line.size && !memchr(" ,;|#", line.bytes[cell.size], 5))
+    while (cell.size < line.size && !is_one_of(line.bytes[cell.size], " ,;|#"))
         cell.size++;
     return memchr(line.bytes, '\t', line.size) || memmem(line.bytes, line.size, "\",\"", 3) ||
            (cell.size < line.size && (is_address(cell) || (name_size(cell) == cell.size && has_dot(cell))));
@@ -229,7 +233,7 @@ static bool is_comment_mark(uint8_t byte) {
 
 static struct words without_comment(struct words line) {
     line = trimmed(without_boms(line));
-    if (line.size > 0 && (memchr("#;!", line.bytes[0], 3) || starts_with(line, "[Adblock")))
+    if (line.size > 0 && (is_one_of(line.bytes[0], "#;!") || starts_with(line, "[Adblock")))
         line.size = 0;
     for (size_t at = 1; at < line.size; at++)
         if (is_comment_mark(line.bytes[at]) && is_blank(line.bytes[at - 1]))

@@ -101,7 +101,7 @@ static void read_as_hosts(struct string lines) {
 /* Every sign of a feed has one of these. */
 static bool has_mark(struct string list) {
     size_t at = 0;
-    while (at < list.size && !memchr(".:[^", list.bytes[at], 4))
+    while (at < list.size && (list.bytes[at] == '\0' || !strchr(".:[^", list.bytes[at])))
         at++;
     return at < list.size;
 }

@@ -3,7 +3,7 @@
  * An input is the entries with 0x01 between them, 0x02, and the text. */
 #include "fuzz.h"
 
-#include "query/query.h"
+#include "query/confirm.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>
@@ -181,22 +181,28 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     struct string text = {bytes, size};
     struct query query;
     build_query(take_until(&text, 2), &query);
-    struct buffer each = {0}, all = {0}, best = {0};
+    struct buffer each = {0};
+    struct confirmed all = {0}, best = {0};
     find_hits(query.keys, text, &each);
-    struct hits hits = {text.bytes, text.size, .each = (const manygrep_match *)each.bytes,
+    struct hits hits = {text.bytes,
+                        text.size,
+                        .to = text.size,
+                        .line_ends = LINES_LF,
+                        .wanted = WANTS_BEST_MATCHES,
+                        .each = (const manygrep_match *)each.bytes,
                         .count = each.size / sizeof(manygrep_match)};
     CHECK_OK(query_confirm(&query, &hits, &best));
-    hits.wants_all = true;
+    hits.wanted = WANTS_ALL_MATCHES;
     CHECK_OK(query_confirm(&query, &hits, &all));
-    const struct found found = {query.entries, text, (const manygrep_match *)all.bytes,
-                                all.size / sizeof(manygrep_match)};
+    const struct found found = {query.entries, text, (const manygrep_match *)all.matches.bytes,
+                                all.matches.size / sizeof(manygrep_match)};
     for (size_t i = 0; i < found.count; i++)
         check_match(&found, &found.matches[i]);
     check_words(&found);
-    check_order(&found, &best);
+    check_order(&found, &best.matches);
     buffer_free(&each);
-    buffer_free(&all);
-    buffer_free(&best);
+    confirmed_free(&all);
+    confirmed_free(&best);
     query_free(&query);
     return 0;
 }

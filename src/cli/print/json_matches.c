@@ -42,7 +42,7 @@ static void put_sources(struct buffer *out, const struct loaded_list *loaded, ui
     do {
         const struct list_name *list = list_of_entry(loaded, entry);
         const uint64_t line = fields_line(&loaded->fields, entry);
-        if (line == 0 || (list == last_list && line == last_line))
+        if (!list || line == 0 || (list == last_list && line == last_line))
             continue;
         put_string(out, last_list ? ",{" : "{");
         PUT_MEMBER(out, "list", (const uint8_t *)list->name, strlen(list->name));
