@@ -24,7 +24,7 @@ SIZE = 6_000_001
 # One workload for each text and each kind of list.
 NAMES = ["w10k", "dict", "ioc100k", "ioc1m", "mixed1m", "ids1m", "kmers1m", "urls1m", "ngrams1m"]
 NAMES += ["runs", "nested", "russian10k", "chinese10k", "tree10"]
-NAMES += ["rare100k", "leaks100k", "genome5m", "names1m", "hosts1m", "feeds250k"]
+NAMES += ["rare100k", "leaks100k", "genome5m", "names1m", "hosts1m", "feeds250k", "regex4k", "regex100k"]
 
 Workload = namedtuple("Workload", "list text flags hits")
 
@@ -209,6 +209,17 @@ def test_announced_hits_among_names_and_ranges(made):
     assert 9000 < sum(":" in entry for entry in hosts) < 11_000
     assert host_hits(names, made["names1m"].text) == int(made["names1m"].hits) > 0
     assert host_hits(hosts, made["hosts1m"].text) == int(made["hosts1m"].hits) > int(made["names1m"].hits)
+
+
+def test_announced_hits_among_host_names_and_near_misses_beside_them(made):
+    short, long = lines(made["regex4k"].list), lines(made["regex100k"].list)
+    assert (len(short), len(long)) == (4000, 100_000) and long[:4000] == short
+    shape = re.compile(re.escape(rb"(^|\.)") + b"([a-z]+)" + re.escape(rb"[0-9]*\.(com|net)$"))
+    hosts = [line.split(b".")[-2:] for line in lines(made["regex4k"].text)]
+    for workload in made["regex4k"], made["regex100k"]:
+        names = {shape.fullmatch(entry)[1] for entry in lines(workload.list)}
+        endings = [ending for label, ending in hosts if label.rstrip(b"0123456789") in names]
+        assert len(endings) > endings.count(b"com") + endings.count(b"net") == int(workload.hits) > 0
 
 
 def test_feeds_hold_the_planted_entries_in_several_spellings(made):

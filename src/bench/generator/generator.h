@@ -36,7 +36,7 @@ struct job {
     struct short_word *rare_words; /* some that the prose lacks */
 
     /* The lines of the texts whose lines vary in size, once those are written. */
-    uint64_t documents, events;
+    uint64_t documents, events, host_names;
 };
 
 /* dictionaries.c */
@@ -120,6 +120,11 @@ enum {
 
 /* feeds.c */
 write_list write_feeds; /* makes a folder */
+
+/* expressions.c */
+write_list write_expression_list;
+write_text write_host_names;
+count_hits expression_hits;
 
 /* reads.c */
 write_list write_id_list, write_kmer_list, write_genome; /* have no scale */

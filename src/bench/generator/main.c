@@ -24,6 +24,7 @@ enum text {
     TREE,
     DOCUMENTS,
     TRAFFIC,
+    HOST_NAMES,
     TEXT_COUNT
 };
 
@@ -42,6 +43,7 @@ static const struct {
     [TREE] = {"tree", write_tree},
     [DOCUMENTS] = {"documents.jsonl", write_documents},
     [TRAFFIC] = {"traffic.txt", write_traffic},
+    [HOST_NAMES] = {"hostnames.txt", write_host_names},
 };
 
 enum {
@@ -93,6 +95,9 @@ static const struct workload {
     {"feeds250k", write_feeds, 250000, TRAFFIC, feed_flags, host_hits},
     {"feeds1m", write_feeds, 1000000, TRAFFIC, feed_flags, host_hits},
     {"feeds4m", write_feeds, 4000000, TRAFFIC, feed_flags, host_hits},
+    {"regex4k", write_expression_list, 4000, HOST_NAMES, "-E", expression_hits},
+    {"regex100k", write_expression_list, 100000, HOST_NAMES, "-E", expression_hits},
+    {"regex1m", write_expression_list, 1000000, HOST_NAMES, "-E", expression_hits},
 };
 
 struct order {

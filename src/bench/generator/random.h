@@ -35,7 +35,10 @@ enum purpose {
     FOR_EVENT,
     FOR_NAME_HITS,
     FOR_RANGE_HITS,
-    FOR_FEED_ROW
+    FOR_FEED_ROW,
+    FOR_EXPRESSION,
+    FOR_HOST_NAME,
+    FOR_EXPRESSION_HITS
 };
 
 /* SplitMix64. */
