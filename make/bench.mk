@@ -13,7 +13,7 @@ BASELINE_LIBS = $(if $(PCRE2),$(if $(BENCH_STATIC),-l:libpcre2-8.a,-lpcre2-8)) \
 
 BENCH_OBJECTS := $(call objects,$(filter-out %/no_cuda.c,$(wildcard src/bench/*.c src/bench/baselines/*.c)))
 BENCH_CUDA_SOURCES := $(wildcard src/bench/cuda/*.c)
-BASELINE_SOURCES := $(patsubst %,src/bench/baselines/%.c,pcre2 hyperscan)
+BASELINE_SOURCES := $(patsubst %,src/bench/baselines/%.c,pcre2 hyperscan pcre2_expressions hyperscan_expressions)
 
 # Rewritten only when a baseline comes or goes, or is to be linked in another way.
 $(BUILD)/baselines: always

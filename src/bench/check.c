@@ -46,6 +46,8 @@ void check_row(struct job *job, enum row_id id, const struct list *list) {
     struct answer expected = {.count = job->options.lines};
     if (row->result == RESULT_LINES && row->bytes == job->file_size && job->options.lines_known) {
         compare(row, &expected, "--lines");
+    } else if (job->options.expressions) {
+        row->check = CHECK_NONE;
     } else if (is_reference(id)) {
         row->check = CHECK_REFERENCE;
     } else {

@@ -18,6 +18,7 @@ static void print_if_known(const char *name, double value) {
 
 static void print_figures(const struct job *job, enum row_id id) {
     static const char *const results[] = {"matches", "matches", "tallies", "lines", "nothing"};
+    static const char *const checks[] = {"none", "reference", "same", "different"};
     const struct row *row = &job->rows[id];
     print_string(", ", "returns", results[row->result]);
     printf(", \"bytes\": %zu, \"runs\": %u", row->bytes, row->runs);
@@ -32,7 +33,7 @@ static void print_figures(const struct job *job, enum row_id id) {
     printf(", \"memory\": %zu, \"count\": %" PRIu64, row->memory, row->answer.count);
     if (row->result == RESULT_MATCHES || row->result == RESULT_PLACES)
         printf(", \"digest\": \"%016" PRIx64 "\"", row->answer.places);
-    print_string(", ", "check", row->check == CHECK_REFERENCE ? "reference" : "same");
+    print_string(", ", "check", checks[row->check]);
 }
 
 void print_json(const struct job *job) {

@@ -60,7 +60,7 @@ static struct row *map_shared_rows(const struct options *options) {
         die("out of memory");
     for (enum row_id id = 0; id < ROW_COUNT; id++)
         rows[id] = (struct row){.state = options->wanted[id] ? STATE_WANTED : STATE_UNWANTED,
-                                .result = row_kinds[id].result};
+                                .result = options->expressions ? RESULT_LINES : row_kinds[id].result};
     return rows;
 }
 

@@ -49,8 +49,9 @@ int main(int count, char **arguments) {
     load_job(&job);
 
     /* The children are forked before CUDA or a scanner has started a thread. */
-    struct child children[BASELINE_COUNT] = {{.baseline = &pcre2_baseline},
-                                             {.baseline = &hyperscan_baseline}};
+    struct child children[BASELINE_COUNT] = {
+        {.baseline = job.options.expressions ? &pcre2_expressions : &pcre2_baseline},
+        {.baseline = job.options.expressions ? &hyperscan_expressions : &hyperscan_baseline}};
     for (size_t i = 0; i < BASELINE_COUNT; i++)
         start_build(&job, &children[i]);
     for (size_t i = 0; i < BASELINE_COUNT; i++)

@@ -18,6 +18,7 @@ static void print_help(void) {
           "and checks that they find the same matches.\n\n"
           "  -i, -w, -x            as in grep, by ASCII's rules\n"
           "  --utf8                by Unicode's rules\n"
+          "  -P                    count the lines that match expressions; only for the baselines\n"
           "  -j, --threads=N       for the rows on all threads (default: the usable cores)\n"
           "  --rows=NAME,...       rows and groups (default: " DEFAULT_ROWS ")\n"
           "  --size=BYTES          of the text, for the rows that hold it in memory (default 1G)\n"
@@ -76,6 +77,15 @@ static void parse_rows(const char *names, bool wanted[ROW_COUNT]) {
     } while (*names++);
 }
 
+static void check_expressions(const struct options *options) {
+    if (options->flags)
+        die("-P does not go with -i, -w, -x or --utf8; write them into the expressions");
+    for (enum row_id id = 0; id < ROW_COUNT; id++)
+        if (options->wanted[id] && (id < PCRE2_ONE || id > HYPERSCAN_ALL))
+            die("-P: no row %s, only those of pcre2 and hyperscan; time manygrep with its --stats",
+                row_kinds[id].name);
+}
+
 void parse_options(int count, char **arguments, struct options *options) {
     static const struct option flags[] = {
         {"utf8", no_argument, NULL, 'u'},
@@ -98,8 +108,8 @@ void parse_options(int count, char **arguments, struct options *options) {
                                 .time_limit = 90,
                                 .memory_limit = (size_t)(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) / 4,
                                 .progress = isatty(STDERR_FILENO)};
-    const char *rows = DEFAULT_ROWS;
-    for (int flag; (flag = getopt_long(count, arguments, "iwxj:", flags, NULL)) != -1;) {
+    const char *rows = NULL;
+    for (int flag; (flag = getopt_long(count, arguments, "iwxPj:", flags, NULL)) != -1;) {
         switch (flag) {
         case 'i':
             options->flags |= MANYGREP_IGNORE_CASE;
@@ -109,6 +119,9 @@ void parse_options(int count, char **arguments, struct options *options) {
             break;
         case 'x':
             options->flags |= MANYGREP_WHOLE_LINES;
+            break;
+        case 'P':
+            options->expressions = true;
             break;
         case 'u':
             options->flags |= MANYGREP_UTF8;
@@ -155,5 +168,8 @@ void parse_options(int count, char **arguments, struct options *options) {
         die("name a list and a text; --help says more");
     options->list_path = arguments[optind];
     options->text_path = arguments[optind + 1];
-    parse_rows(rows, options->wanted);
+    const char *usual_rows = options->expressions ? "pcre2,hyperscan" : DEFAULT_ROWS;
+    parse_rows(rows ? rows : usual_rows, options->wanted);
+    if (options->expressions)
+        check_expressions(options);
 }

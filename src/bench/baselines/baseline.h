@@ -8,13 +8,16 @@
 
 #include <sys/types.h>
 
+/* Larger blocks cost fewer calls. Smaller ones stay in L2 for a baseline that reads each many times. */
+#define LARGEST_BLOCK (256 * KIB)
+
 struct literal {
     const uint8_t *bytes; /* in lower case under -i */
     uint32_t length;
     uint32_t entry;
 };
 
-/* The distinct entries of the list, in the order of their bytes. */
+/* The distinct entries of the list, in the order of their bytes. Expressions keep the list's order. */
 struct literals {
     struct literal *items;
     size_t count;
@@ -46,10 +49,11 @@ struct baseline {
 };
 
 extern const struct baseline pcre2_baseline, hyperscan_baseline;
+extern const struct baseline pcre2_expressions, hyperscan_expressions; /* see lines.h */
 
 /* blocks.c */
 bool has_wanted_edges(const struct block *block, size_t start, size_t end);
-void collect_literals(const struct list *list, struct literals *literals);
+void collect_literals(const struct list *list, bool are_expressions, struct literals *literals);
 void measure_blocks(struct job *job, enum row_id id, const struct baseline *baseline, const void *tables,
                     size_t longest);
 

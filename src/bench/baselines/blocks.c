@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Larger blocks cost fewer calls. Smaller ones stay in L2 for a baseline that reads each many times. */
-#define LARGEST_BLOCK (256 * KIB)
 #define SMALLEST_BLOCK KIB
 
 enum {
@@ -27,7 +25,7 @@ static int compare_literals(const void *first, const void *second) {
     return order ? order : (a->entry > b->entry) - (a->entry < b->entry);
 }
 
-void collect_literals(const struct list *list, struct literals *literals) {
+void collect_literals(const struct list *list, bool are_expressions, struct literals *literals) {
     const size_t entries = manygrep_list_size(list->handle);
     struct literal *items = allocate(entries, sizeof *items);
     *literals = (struct literals){.items = items, .flags = list->flags};
@@ -40,6 +38,11 @@ void collect_literals(const struct list *list, struct literals *literals) {
             copy[i] = list->flags & MANYGREP_IGNORE_CASE ? (uint8_t)tolower(bytes[i]) : bytes[i];
         items[entry] = (struct literal){copy, (uint32_t)length, (uint32_t)entry};
         literals->longest = LARGER(literals->longest, length);
+    }
+    if (are_expressions) {
+        literals->count = entries;
+        literals->longest = 1; /* blocks of lines do not overlap */
+        return;
     }
     qsort(items, entries, sizeof *items, compare_literals);
     for (size_t i = 0; i < entries; i++)

@@ -48,7 +48,7 @@ static void run_child(struct job *job, const struct baseline *baseline, int chan
     limit_memory(options->memory_limit);
     limit_time(options->time_limit);
     struct literals literals;
-    collect_literals(&job->list, &literals);
+    collect_literals(&job->list, options->expressions, &literals);
     struct row built = job->rows[baseline->one];
     built.state = STATE_WANTED;
     const double start = seconds_now();
