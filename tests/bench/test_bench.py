@@ -1,6 +1,7 @@
 """manygrep-bench and its driver: what they count, check and refuse. No test depends on a speed."""
 
 import fcntl
+import gzip
 import json
 import os
 import random
@@ -11,6 +12,7 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+import libraries
 import pytest
 
 DRIVER = Path(__file__).parents[2] / "src/bench/driver"
@@ -277,6 +279,33 @@ def test_a_baseline_that_cannot_finish_gets_no_number(bench, group, flag, state,
         assert row["state"] == state and re.search(note, row["note"])
 
 
+# Some could match across lines. Hyperscan takes the back-reference only as a prefilter, and the last not at all.
+EXPRESSIONS = [rb"she\s+he", rb"^two[^_]*abc$", rb"(her|SHE) \1", rb"\A_.*e\Z", rb"(?i)HERS_", rb"^ *$"]
+EXPRESSIONS += [rb"^.{0,2}(abc_|^SHE_)"]
+
+
+@pytest.mark.parametrize("group", ["pcre2", "hyperscan"])
+@pytest.mark.parametrize(
+    "text",
+    [make_text(9000), b"\n" + b"-" * 300_000 + b"hers_\nshe\nhe\nher SHE\n\nher her"],
+    ids=["short-lines", "long-line"],
+)
+def test_a_baseline_counts_the_lines_that_an_expression_matches_alone(bench, build, group, text):
+    libraries.require(build, "PCRE2_HEADER")
+    rows = rows_of(bench("--json", "-P", f"--rows={group}", "--budget=0.02", entries=EXPRESSIONS, text=text))
+    for row in rows.values():
+        lines = text[: row["bytes"]].removesuffix(b"\n").split(b"\n")
+        expected = sum(any(re.search(each, line) for each in EXPRESSIONS) for line in lines)
+        assert (row["returns"], row["check"], row["count"]) == ("lines", "none", expected) and expected > 0
+        assert row["note"].endswith(", 1 confirmed by PCRE2, 1 left to it") == (group == "hyperscan")
+
+
+@pytest.mark.parametrize("name", ["pcre2-one", "hyperscan-one"])
+def test_a_baseline_refuses_a_bad_expression(bench, name):
+    row = rows_of(bench("--json", "-P", f"--rows={name}", entries=[b"good", b"(bad"]))[name]
+    assert row["state"] == "cannot" and "refuses" in row["note"]
+
+
 def test_one_thread_is_held_against_one(bench):
     rows = rows_of(bench("--json", "--rows=cpu,pcre2,hyperscan"))
     for name, others in ("cpu-one", BASELINES[::2]), ("cpu-all", BASELINES):
@@ -315,6 +344,8 @@ def test_nothing_is_measured_while_another_run_builds(build, tmp_path):
         (["--size=1T"], {}, "--size=1T: expected a whole number"),
         (["--budget=nan"], {}, "--budget=nan: expected seconds"),
         (["-j0"], {}, "--threads=0: expected from 1 to"),
+        (["-P", "-i"], {}, "-P does not go with -i"),
+        (["-P", "--rows=cpu"], {}, "-P: no row cpu-one"),
         (["third"], {}, "name a list and a text"),
         ([], {"text": b""}, "text: the file is empty"),
         ([], {"entries": [b""]}, "list: the list has no entry"),
@@ -447,6 +478,65 @@ def test_another_grep_gets_a_number_only_for_the_right_count(sit, tmp_path, scri
     assert found["ugrep"]["note"] == "not installed"
 
 
+def give(tmp_path, files):
+    (tmp_path / "given").mkdir()
+    for name, contents in files.items():
+        (tmp_path / "given" / name).write_bytes(contents)
+    return "--sections=expressions", f"--expressions={tmp_path / 'given'}"
+
+
+def test_both_engines_select_the_planted_host_names(sit, build, tmp_path):
+    libraries.require(build, "PCRE2_HEADER")
+    found = sit("--sections=expressions", "--workloads=regex4k", "--size=128K", "--tools=gpu,cpu")
+    assert [result["count"] for result in found] == [planted(tmp_path)["regex4k"]] * 2
+
+
+def test_every_tool_counts_the_lines_of_given_lists(sit, build, tmp_path):
+    """Each sample has 32 bytes with its last newline, and two matching lines."""
+    libraries.require(build, "PCRE2_HEADER")
+    files = {
+        "posix.ere": b"^a[\\d]$\n[:[:digit:]]{3}\n",
+        "posix.txt": b"a\\\nad\na1\n12\n3\n" + b"-" * 17,
+        "perl.pcre": b"(?i)key=\\d+\nab\\s+c\n",
+        "perl.txt.gz": gzip.compress(b"KEY=1\nab\nc\nAB C\nab c\n" + b"-" * 10 + b"\n"),
+    }
+    found = sit(*give(tmp_path, files), "--workloads=given")
+    assert len(found) == 2 * 7
+    for result in found:
+        if not result.get("note", "").startswith(("not installed", "built without it")):
+            assert (result["bytes"], result["count"]) == (
+                (16384, 1024) if "case" in result else (32768, 2048)
+            )
+    tables = drive("tables", tmp_path / "results.json").stdout
+    assert re.findall(r"^### (.*)", tables, re.M)[:2] == ["Expressions", "Expressions on one thread"]
+
+
+@pytest.mark.parametrize(("count", "state"), [(128, None), (127, "failed")])
+def test_a_slow_grep_is_checked_on_a_shorter_text(sit, build, tmp_path, count, state):
+    libraries.require(build, "PCRE2_HEADER")
+    script = f'case "$*" in --version) echo 1.0;; *.512) echo {count};; *) exec /bin/sleep 60;; esac'
+    (tmp_path / "rg").write_text(f"#!/bin/sh\n{script}\n")
+    (tmp_path / "rg").chmod(0o755)
+    flags = *give(tmp_path, {"a.ere": b"a+\n", "a.txt": b"a\nb\n"}), "--workloads=given", "--command-limit=1"
+    (result,) = sit(*flags, "--tools=ripgrep", status=int(bool(state)), PATH=str(tmp_path))
+    assert (result.get("state"), result["bytes"]) == (state, 512)
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"a.txt": b"a"}, "has no list named"),
+        ({"a.ere": b"a"}, "a.ere: has no sample"),
+        ({"a.ere": b"a", "a.txt": b""}, "a.txt: the sample is empty"),
+        ({"a.ere": b"a", "a.txt.gz": b"plain"}, "a.txt.gz: Not a gzipped file"),
+        ({"a.ere": b"a", "a.pcre": b"a", "a.txt": b"a"}, 'another workload is named "a"'),
+    ],
+)
+def test_a_mistake_in_the_given_folder_is_named(build, tmp_path, files, message):
+    places = f"--programs={build}", f"--folder={tmp_path}", tmp_path / "results.json"
+    assert message in drive("run", *give(tmp_path, files), "--workloads=given", *places, status=2).stderr
+
+
 def test_a_section_out_of_time_stores_nothing(sit):
     found = sit("--workloads=w10", "--sections=gpu:0.000001,whole", "--tools=cpu")
     assert [(result["section"], result["name"]) for result in found] == [("whole", "cpu")]
@@ -508,6 +598,18 @@ def test_the_tables_of_hosts_give_a_share_and_the_bytes_of_a_line(tmp_path):
     tables = drive("tables", store(tmp_path / "1", "Alpha", *results)).stdout
     assert "names1m: 75% on the CPU." in tables
     assert "| 1,048,576 | 250 ms | 100 | – |\n| feeds4m, `-c` | 4,194,304 | 2.00 s | 250 | 50.0 |\n" in tables
+
+
+def test_expressions_are_held_against_hyperscan_without_their_builds(tmp_path):
+    def pair(workload, seconds):
+        both = {"section": "expressions", "workload": workload, "case": "one thread", "bytes": 10**9}
+        own = {**both, "name": "cpu-one", "rate": 0.01, "search_seconds": seconds}
+        return own, {**both, "name": "hyperscan", "rate": 0.5, "build_seconds": 9}
+
+    results = *pair("ua", 1), *pair("regex100k", 0.25), *pair("regex4k", 0.001)
+    tables = drive("tables", store(tmp_path / "1", "Alpha", *results)).stdout
+    assert "| ua | 1,000 | 500 | 2.00× | 9.00 s |\n" in tables
+    assert "4.00× in the geometric mean of 2." in tables
 
 
 def test_a_file_that_holds_no_results_is_named(tmp_path):

@@ -17,7 +17,9 @@ import chart
 import commands
 import compressed
 import engines
+import expressions
 import forms
+import given
 import records
 import results
 import tables
@@ -37,8 +39,9 @@ SECTIONS: dict[str, tuple[Callable[[Runner, list[workloads.Workload]], None], li
     "compressed": (compressed.run, compressed.WORKLOADS),
     "records": (records.run_records, workloads.RECORDS),
     "hosts": (records.run_hosts, workloads.HOSTS),
+    "expressions": (expressions.run, [*workloads.EXPRESSIONS, workloads.GIVEN]),
 }
-TOOLS = [*commands.TOOLS, *compressed.RIVALS, records.PEER]
+TOOLS = [*commands.TOOLS, *compressed.RIVALS, records.PEER, *expressions.BASELINES]
 
 PRINTERS: dict[str, tuple[Callable[[list[Sitting]], str], str]] = {
     "merge": (results.spell, "print several files of results as one"),
@@ -89,6 +92,7 @@ def add_run_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("output", type=Path, help="the file of results, to which a sitting is added")
     flag("--programs", Path, "build", "holds manygrep, manygrep-bench and manygrep-generate")
     flag("--folder", Path, "build/bench", "for the workloads, which are kept")
+    flag("--expressions", Path, None, "a folder of lists of expressions, each with a sample of text")
     flag("--sections", sections, ",".join(SECTIONS), "in order, each perhaps with :SECONDS as its most")
     flag(
         "--workloads",
@@ -115,13 +119,18 @@ def run(settings: Settings) -> int:
         section: [name for name in dict.fromkeys(settings.workloads) if name in SECTIONS[section][1]]
         for section in settings.sections
     }
+    lists = []
+    if workloads.GIVEN in taken.get("expressions", []):
+        taken["expressions"].remove(workloads.GIVEN)
+        lists = given.lists_in(settings.expressions) if settings.expressions else []
+        taken["expressions"] += [entries.stem for entries in lists]
     if not any(taken.values()):
         raise Trouble("these sections take none of these workloads; docs/benchmark.md says which do")
     settings.folder = settings.folder.resolve()
     settings.folder.mkdir(parents=True, exist_ok=True)
     earlier = results.load([settings.output] if settings.output.exists() else [])
     flags = [word for word in sys.argv[2:] if word.startswith("--") or Path(word) != settings.output]
-    flags = [word for word in flags if not word.startswith(("--programs=", "--folder="))]
+    flags = [word for word in flags if not word.startswith(("--programs=", "--folder=", "--expressions="))]
     sitting = Sitting("", time.strftime("%Y-%m-%d"), shlex.join(["run", *flags]))
     runner = Runner(settings, [*earlier, sitting])
     engines.describe_hardware(runner)
@@ -130,6 +139,7 @@ def run(settings: Settings) -> int:
     runner.say(f"{sitting.hardware}; generating what {settings.folder} lacks")
     needed = [name for name in workloads.ALL if any(name in chosen for chosen in taken.values())]
     runner.workloads = workloads.provide(settings.programs, settings.folder, settings.size, needed)
+    runner.workloads |= given.provide(lists, settings.folder, settings.size)
     for section, limit in settings.sections.items():
         runner.deadline = time.monotonic() + limit
         if taken[section]:

@@ -117,7 +117,8 @@ def command_for(runner: Runner, search: Search, tool: str) -> list[str] | None:
     program = program_for(runner, tool)
     if not program:
         return None
-    command = [*program, "-a", "-F", search.flag, *search.workload.flags.split()]
+    flags = search.workload.flags.split()
+    command = [*program, "-a", *["-F"] * {"-E", "-P"}.isdisjoint(flags), search.flag, *flags]
     command += ["--stats"] * search.stats + ["-r"] * search.texts[0].is_dir()
     entries = search.workload.list
     command += [f"--lists-in={entries}"] if Path(entries).is_dir() else ["-f", entries]

@@ -26,6 +26,7 @@ class Settings:
     programs: Path
     folder: Path
     output: Path
+    expressions: Path | None
     sections: dict[str, float]
     workloads: list[str]
     rows: list[str]

@@ -20,7 +20,9 @@ READS = ["reads1m", "genome5m"]
 RECORDS = ["field100k", "rare100k", "leaks100k", "leaks10m", *READS]
 FEEDS = ["feeds250k", "feeds1m", "feeds4m"]
 HOSTS = ["names1m", "hosts1m", *FEEDS]
-ALL = PLAIN + RECORDS + HOSTS
+EXPRESSIONS = ["regex4k", "regex100k", "regex1m"]
+GIVEN = "given"  # stands for the lists of --expressions, which are not generated
+ALL = PLAIN + RECORDS + HOSTS + EXPRESSIONS + [GIVEN]
 
 # Each has a text to itself, which is not worth a full size on the disk.
 SHORT = ["urls1m", "russian10k", "chinese10k"]
