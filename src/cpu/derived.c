@@ -5,6 +5,7 @@
 
 #include "list/automaton.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 static void derive_words(const struct rules *rules, struct derived_tables *derived) {
@@ -68,6 +69,10 @@ static struct attachment *attach_derived(manygrep_list *list) {
     teddy_build(tables, &derived->teddy);
     if (tables->rules.whole_words)
         derive_words(&tables->rules, derived);
+    for (uint32_t byte = 0; byte < 0x80 && tables->rules.for_hosts; byte++)
+        if (isalnum((int)byte))
+            byte_table_include(&derived->word_bytes, byte);
+
     if (tables->rules.fold == FOLD_UTF8)
         derive_folding(&tables->rules, derived);
     if (tables->automaton.state_count > 0)

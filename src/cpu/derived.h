@@ -22,7 +22,7 @@ struct derived_tables {
     struct byte_table alphabet;
     atomic_bool alphabet_claimed, alphabet_ready;
 
-    /* Under whole_words: characters that surely belong to a word. */
+    /* Under whole_words or for_hosts: characters that surely belong to a word. */
     struct byte_table word_bytes;
     struct pair_table word_pairs;
 

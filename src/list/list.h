@@ -17,10 +17,15 @@ struct list_options {
     bool strict_lines;        /* under whole_lines, a CR before the LF and a BOM are part of the line */
     const char *word_chars;   /* more characters that belong to words, or NULL */
     bool words_end_at_spaces; /* all but the space and NUL belongs to words */
-    bool knows_words;         /* its rules tell word characters even without whole_words */
-    bool entries_overlap;     /* in the draft's bytes; list_fold must then have folded those */
-    bool notes_equals;        /* the list gets `first_equal` */
-    unsigned threads;         /* 0: the usable cores */
+
+    bool knows_words;     /* its rules tell word characters even without whole_words */
+    bool entries_overlap; /* in the draft's bytes; list_fold must then have folded those */
+    bool notes_equals;    /* the list gets `first_equal` */
+    unsigned threads;     /* 0: the usable cores */
+
+    /* An engine may leave out a match that follows an ASCII letter or digit, unless that ends an escape
+     * (\n, %2F), or the match starts with a dot or beyond ASCII. */
+    bool for_hosts;
 };
 
 /* Something made from a list that lives as long as it does, such as a device's copy of the tables. */

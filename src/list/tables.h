@@ -42,6 +42,8 @@ struct rules {
     bool whole_words;
     bool whole_lines;
     bool strict_lines;
+    bool for_hosts; /* see list_options */
+
     bool holds_terminator;     /* some entry holds an LF or a NUL */
     bool has_tails;            /* see span_tail */
     bool starts_characters;    /* no entry is empty, or starts with a UTF-8 continuation byte */

@@ -122,7 +122,7 @@ static manygrep_status build_keys(struct query *query, const struct passages *pa
     struct list_options matching = options->matching;
     matching.entries_overlap = true;
     matching.notes_equals = options->follows_shared_keys || options->hosts;
-    matching.knows_words = options->hosts;
+    matching.knows_words = matching.for_hosts = options->hosts;
     matching.words_end_at_spaces = options->ngram_words > 0;
     matching.whole_words = (matching.whole_words || matching.words_end_at_spaces) && !options->hosts;
     struct draft keys = {0};

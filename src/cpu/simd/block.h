@@ -56,6 +56,22 @@ static void find_word_starts(const struct scan *scan, const struct block *block,
     }
 }
 
+/* Leaves out what `for_hosts` allows. */
+static void find_host_starts(const struct scan *scan, const struct block *block, uint64_t *restrict starts) {
+    const uint8_t *bytes = block->bytes;
+    uint64_t carried = 0, carried_escapes = 7;
+    for (size_t i = 0, words = block->words; i < words; i++, bytes += 64) {
+        const uint64_t letters = find_bytes(bytes, &scan->derived->word_bytes);
+        const uint64_t backslashes = find_value(bytes, '\\'), percents = find_value(bytes, '%');
+        starts[i] = ~(letters << 1 | carried) | backslashes << 2 | percents << 3 | carried_escapes |
+                    find_value(bytes, '.');
+        EACH_VECTOR(at)
+        starts[i] |= nonzero_bytes(load_vector(bytes + at) & 0x80) << at;
+        carried = letters >> 63;
+        carried_escapes = backslashes >> 62 | percents >> 61;
+    }
+}
+
 /* Returns false if the block cannot change the answer, because it lies in a line that has its hit. */
 static bool find_starts(const struct scan *scan, const struct block *block) {
     struct scratch *scratch = &scan->lane->scratch;
@@ -66,6 +82,9 @@ static bool find_starts(const struct scan *scan, const struct block *block) {
         return false;
     if (scan->tables->rules.whole_words)
         find_word_starts(scan, block, scratch->starts);
+    else if (scan->tables->rules.for_hosts)
+        find_host_starts(scan, block, scratch->starts);
+
     else
         memset(scratch->starts, 0xff, block->words * sizeof(uint64_t));
     for (uint32_t at = 0; at < first; at += 64)

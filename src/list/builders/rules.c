@@ -236,6 +236,7 @@ manygrep_status build_rules(struct build *build, const struct list_options *opti
         options->utf8 && (options->ignore_case || (rules->whole_words && !options->words_end_at_spaces));
     if (rules->fold == FOLD_UTF8)
         TRY(make_case_flips(build->list));
+    rules->for_hosts = options->for_hosts;
     if (rules->whole_words || options->knows_words)
         TRY(make_word_bits(build->list, options));
     return prepare_entries(build, options);
