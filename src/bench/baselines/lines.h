@@ -34,7 +34,7 @@ static inline void mark_line(struct counter *counter, size_t offset) {
 }
 
 /* lines.c */
-int count_matching_lines(const void *tables, void *counter, struct block *block);
+int count_matching_lines(const void *tables, void *scratch, struct block *block);
 char *with_line_anchors(const struct literal *expression); /* a new string */
 
 /* pcre2_expressions.c, which also serves where Hyperscan refuses an expression. A matcher is one thread's. */

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -32,6 +33,9 @@ RIPGREP_FLAGS = ["--engine=auto", "--regex-size-limit=2G", "--dfa-size-limit=2G"
 ESCAPE_OR_BRACKETS = re.compile(rb"\\.|\[(\^?)(\]?(?:\[:\w+:\]|[^]])*)\]")
 GNU_ESCAPES = {rb"\<": rb"\b(?=\w)", rb"\>": rb"\b(?<=\w)", rb"\`": b"^", rb"\'": b"$"}
 
+# ripgrep 13 refuses a backslash before these.
+NEEDLESS_ESCAPES = {b"\\%c" % byte: b"\\x%02x" % byte for byte in b" !\"%',/:;<=>@_`"}
+
 
 def in_perl_syntax(part: re.Match[bytes]) -> bytes:
     """In the brackets of -E, a backslash or a bracket stands for itself. Hyperscan takes `[:` for a name."""
@@ -41,13 +45,18 @@ def in_perl_syntax(part: re.Match[bytes]) -> bytes:
     return b"[" + part[1] + members + b"]"
 
 
-def list_for_peers(runner: Runner, workload: Workload, grouped: bool) -> str:
-    """The greps join a list with `|`, so for them a group keeps a flag such as (?i) to its own expression."""
+def for_greps(expression: bytes) -> bytes:
+    """They join a list with `|`, so a group keeps a flag such as (?i) to its own expression."""
+    spelt = re.sub(rb"\\.", lambda escape: NEEDLESS_ESCAPES.get(escape[0], escape[0]), expression)
+    return b"(?:%s)" % spelt if b"(?" in spelt else spelt
+
+
+def list_for_peers(runner: Runner, workload: Workload, respell: Callable[[bytes], bytes] = bytes) -> str:
     path = runner.settings.folder / "peers.list"
     with open(workload.list, "rb") as lines, path.open("wb") as copy:
         for line in filter(None, (line.rstrip(b"\r\n") for line in lines)):
             spelt = ESCAPE_OR_BRACKETS.sub(in_perl_syntax, line) if workload.flags == "-E" else line
-            copy.write(b"(?:%s)\n" % spelt if grouped and b"(?" in line else spelt + b"\n")
+            copy.write(respell(spelt) + b"\n")
     return str(path)
 
 
@@ -86,7 +95,7 @@ class Comparison:
 
     def time_baseline(self, tool: str) -> list[Result]:
         settings = self.runner.settings
-        entries = list_for_peers(self.runner, self.workload, grouped=False)
+        entries = list_for_peers(self.runner, self.workload)
         text = str(self.workload.prefix(self.size))
         job = replace(self.workload, list=entries, text=text, flags="-P", lines=None)
         limits = [f"--time-limit={settings.build_limit}", f"--memory-limit={settings.memory_limit}"]
@@ -99,7 +108,7 @@ class Comparison:
         if not program:
             return [replace(blank, state="cannot", note="not installed")]
         program += RIPGREP_FLAGS if tool == "ripgrep" else [self.workload.flags]
-        program += ["-a", "-c", "-f", list_for_peers(self.runner, self.workload, grouped=True)]
+        program += ["-a", "-c", "-f", list_for_peers(self.runner, self.workload, for_greps)]
         for size in self.size, max(1, self.size // SHORTER):
             search = replace(self.search(size), lines=[])
             (result,) = time_runs(self.runner, search, blank, [*program, str(search.texts[0])], counts=True)
