@@ -23,10 +23,8 @@ struct scratch {
     hs_scratch_t *space;
     const struct matcher *matcher;
 
-    const uint8_t *line;
-    size_t size;
-    const struct expression *rejected; /* the last that PCRE2 did not find in this line */
-    int found;
+    uint32_t *suspects; /* the prefilters that have matched in this line, each once */
+    size_t suspect_count;
 };
 
 static bool is_understood(const char *text, unsigned flags) {
@@ -123,31 +121,31 @@ static int mark_lines(struct counter *counter, const uint8_t *lines, size_t size
     return error ? error : mark_for_each(&scratch->tables.left_out, scratch->matcher, counter, lines, size);
 }
 
-/* Any result but 0 ends the scan. */
-static int confirm(unsigned id, unsigned long long start, unsigned long long end, unsigned flags,
-                   void *context) {
+/* Any result but 0 ends the scan. Prefilters wait, since an exact match later in the line spares PCRE2. */
+static int take_match(unsigned id, unsigned long long start, unsigned long long end, unsigned flags,
+                      void *context) {
     (void)start, (void)end, (void)flags;
     struct scratch *scratch = context;
-    const struct expression *confirmer = scratch->tables.confirmers[id];
-    if (!confirmer)
-        scratch->found = 1;
-    else if (confirmer != scratch->rejected)
-        scratch->found = expression_matches(confirmer, scratch->matcher, scratch->line, scratch->size);
-    scratch->rejected = confirmer;
-    return scratch->found;
+    if (!scratch->tables.confirmers[id])
+        return 1;
+    for (size_t i = 0; i < scratch->suspect_count; i++)
+        if (scratch->suspects[i] == id)
+            return 0;
+    scratch->suspects[scratch->suspect_count++] = id;
+    return 0;
 }
 
 static int line_matches(struct counter *counter, const uint8_t *line, size_t size) {
     struct scratch *scratch = (struct scratch *)counter;
-    scratch->line = line;
-    scratch->size = size;
-    scratch->rejected = NULL;
-    scratch->found = 0;
-    const int error = hs_scan(scratch->tables.database, (const char *)line, (unsigned)size, 0, scratch->space,
-                              confirm, scratch);
-    if (scratch->found)
-        return scratch->found;
-    return error ? error : any_matches(&scratch->tables.left_out, scratch->matcher, line, size);
+    const struct tables *tables = &scratch->tables;
+    scratch->suspect_count = 0;
+    int found =
+        hs_scan(tables->database, (const char *)line, (unsigned)size, 0, scratch->space, take_match, scratch);
+    if (found == HS_SCAN_TERMINATED)
+        return 1;
+    for (size_t i = 0; i < scratch->suspect_count && !found; i++)
+        found = expression_matches(tables->confirmers[scratch->suspects[i]], scratch->matcher, line, size);
+    return found ? found : any_matches(&tables->left_out, scratch->matcher, line, size);
 }
 
 static void *make_scratch(const void *built) {
@@ -160,7 +158,8 @@ static void *make_scratch(const void *built) {
     *scratch = (struct scratch){.counter = {.mark_lines = mark_lines, .line_matches = line_matches},
                                 .tables = *tables,
                                 .space = space,
-                                .matcher = matcher};
+                                .matcher = matcher,
+                                .suspects = allocate(tables->prefilters + 1, sizeof(uint32_t))};
     return scratch;
 }
 
