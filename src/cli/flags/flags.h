@@ -119,6 +119,10 @@ struct flag {
     const char *heading; /* of the section that starts with this flag, or NULL */
 };
 
+static inline const char *how_many_choices(const struct flag *flag) {
+    return strchr(flag->value, ',') ? "any" : "one";
+}
+
 struct example {
     const char *arguments;
     const char *purpose;

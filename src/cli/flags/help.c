@@ -23,7 +23,7 @@ static void print_flag(struct buffer *out, const struct flag *flag) {
              optional ? "]" : "");
     put_formatted(out, "  %-*s  %s\n", FORM_WIDTH, form, flag->summary);
     if (flag->choices)
-        put_formatted(out, "  %-*s  (one of: %s)\n", FORM_WIDTH, "", flag->choices);
+        put_formatted(out, "  %-*s  (%s of: %s)\n", FORM_WIDTH, "", how_many_choices(flag), flag->choices);
 }
 
 void print_help(void) {

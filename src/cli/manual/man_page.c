@@ -99,7 +99,7 @@ static void print_flag(const struct flag *flag) {
     putchar('\n');
     print_sentence(flag->summary);
     if (flag->choices) {
-        printf("\\fI%s\\fR is one of: ", flag->value);
+        printf("\\fI%s\\fR is %s of: ", flag->value, how_many_choices(flag));
         print_bold("\\fB", flag->choices);
         puts(".");
     }
