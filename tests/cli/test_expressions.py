@@ -160,6 +160,7 @@ PCRE2_TRAPS = {
     "a repeat is tried again after a later start": ("-Po", "(?:a|xab)c*bd", "xabd\n", "abd\n"),
     "so it is beside a verb": ("-Po", "(ab|a)c*b|z(*SKIP)(*F)", "ab\n", "ab\n"),
     "an atomic group is tried from each start": ("-Po", "(?>a+?)b\n(?>.*x|.)y", "aab\naayx\n", "ab\n"),
+    "a character in a look-ahead is needed once": ("-Po", "(?=c)b?c", "c\n", "c\n"),
     "an expression may forbid empty matches": ("-Pc", "(*NOTEMPTY)a*", "a\nb\n", "1\n"),
     "a possessive count gives back inside itself": ("-Po", r"\w([ A]|\w8){2,}+", "ZA8 \n", "ZA8 \n"),
 }
@@ -169,6 +170,8 @@ DIFFERENCES = {
     "-oxw adds no blank line": ("-Ewxo", "ab+", "abb\n", "abb\n"),
     "a lone parenthesis is plain under -x": ("-Ex", "a)b", "a)b\nab)\n", "a)b\n"),
     "-o prints a brace that opens an expression": ("-Eo", "{a", "{a\n", "{a\n"),
+    "a dollar before a plain parenthesis is plain": ("-G", "a$)b", "a$)b\n", "a$)b\n"),
+    "a repeat of an assertion repeats it": ("-Go", r"a\<*", "a*\n", "a\n"),
     "a range goes by code points": ("-Eo", "[а-я]+", "ёлка\n", "лка\n"),
     "-i adds to a range as it is written": ("-Eic", "[A-z]", "_\n", "1\n"),
     "an equivalence class is its one character": ("-Eo", "[[=é=]]+", "eéè\n", "é\n"),

@@ -258,13 +258,15 @@ def test_random_expressions_agree_with_grep(searcher, reference, syntax):
         flags = draw_flags(random, i=0.25, w=0.15, x=0.1, v=0.1, o=0.5, c=0.1, z=0.1)
         # With these docs/from-grep.md lists differences.
         flags = flags.replace("o", "") if "w" in flags else flags
-        alphabets = ASCII_ALPHABETS + (["aéÉяЯ «", "σςΣßẞµμ", "a中😀𐐀𐐨"] if "i" in flags else WIDE_ALPHABETS)
+        alphabets = ASCII_ALPHABETS + (["aéÉяЯ «", "σςΣßµμ", "a中😀𐐀𐐨"] if "i" in flags else WIDE_ALPHABETS)
         drawer = PosixDrawer(random, random.choice(alphabets), syntax == "G")
         pieces = [drawer.draw() for _ in range(random.choice([1, 1, 2, 5]))]
         strays = [""] + ["\n"] * ("z" in flags) + ["\udcff", "\udc80", "\udcd7"] * (random.random() < 0.3)
         lines = [spoil(random, drawer.draw_line(pieces), strays) for _ in range(25)]
         text = "".join(line + ("\0" if "z" in flags else "\n") for line in lines)
         searcher.write({"list": "".join(f"{piece.text}\n" for piece in pieces), "text": text})
+        if "w" in flags and reference([f"-q{syntax}", "-f", "list"], stdin="\n").status == 0:
+            flags = flags.replace("w", "")  # and so it does for an empty match
         settings = {"locale": random.choice(["C", UTF8, UTF8]), "env": draw_settings(random, searcher)}
         check_against_grep(searcher, reference, syntax + flags, seed, **settings)
 

@@ -42,9 +42,11 @@ static bool may_fail_early(const uint8_t *pattern, const uint8_t *end) {
            has_open_repeat(past(pattern, end, "(?>"), end) || past(pattern, end, "(*atomic");
 }
 
-/* Verbs mean something else without those optimizations, so such a pattern is interpreted. */
+/* Another of those optimizations counts a character twice that is also in a look-ahead, so that (?=c)b?c is
+ * not found in "c". Verbs mean something else without them. */
 bool needs_plain_starts(const uint8_t *pattern, size_t size) {
-    return may_fail_early(pattern, pattern + size) && !has_starred_item(pattern, pattern + size);
+    const uint8_t *end = pattern + size;
+    return (may_fail_early(pattern, end) || past(pattern, end, "(?=")) && !has_starred_item(pattern, end);
 }
 
 /* A possessive group has a fault of its own: \w([ A]|\w8){2,}+ is not found in "ZA8 ". And a direct call of

@@ -1,5 +1,5 @@
-/* PCRE2's machine code gives wrong answers for some shapes of pattern. These functions know them by their
- * bytes. They may take a harmless pattern for one, which only makes it slower. */
+/* PCRE2, and above all its machine code, gives wrong answers for some shapes of pattern. These functions know
+ * them by their bytes. They may take a harmless pattern for one, which only makes it slower. */
 #ifndef EXPRESSION_MACHINE_FAULTS_H
 #define EXPRESSION_MACHINE_FAULTS_H
 

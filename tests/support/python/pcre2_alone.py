@@ -4,7 +4,7 @@ import ctypes
 import functools
 from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_uint32, c_void_p
 
-CASELESS, DOLLAR_ENDONLY, UCP, UTF = 0x8, 0x10, 0x20000, 0x80000
+CASELESS, DOLLAR_ENDONLY, NO_START_OPTIMIZE, UCP, UTF = 0x8, 0x10, 0x10000, 0x20000, 0x80000
 EXTRA_MATCH_LINE, EXTRA_ASCII_BSD = 0x8, 0x100
 CONFIG_VERSION, NO_MATCH = 11, -1
 MOST_STEPS = 20_000
@@ -58,6 +58,8 @@ class Expression:
         self.library, self.utf8, self.code = pcre2(), utf8, None
         is_unicode = utf8 and has_wide_classes()
         options = DOLLAR_ENDONLY | UTF * utf8 | UCP * is_unicode | CASELESS * ("i" in flags)
+        # Those optimizations have faults, but verbs depend on them.
+        options |= NO_START_OPTIMIZE * (b"(*" not in pattern)
         if "w" in flags and "x" not in flags:
             Expression(pattern, utf8)
             pattern = rb"(?<!\w)(?:" + pattern + rb"\E)(?!\w)"

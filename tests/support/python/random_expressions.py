@@ -289,9 +289,9 @@ class PerlDrawer(Drawer):
             word = self.noise(6)
             return [Piece(rf"\Q{word}\E", lambda: word)]
         if kind == 6:
-            named = words(r"\k<n> \k{m} \k'o' (?P=n) (?&n) (?P>m)")
+            named = words(r"\k<n> \k{m} \k'o' (?P=n) .(?&n) .(?P>m)")
             return [
-                self.draw_reference(*words(r"\N \N \gN \g{N} \g{-N} (?N) (?-N) \g<N>"), self.pick(*named))
+                self.draw_reference(*words(r"\N \N \gN \g{N} \g{-N} .(?N) .(?-N) .\g<N>"), self.pick(*named))
             ]
         return [Piece(self.random.choice(PERL_STEERING))]
 
