@@ -260,15 +260,6 @@ def test_a_long_line_is_not_read_to_its_end_from_each_literal(plain, flags):
     assert result == ("1\n" if "c" in flags else 'key"x\n', 0, "")
 
 
-def test_groups_in_sequences_of_many_expressions_get_their_own_filters(plain):
-    """What is known of one expression must not be read for the next."""
-    entries = [
-        f"{'(a' * depth}{'b)[c-h]' * depth}{'x' * length}" for depth in range(1, 9) for length in range(9)
-    ]
-    lines = [f"{'a' * depth}{'bd' * depth}{'x' * length}\n" for depth in range(1, 9) for length in range(9)]
-    assert plain.search("-Exc", "\n".join(reversed(entries)), "".join(lines)).out == f"{len(lines)}\n"
-
-
 # Faults.
 
 

@@ -13,6 +13,10 @@ static const uint8_t *past(const uint8_t *at, const uint8_t *end, const char *te
     return found ? found + strlen(text) : NULL;
 }
 
+static bool is_among(uint8_t byte, const char *bytes) {
+    return byte != '\0' && strchr(bytes, byte);
+}
+
 static bool has_open_repeat(const uint8_t *at, const uint8_t *end) {
     return past(at, end, "*") || past(at, end, "+") || past(at, end, ",}");
 }
@@ -26,12 +30,12 @@ static bool has_starred_item(const uint8_t *pattern, const uint8_t *end) {
 static bool has_possessive_group(const uint8_t *pattern, const uint8_t *end) {
     for (const uint8_t *plus = pattern; (plus = past(plus, end, "+"));) {
         size_t repeat = (size_t)(plus - pattern) - 1;
-        if (repeat == 0 || !memchr("*+?}", pattern[--repeat], 4))
+        if (repeat == 0 || !is_among(pattern[--repeat], "*+?}"))
             continue;
         if (pattern[repeat] == '}')
             while (repeat > 0 && (isdigit(pattern[--repeat]) || pattern[repeat] == ','))
                 continue;
-        if (repeat > 0 && memchr(")E \t", pattern[repeat - 1], 4))
+        if (repeat > 0 && is_among(pattern[repeat - 1], ")E \t"))
             return true;
     }
     return false;
