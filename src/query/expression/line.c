@@ -267,7 +267,7 @@ static manygrep_status renew(struct line_trial *trial, struct offer *offer, uint
             offer->match = attempt.match;
             from = LARGER(attempt.match.to, attempt.first) + 1;
         } else {
-            *current = window->next;
+            *current = attempt.last == trial->size ? NO_WINDOW : window->next;
         }
     }
     return MANYGREP_OK;
