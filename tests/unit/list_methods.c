@@ -59,6 +59,20 @@ TEST(a_long_entry_does_not_follow_short_ones_into_the_automaton) {
     list_free(list);
 }
 
+TEST(many_short_entries_need_the_automaton_only_if_their_bytes_are_common_in_the_list) {
+    static const char *const alphabets[] = {"0123456789", "BCDFGHJKQV"};
+    for (size_t is_rare = 0; is_rare < COUNT_OF(alphabets); is_rare++) {
+        const char *letters = alphabets[is_rare];
+        struct draft draft = {0};
+        add_random_hex(&draft, 1000, 64);
+        for (size_t i = 0; i < 200; i++)
+            CHECK_OK(draft_add(&draft, (char[]){letters[i / 100], letters[i / 10 % 10], letters[i % 10]}, 3));
+        manygrep_list *list = built(&draft);
+        CHECK_EQUAL(list->tables.automaton.state_count == 0, is_rare);
+        list_free(list);
+    }
+}
+
 TEST(entries_with_one_prefix_get_a_small_filter) {
     struct draft draft = {0};
     for (unsigned number = 0; number < 200000; number++) {

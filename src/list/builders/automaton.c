@@ -19,6 +19,11 @@ enum {
     LONGEST_SHORT = 3,
     /* but a few such entries are probably rare ones, for which it is still the faster way. */
     FEW_SHORT = 32,
+    /* So are more, if the list's bytes in random order would hold one only in so many. Real text repeats
+     * itself, and holds several times as many. */
+    BYTES_PER_RARE_SHORT = 256,
+    SAMPLED_ENTRIES = 4096,
+    SAMPLED_BYTES = 64,
     /* A prefix this long that repeats itself this often would make a ladder climb again at each repeat. */
     PERIODIC_LENGTH = 64,
     PERIODIC_REPEATS = 16,
@@ -79,6 +84,22 @@ static void mark_needy(void *context, size_t from, size_t to) {
     }
     census->short_count += short_count;
     census->periodic_count += periodic_count;
+}
+
+/* Goes by the guess that the text has the list's bytes, each about as often. */
+static bool short_entries_are_common(const struct entries *entries) {
+    double counts[256] = {0}, total = 0, matches_per_byte = 0;
+    for (size_t entry = 0; entry < entries->count; entry += divide_up(entries->count, SAMPLED_ENTRIES))
+        for (uint32_t at = SMALLER(span_length(entries->spans[entry]), SAMPLED_BYTES); at > 0; at--, total++)
+            counts[entry_bytes(entries, entry)[at - 1]]++;
+    for (size_t entry = 0; entry < entries->count; entry++) {
+        const uint32_t length = span_length(entries->spans[entry]);
+        double chance = length > 0 && length <= LONGEST_SHORT;
+        for (uint32_t at = 0; at < length && chance > 0; at++)
+            chance *= counts[entry_bytes(entries, entry)[at]] / LARGER(total, 1);
+        matches_per_byte += chance;
+    }
+    return matches_per_byte * BYTES_PER_RARE_SHORT > 1;
 }
 
 /* An entry on its way down the trie. */
@@ -253,7 +274,9 @@ manygrep_status build_automaton(struct build *build) {
     parallel_for(build->threads, count, (size_t)4 * BUILD_GRAIN, mark_needy, &census);
     size_t needy = census.short_count + census.periodic_count;
     const uint32_t *built = &build->tables->automaton.state_count;
-    if (census.short_count > FEW_SHORT || census.periodic_count > FEW_PERIODIC || census.long_periodic) {
+    const bool has_common_short =
+        census.short_count > FEW_SHORT && short_entries_are_common(&build->tables->entries);
+    if (has_common_short || census.periodic_count > FEW_PERIODIC || census.long_periodic) {
         bool may_fit = build->tables->entries.size <= MOST_MOVE_BYTES / 8;
         if (needy < count && needy >= count / CONTAGIOUS_ONE_IN && may_fit)
             TRY(try_automaton(build, &(struct subset){NULL, count}));
