@@ -7,11 +7,23 @@
 
 typedef uint32_t entry_maker(uint32_t symbol, uint32_t length);
 
+/* A small block leaves most symbols without a code, in no order that a branch could foresee. */
+PORTABLE uint32_t list_coded_symbols(const uint8_t *lengths, uint32_t symbol_count, uint16_t *coded) {
+    uint32_t count = 0;
+    for (uint32_t symbol = 0; symbol < symbol_count; symbol++) {
+        coded[count] = (uint16_t)symbol;
+        count += lengths[symbol] > 0;
+    }
+    return count;
+}
+
 PORTABLE void build(uint32_t *table, uint32_t table_bits, struct long_codes *all, const uint8_t *lengths,
                     uint32_t symbol_count, entry_maker *make) {
     uint32_t counts[LONGEST_CODE + 1] = {0}, next_ranks[LONGEST_CODE + 1];
-    for (uint32_t symbol = 0; symbol < symbol_count; symbol++)
-        counts[lengths[symbol]]++;
+    uint16_t coded[FIXED_LITERAL_SYMBOLS];
+    const uint32_t coded_count = list_coded_symbols(lengths, symbol_count, coded);
+    for (uint32_t i = 0; i < coded_count; i++)
+        counts[lengths[coded[i]]]++;
     for (uint32_t length = 1, code = 0, rank = 0; length <= LONGEST_CODE; length++) {
         all->ranking.limits[length] = (code + counts[length]) << (LONGEST_CODE - length);
         all->ranking.offsets[length] = rank - code;
@@ -19,11 +31,11 @@ PORTABLE void build(uint32_t *table, uint32_t table_bits, struct long_codes *all
         rank += counts[length];
         code = 2 * (code + counts[length]);
     }
-    for (uint32_t symbol = 0; symbol < symbol_count; symbol++)
-        if (lengths[symbol] > 0)
-            all->by_rank[next_ranks[lengths[symbol]]++] = make(symbol, lengths[symbol]);
+    for (uint32_t i = 0; i < coded_count; i++)
+        all->by_rank[next_ranks[lengths[coded[i]]]++] = make(coded[i], lengths[coded[i]]);
 
     table[0] = IS_LONGER;
+#pragma GCC unroll 16
     for (uint32_t length = 1, rank = 0; length <= table_bits; length++) {
         memcpy(table + (1 << (length - 1)), table, sizeof *table << (length - 1));
         for (; rank < next_ranks[length]; rank++)

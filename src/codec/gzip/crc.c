@@ -1,6 +1,9 @@
 /* zlib's CRC would take a third as long as inflating does. So where the processor can multiply without
  * carries, a long text is first folded into 64 bytes that have the same CRC: multiplying 16 bytes by x^512,
- * modulo the CRC's polynomial, moves them 64 bytes on, where they are added to the text. */
+ * modulo the CRC's polynomial, moves them 64 bytes on, where they are added to the text.
+ *
+ * zlib takes a short text a byte at a time, which is too slow for a file with a member for each line. Such a
+ * text, and what folding leaves, are taken eight bytes at a time. */
 #include "codec/gzip/crc.h"
 
 #include "base/processor.h"
@@ -9,12 +12,39 @@
 #include <pthread.h>
 #include <zlib.h>
 
+enum {
+    FOLDED = 64,
+    SHORT_TEXT = 2 * FOLDED
+};
+
+/* What each byte adds to the CRC, by the number of bytes after it in its word. */
+static uint32_t remainders[8][256];
+
+static void find_remainders(void) {
+    const z_crc_t *of_last = get_crc_table();
+    for (size_t byte = 0; byte < 256; byte++)
+        for (uint32_t after = 0, crc = of_last[byte]; after < 8; after++, crc = crc >> 8 ^ of_last[crc & 255])
+            remainders[after][byte] = crc;
+}
+
+static uint32_t extend_by_words(uint32_t crc, const uint8_t *bytes, size_t size) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_remainders);
+    crc = ~crc;
+    for (; size >= 8; size -= 8, bytes += 8) {
+        const uint64_t word = load_word(bytes) ^ crc;
+        crc = 0;
+#pragma GCC unroll 8
+        for (size_t at = 0; at < 8; at++)
+            crc ^= remainders[7 - at][word >> 8 * at & 255];
+    }
+    for (; size > 0; size--)
+        crc = crc >> 8 ^ remainders[0][(crc ^ *bytes++) & 255];
+    return ~crc;
+}
+
 #ifdef __x86_64__
 #include <immintrin.h>
-
-enum {
-    FOLDED = 64
-};
 
 static uint64_t factors[2];
 
@@ -40,19 +70,20 @@ FOR_AVX2 static uint32_t extend_by_folding(uint32_t crc, const uint8_t *bytes, s
                       _mm_loadu_si128((const __m128i *)(bytes + at) + i);
     uint8_t folded[FOLDED];
     memcpy(folded, sums, FOLDED);
-    return (uint32_t)crc32_z(UINT32_MAX, folded, FOLDED);
+    return extend_by_words(UINT32_MAX, folded, FOLDED);
 }
 #endif
 
 uint32_t crc_extend(uint32_t crc, const uint8_t *bytes, size_t size) {
     size_t done = 0;
 #ifdef __x86_64__
-    if (size / FOLDED >= 2 && processor_level() >= LEVEL_AVX2) {
+    if (size >= SHORT_TEXT && processor_level() >= LEVEL_AVX2) {
         done = size - size % FOLDED;
         crc = extend_by_folding(crc, bytes, done);
     }
 #endif
-    return (uint32_t)crc32_z(crc, bytes + done, size - done);
+    return size - done < SHORT_TEXT ? extend_by_words(crc, bytes + done, size - done)
+                                    : (uint32_t)crc32_z(crc, bytes, size);
 }
 
 uint32_t crc_join(uint32_t first, uint32_t second, size_t second_size) {
