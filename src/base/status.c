@@ -1,6 +1,7 @@
 /* The per-thread failure message. */
 #include "base/status.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -31,6 +32,13 @@ void failure_keep(struct failure *failure, manygrep_status status) {
         return;
     *failure = last;
     failure->status = status;
+}
+
+void failure_keep_of_line(struct failure *failure, uint64_t line, const char *cause) {
+    if (failure->status != MANYGREP_OK)
+        return;
+    failure_keep(failure, FAIL(MANYGREP_ERROR_DATA, "line %" PRIu64 " %s", line, cause));
+    failure->is_of_line = true;
 }
 
 manygrep_status failure_raise(const struct failure *failure) {

@@ -4,6 +4,8 @@
 
 #include "manygrep.h"
 
+#include <stdbool.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -12,6 +14,7 @@ extern "C" {
 struct failure {
     manygrep_status status;
     char message[400];
+    bool is_of_line; /* the input could be read, and the message says which of its lines is at fault */
 };
 
 void failure_describe(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -27,6 +30,9 @@ const char *failure_message(void);
 
 /* Stores `status` with this thread's message, unless `failure` already holds one. */
 void failure_keep(struct failure *failure, manygrep_status status);
+
+/* The same for MANYGREP_ERROR_DATA, with a message such as "line 7 is too long". */
+void failure_keep_of_line(struct failure *failure, uint64_t line, const char *cause);
 
 /* Makes a kept failure this thread's, and returns its status. */
 manygrep_status failure_raise(const struct failure *failure);

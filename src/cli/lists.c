@@ -30,8 +30,8 @@ static const char *const warning_words[NUMBER_OF_WARNING_KINDS] = {
     [WARNING_INVISIBLE_MARK] = "which cannot be seen but must match too; delete it unless it is meant",
     [WARNING_INVALID_UTF8] =
         "is not valid UTF-8, and matches only the same bytes; iconv converts a list from another encoding",
-    [WARNING_LINE_BREAK] = "has an entry with a line break, which can match only under -z, in a --field, or "
-                           "with --normalize=space",
+    [WARNING_LINE_BREAK] = ("has an entry with a line break, which can match only under -z, in a --field, or "
+                            "with --normalize=space"),
     [WARNING_SHORT_ROW] = "ends before the column of the entries; such rows are skipped",
     [WARNING_WIDE_ROW] = "has more cells than the first rows; a cell that holds the separator needs quotes",
     [WARNING_UNSPLIT_ROWS] = "and those after it are taken whole, since the header has one column",
@@ -172,7 +172,7 @@ static void warn_about_skipped(const struct query *query, struct skipped skipped
 
 struct entry_name entry_name(const struct loaded_list *loaded, size_t entry) {
     struct entry_name name;
-    const uint64_t line = fields_line(&loaded->fields, entry);
+    const uint64_t line = loaded->fields.lines.size > 0 ? fields_line(&loaded->fields, entry) : 0;
     const struct quote quote = query_quote(&loaded->query, entry);
     if (line > 0)
         snprintf(name.text, sizeof name.text, "%.150s: line %" PRIu64 ": %s",
@@ -189,6 +189,15 @@ static void warn_about_strays(const struct loaded_list *loaded) {
         complain("%s: warning: \\%c is just %c here, and -P may be meant; %zu %s such a stray \\",
                  entry_name(loaded, strays->first).text, strays->letter, strays->letter, strays->count,
                  strays->count == 1 ? "expression has" : "expressions have");
+}
+
+static void warn_about_odd_ranges(const struct loaded_list *loaded) {
+    const struct skipped *odd = &loaded->query.odd_ranges;
+    if (odd->count > 0)
+        complain("%s: warning: it matches only as it is spelt, since a range must be written like "
+                 "192.0.2.0/24; %zu %s such",
+                 entry_name(loaded, odd->first).text, odd->count,
+                 odd->count == 1 ? "entry is" : "entries are");
 }
 
 static manygrep_status build_query(const struct options *options, struct loader *loader,
@@ -212,6 +221,7 @@ static manygrep_status build_query(const struct options *options, struct loader 
         return FAIL(status, "%s: %s", entry_name(loaded, query->bad_entry).text, failure_message());
     TRY(status);
     warn_about_strays(loaded);
+    warn_about_odd_ranges(loaded);
     warn_about_skipped(query, query->emptied, building.normalizes ? "empty once normalised" : "empty");
     warn_about_skipped(query, query->too_short,
                        building.ngram_words ? "too short for --ngrams" : "too short for --kmers");

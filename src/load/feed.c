@@ -120,13 +120,23 @@ static struct words blocked_host(struct words line) {
 }
 
 static bool starts_options(struct words words) {
-    static const char *const options[] = {
-        "third-party", "domain=",    "script",         "image",     "popup", "document",
-        "subdocument", "stylesheet", "xmlhttprequest", "important", "~"};
+    static const char *const options[] = {"third-party", "script",         "image",
+                                          "popup",       "document",       "subdocument",
+                                          "stylesheet",  "xmlhttprequest", "important"};
     for (size_t i = 0; i < COUNT_OF(options); i++)
-        if (starts_with(words, options[i]))
+        if (equals(words, options[i]) ||
+            (starts_with(words, options[i]) && words.bytes[strlen(options[i])] == ','))
             return true;
-    return false;
+    return starts_with(words, "domain=") || starts_with(words, "~");
+}
+
+/* Only an adblock list's heading tells such a line, as /ads/ or ad*.js, from an indicator. */
+static bool may_be_adblock_rule(struct words line) {
+    const uint8_t first = line.bytes[0];
+    bool has_mark = first < 0x80 && !isalnum(first) && first != ':';
+    for (size_t at = 0; at < line.size; at++)
+        has_mark |= is_one_of(line.bytes[at], "$^*");
+    return has_mark;
 }
 
 static bool is_adblock_rule(struct words line) {
@@ -151,6 +161,7 @@ struct feeding {
     struct table_notes *notes;
     uint64_t line;
     uint64_t skipped_rules;
+    bool is_adblock_list; /* its heading has passed */
 };
 
 static void note(const struct feeding *feeding, uint64_t *line) {
@@ -182,7 +193,7 @@ static bool is_address(struct words word) {
 
 /* Where a hosts file sends what it blocks. */
 static bool is_sink(struct words word) {
-    return equals(word, "0.0.0.0") || equals(word, "127.0.0.1");
+    return equals(word, "0.0.0.0") || equals(word, "127.0.0.1") || equals(word, "0") || equals(word, "::");
 }
 
 /* In a hosts file, a comment needs no blank before it. */
@@ -217,7 +228,8 @@ static bool seems_to_have_columns(struct words line) {
     struct words cell = {line.bytes, 0};
     while (cell.size < line.size && !is_one_of(line.bytes[cell.size], " ,;|#"))
         cell.size++;
-    return memchr(line.bytes, '\t', line.size) || memmem(line.bytes, line.size, "\",\"", 3) ||
+    return memchr(line.bytes, '\t', line.size) || line.bytes[0] == '"' ||
+           memmem(line.bytes, line.size, "\",\"", 3) ||
            (cell.size < line.size && (is_address(cell) || (name_size(cell) == cell.size && has_dot(cell))));
 }
 
@@ -232,8 +244,7 @@ static bool is_comment_mark(uint8_t byte) {
 }
 
 static struct words without_comment(struct words line) {
-    line = trimmed(without_boms(line));
-    if (line.size > 0 && (is_one_of(line.bytes[0], "#;!") || starts_with(line, "[Adblock")))
+    if (line.size > 0 && is_one_of(line.bytes[0], "#;!"))
         line.size = 0;
     for (size_t at = 1; at < line.size; at++)
         if (is_comment_mark(line.bytes[at]) && is_blank(line.bytes[at - 1]))
@@ -242,6 +253,11 @@ static struct words without_comment(struct words line) {
 }
 
 static manygrep_status take_line(struct feeding *feeding, struct words line) {
+    line = trimmed(without_boms(line));
+    if (starts_with(line, "[Adblock")) {
+        feeding->is_adblock_list = true;
+        return MANYGREP_OK;
+    }
     line = restored(without_comment(line));
     if (line.size == 0)
         return MANYGREP_OK;
@@ -252,7 +268,7 @@ static manygrep_status take_line(struct feeding *feeding, struct words line) {
     const struct words first = take_word(&rest);
     if (rest.size > 0 && is_sink(first))
         return add_hosts(feeding, rest);
-    if (is_adblock_rule(line)) {
+    if (is_adblock_rule(line) || (feeding->is_adblock_list && may_be_adblock_rule(line))) {
         feeding->skipped_rules++;
         note(feeding, &feeding->notes->lines[WARNING_SKIPPED_RULE]);
         return MANYGREP_OK;
@@ -292,7 +308,7 @@ manygrep_status feed_split(struct draft *draft, size_t start, struct table_notes
         struct words line = {at, 0};
         while (ordinary[*at] || is_ordinary_colon(line.bytes, at))
             at++;
-        const bool is_bare = is_line_break(*at) && at > line.bytes;
+        const bool is_bare = is_line_break(*at) && at > line.bytes && !feeding.is_adblock_list;
         while (!is_line_break(*at))
             at++;
         line.size = (size_t)(at - line.bytes);
@@ -327,7 +343,7 @@ static bool has_hxxp(struct words words) {
 static bool is_feed_line(struct words line, bool has_heading) {
     struct words rest = line;
     const struct words first = take_word(&rest), second = take_word(&rest);
-    return blocked_host(line).size > 0 || (is_sink(first) && has_dot(second)) ||
+    return blocked_host(line).size > 0 || (is_sink(first) && has_dot(first) && has_dot(second)) ||
            (second.size > 0 && is_comment_mark(second.bytes[0]) && is_address(first)) ||
            (has_heading && memchr(first.bytes, '.', first.size - 1));
 }

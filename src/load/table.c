@@ -59,9 +59,12 @@ static void read_row(const struct reading *reading, struct row_cursor *cursor, s
 }
 
 /* Among the rows, #word may be data: a tag, a colour, a channel. */
-static bool is_comment(const struct row_cursor *cursor) {
+static bool is_comment(const struct reading *reading, const struct row_cursor *cursor) {
     const uint8_t *at = cursor->at;
-    return at[0] == '#' && (cursor->end - at == 1 || at[1] == ' ' || at[1] == '#' || is_line_break(at[1]));
+    const bool has_other_mark =
+        reading->options->format == LIST_FEED && (at[0] == ';' || at[0] == '!') && at[0] != cursor->separator;
+    return (at[0] == '#' || has_other_mark) &&
+           (cursor->end - at == 1 || at[1] == ' ' || at[1] == at[0] || is_line_break(at[1]));
 }
 
 /* Passes one line, and reads it as a row by itself: no quote reaches past its end. */
@@ -254,7 +257,7 @@ static manygrep_status take_next(struct reading *reading, struct row_cursor *cur
         return refuse_join();
     if (join == JOIN_ALIKE || (reading->layout->zeek_fields.at && is_zeek_directive(cursor)))
         line_skip(cursor);
-    else if (is_comment(cursor))
+    else if (is_comment(reading, cursor))
         skip_comment(reading, cursor);
     else
         return take_row(reading, cursor);

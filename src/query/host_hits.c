@@ -3,6 +3,7 @@
 #include "query/hosts.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 enum {
     MOST_HYPHENS = 62, /* in a row, in a label */
@@ -38,8 +39,19 @@ static bool follows_escape(const struct surroundings *near, uint32_t at) {
            (byte_at(near, at - 3) == '%' && isxdigit(byte_at(near, at - 2)) && isxdigit(last));
 }
 
+/* As in wget%205.6.7.8. Only a space or a sign counts, since SQL's %bad.example% has no escape. */
+static bool is_inside_escape(const struct surroundings *near, uint32_t at) {
+    if (byte_at(near, at - 1) != '%' || !follows_escape(near, at + 2))
+        return false;
+    const int code =
+        (int)strtol((char[]){(char)byte_at(near, at), (char)byte_at(near, at + 1), '\0'}, NULL, 16);
+    const uint8_t next = byte_at(near, at + 2);
+    return code < 0x80 && (isspace(code) || ispunct(code)) && ((next < 0x80 && isalnum(next)) || next == ':');
+}
+
 static bool starts_word(const struct surroundings *near, uint32_t at) {
-    return !word_character_before(near->rules, &near->text, at) || follows_escape(near, at);
+    return word_character_before(near->rules, &near->text, at) ? follows_escape(near, at)
+                                                               : !is_inside_escape(near, at);
 }
 
 static bool starts_host(const struct surroundings *near, uint32_t at) {

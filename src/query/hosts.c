@@ -5,6 +5,7 @@
 
 #include "base/threads.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -51,6 +52,32 @@ static enum host_kind kind_of(const uint8_t *bytes, size_t size) {
     if (key_size > 1 && is_name(key + (kind == HOST_SUBDOMAINS), key_size - (kind == HOST_SUBDOMAINS)))
         return kind;
     return address_parse_range(bytes, size, &(struct address_range){0}) ? HOST_ADDRESSES : HOST_OTHER;
+}
+
+/* As 192.0.2.0/33, 192.0.2.0/255.255.255.0, 192.0.2.1-192.0.2.9 and 192.0.2.* do. */
+static bool resembles_range(const uint8_t *bytes, size_t size) {
+    size_t dots = 0, colons = 0, marks = 0; /* the first two before the first mark */
+    for (size_t at = 0; at < size; at++) {
+        const bool is_mark = bytes[at] == '/' || bytes[at] == '-' || bytes[at] == '*';
+        if (!is_mark && bytes[at] != '.' && bytes[at] != ':' && bytes[at] != ' ' && !isxdigit(bytes[at]))
+            return false;
+        dots += bytes[at] == '.' && marks == 0;
+        colons += bytes[at] == ':' && marks == 0;
+        marks += is_mark;
+        if (isalpha(bytes[at]) && dots > 0)
+            return false;
+    }
+    return marks > 0 && (colons >= 2 || (dots >= 2 && colons == 0)) && bytes[size - 1] != '/';
+}
+
+static void note_odd_ranges(struct query *query) {
+    for (size_t entry = query->entries->count, size; entry-- > 0;) {
+        if (query->hosts->kinds[entry] != HOST_OTHER || query->entries->repeated[entry])
+            continue;
+        const uint8_t *bytes = list_entry(query->entries, entry, &size);
+        if (resembles_range(bytes, size))
+            query->odd_ranges = (struct skipped){query->odd_ranges.count + 1, entry};
+    }
 }
 
 static void classify_some(void *context, size_t from, size_t to) {
@@ -101,6 +128,7 @@ manygrep_status hosts_classify(struct query *query, unsigned threads) {
     if (!query->hosts || !(query->hosts->kinds = block_allocate(query->entries->count)))
         return FAIL_MEMORY();
     parallel_for(threads, query->entries->count, ENTRIES_AT_ONCE, classify_some, query);
+    note_odd_ranges(query);
     return tabulate_ranges(query);
 }
 

@@ -53,7 +53,7 @@ struct passages {
 manygrep_status passages_end(struct passages *passages);
 void passages_free(struct passages *passages);
 
-/* Entries that have no key. */
+/* Entries that have no key, or that may not match as they are meant to. */
 struct skipped {
     size_t count;
     size_t first;
@@ -72,6 +72,7 @@ struct query {
     bool both_strands;
     bool has_passages;
     struct skipped emptied, too_short;
+    struct skipped odd_ranges; /* under `hosts`; they are searched, but as words */
     struct stray_escapes strays;
     size_t bad_entry; /* that building has failed on, or SIZE_MAX */
 

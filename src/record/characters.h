@@ -5,6 +5,9 @@
 
 #include "base/utf8.h"
 
+/* Words for a message. With such line ends, a whole file would pass for one line. */
+#define OLD_LINE_ENDS "holds a CR that no LF follows; convert such line ends with tr '\\r' '\\n'"
+
 /* Writes a character, and returns its end. It may change four bytes. */
 static inline uint8_t *store_character(uint8_t *out, uint32_t code) {
     const uint32_t bytes = utf8_encode(code);

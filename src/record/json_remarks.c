@@ -1,6 +1,7 @@
 /* A search keeps no details about its lines. For a message, the one line in question is walked again. */
 #include "record/json.h"
 
+#include "record/characters.h"
 #include "record/vector.h"
 
 #include <stdio.h>
@@ -24,7 +25,13 @@ struct json_remark json_describe_fault(const uint8_t *line, size_t size) {
     if (walk.is_too_deep)
         snprintf(remark.text, sizeof remark.text, "is nested more than %d deep", DEEPEST_JSON);
     else if (*walk.stop == '\n' || (*walk.stop == '\r' && walk.stop[1] == '\n'))
-        snprintf(remark.text, sizeof remark.text, "is not JSON: it ends inside a value");
+        snprintf(remark.text, sizeof remark.text,
+                 "is not JSON: it ends inside a value (a record must be one line, as jq -c writes it)");
+    else if (walk.stop > line && (*walk.stop == '\r' || walk.stop[-1] == '\r'))
+        snprintf(remark.text, sizeof remark.text, "%s", "is not JSON: it " OLD_LINE_ENDS);
+    else if (*walk.stop == '\0')
+        snprintf(remark.text, sizeof remark.text,
+                 "is not JSON: it holds a NUL (for UTF-16 without a BOM, give --encoding)");
     else
         snprintf(remark.text, sizeof remark.text, "is not JSON: it goes wrong at its byte %zu",
                  (size_t)(walk.stop - line) + 1);

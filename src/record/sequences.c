@@ -1,5 +1,5 @@
-/* Parsing looks only for line ends and for the marks at the starts of lines. Any byte may be in a sequence.
- */
+/* Parsing looks only for line ends, for the marks at the starts of lines, and for signs that a FASTA sequence
+ * has run on into something else. Any other byte may be in a sequence. */
 #include "record/sequences.h"
 
 #include "base/lines.h"
@@ -7,12 +7,9 @@
 
 const char FASTQ_CUT_SHORT[] = "starts a FASTQ record that is cut short";
 
-/* Otherwise the whole file would pass for one header. */
-static const char OLD_LINE_ENDS[] =
-    "holds a CR that no LF follows; convert such line ends with tr '\\r' '\\n'";
-
+/* Ctrl-Z ends a file from DOS. */
 static inline bool is_space(uint8_t byte) {
-    return byte <= ' ' && (byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n');
+    return byte <= ' ' && (byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n' || byte == 0x1a);
 }
 
 static inline size_t trimmed_size(const uint8_t *from, const uint8_t *to) {
@@ -72,6 +69,33 @@ const uint8_t *fasta_next_start(const uint8_t *first, const uint8_t *at, const u
     return NULL;
 }
 
+/* What is wrong with a body that has one of the bytes below here, if anything. */
+static const char *fault_at(const uint8_t *at) {
+    if (*at == '>')
+        return "starts a FASTA record with a > inside its sequence; if files were joined, end each with a "
+               "newline";
+    if (*at == '\r')
+        return skip_blank_line(at) ? NULL : "starts a FASTA record that " OLD_LINE_ENDS;
+    return *at == '@'
+               ? "starts a FASTA record with a line that starts with @, as FASTQ does"
+               : "starts a FASTA record with a comment in its sequence; remove such lines with grep -v '^;'";
+}
+
+static const char *fault_in_body(const uint8_t *body, size_t size) {
+    for (size_t done = 0; done < size; done += sizeof(sixteen_bytes)) {
+        const sixteen_bytes before = load_sixteen(body + done - 1), own = load_sixteen(body + done);
+        const sixteen_truths are_odd = (own == '>') |
+                                       ((own == '\r') & (load_sixteen(body + done + 1) != '\n')) |
+                                       ((before == '\n') & ((own == '@') | (own == ';')));
+        for (uint32_t bits = truth_bits(are_odd); bits && done + lowest_bit(bits) < size; bits &= bits - 1) {
+            const char *fault = fault_at(body + done + lowest_bit(bits));
+            if (fault)
+                return fault;
+        }
+    }
+    return NULL;
+}
+
 const char *fasta_parse(const uint8_t *at, const uint8_t *end, struct sequence_record *record) {
     const uint8_t *mark = after_bom(at);
     if (*mark != '>')
@@ -83,7 +107,7 @@ const char *fasta_parse(const uint8_t *at, const uint8_t *end, struct sequence_r
     record->body_size = trimmed_size(record->body, next ? next : end);
     record->end = record->body_size > 0 ? next_line(record->body + record->body_size) : record->body;
     record->line_count = (uint32_t)count_terminators(at, (size_t)(record->end - at), LINES_LF);
-    return NULL;
+    return fault_in_body(record->body, record->body_size);
 }
 
 uint8_t *unwrap_sequence(const uint8_t *bytes, size_t size, uint8_t *out, struct map *map) {

@@ -4,8 +4,6 @@
 
 #include "record/sequences.h"
 
-#include <inttypes.h>
-
 static void forget_answers(struct record_step *step, uint64_t offset, uint64_t strings) {
     step->seam = (struct seam){.offset = offset, .lines = strings};
     step->strings.size = step->matches.size = step->tallies.size = 0;
@@ -105,7 +103,7 @@ static void note_broken(const struct record_step *step, uint64_t line, struct fi
         return;
     if (step->view.broken != FASTQ_CUT_SHORT)
         filling->failure.status = MANYGREP_OK;
-    failure_keep(&filling->failure, FAIL(MANYGREP_ERROR_DATA, "line %" PRIu64 " %s", line, cause));
+    failure_keep_of_line(&filling->failure, line, cause);
     filling->last = true;
     filling->terminator_added = false;
 }

@@ -4,7 +4,7 @@
 #include "search/asking.h"
 #include "search/split.h"
 
-#include <inttypes.h>
+#include <assert.h>
 
 static bool owns_nothing(const struct chunk *chunk) {
     return chunk->from == chunk->to;
@@ -159,13 +159,13 @@ static void deliver_part(struct step *step, struct part *part, struct effort *ef
 static void give_up_input(struct step *step) {
     const struct chunk *chunk = &step->filling.chunk;
     struct part *part = step->parts;
+    assert(part);
     while (step->is_pack && part->next && part->end <= chunk->offset + step->answer.to)
         part = part->next;
     struct course *course = part->course;
     if (!course->closed)
-        failure_keep(&course->failure,
-                     FAIL(MANYGREP_ERROR_DATA, "line %" PRIu64 " %s", course->seam.lines + 1,
-                          step->confirming.confirmed.failure.message));
+        failure_keep_of_line(&course->failure, course->seam.lines + 1,
+                             step->confirming.confirmed.failure.message);
     course->closed = true;
     if (step->is_pack) {
         step->answer.to = part->end - (uint32_t)chunk->offset;

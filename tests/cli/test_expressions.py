@@ -45,6 +45,9 @@ SYNTAX = {
     "-w knows the user's word characters": ("-Ewo --word-chars=-", "a[0-9]", "a1-b a2\n", "a2\n"),
     "-x holds for every branch": ("-Px", "a|b", "a\nab\nb\n", "a\nb\n"),
     "-x disregards a BOM and a CR": ("-Exc", "key=[0-9]", "\ufeffkey=1\r\nkey=2\r\nkey=\r\n", "2\n"),
+    "-x keeps them out of a match": ("-Ex --replace=X", ".*=.*", "\ufeffa=1\r\nb=2\r\n", "\ufeffX\r\nX\r\n"),
+    "-x lets an expression ask for the CR": ("-Pxn", r".*\r", "a\nb\r\n", "2:b\r\n"),
+    "-x counts each expression once for such a line": ("-Px --count-entries", ".*\nab\nab\\r", "ab\r\n", "1\t.*\n1\tab\n1\tab\\r\n"),
     "an empty line of a list is skipped": ("-E", "a+\r\n\r\nb\r\n", "a\nb\nc\n", "a\nb\n"),
 }
 
@@ -59,6 +62,11 @@ FILTER = {
         "2:key=w\n",
     ),
     "a look-behind sees what is before the window": ("-Po", r"(?<=id )key\d", "id key1 no key2\n", "key1\n"),
+    "a match may start after its literal": ("-Pob", r"(?<=clé=)\w+|\d(?<=id \d)x", "clé=ab clé=c id 7x\n", "5:ab\n13:c\n18:7x\n"),
+    "a match may end before its literal": ("-Po", r"\w+(?=\.exe)", "a.txt bc.exe\n", "bc\n"),
+    "look-aheads may ask for several words": ("-Pn", "^(?=.*oak)(?=.*elm)", "elm oak\noak\nelm\n", "1:elm oak\n"),
+    "a look-ahead may lie in a look-behind": ("-Pob", "(?<=a(?=..long))b", "ab-long ab-short\n", "1:b\n"),
+    "(*UCP) makes digits wide": ("-Po", r"(*UCP)\bn\d\b", "n٣ én1\n", "n٣\n"),
     "under -Pi a k is also the Kelvin sign": (
         "-Pic",
         "kelvin[0-9]",
@@ -119,6 +127,7 @@ FIELDS = {
     ),
     "no match leaves its string": ("-Ec --field=.", "x.*y|z", '{"a":"x","b":"y"}\n{"a":"z"}\n', "1\n"),
     "a string is decoded first": ("-Po --field=a", r"caf.\s\d", '{"a":"caf\\u00e9\\n1"}\n', "café\n1\n"),
+    "-w knows all letters in a string": ("-Pwo --field=a", "t.?", '{"a":"\\u00e9t\\u00e9 to"}\n', "to\n"),
     "a NUL is one character": ("-Pxc --field=a", r"ab\x00c.d", '{"a":"ab\\u0000c\\u0000d"}\n', "1\n"),
     "a match after a NUL is replaced in its place": (
         "-E --field=a --replace=#",
@@ -150,6 +159,8 @@ STRAY_BYTES = {
 PCRE2_TRAPS = {
     "negated classes match beyond ASCII": ("-Pao", r"<\D\W\S>", "<é«é>\n\udcff<é«é>\n", "<é«é>\n<é«é>\n"),
     "a long repeat of a group has stack enough": ("-Pc", "^(a|b)*$", "ab" * 100_000 + "\n", "1\n"),
+    "an opening repeat is tried where a match has ended": ("-Pob", "[a=]{2,}?=", "aa=aa=\n", "0:aa=\n3:aa=\n"),
+    "and after a newline that its dot does not take": ("-Pzo", r".*(a|bc)\d*x", "b\nbcx\0", "bcx\0"),
     "nested repeats are no trouble to -E": (
         "-Eo",
         "(a+)+b|(x|xx)+y",
@@ -181,6 +192,24 @@ DIFFERENCES = {
 @each_of(SYNTAX | FILTER | PRINTING | FIELDS | STRAY_BYTES | PCRE2_TRAPS | DIFFERENCES)
 def test_a_written_search(plain, flags, entries, text, out):
     assert plain.search(flags, entries, text, locale=UTF8) == (out, 0, "")
+
+
+@pytest.mark.parametrize("entry", [r"(?<=token=)\w+", r"^(?=.*oak)(?=.*elm)", r"(*UCP)\boak\b", r"(?^i)oak\N", "(?i)ạảấ"])
+def test_an_expression_has_a_literal(plain, entry):
+    assert re.search("^no literal: +0$", plain.search("-P --stats", entry, "", locale=UTF8).err, re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    ("flags", "entry", "word"),
+    [("-Ec", "[A-Z]{40,}=", "QUJD"), ("-Pc", "([A-Z]{40,})=", "QUJD"), ("-Pc", r"(?i).*\.(exe|py)\s*$", "a.py b")],
+)
+def test_a_long_run_is_not_read_from_each_of_its_starts(plain, flags, entry, word):
+    """That would take hours."""
+    assert plain.search(flags, entry, f"= {word * 1_000_000} =\n") == ("0\n", 1, "")
+
+
+def test_an_expression_that_cannot_take_w_is_refused_by_that_name(plain):
+    assert_one_message(plain.search("-Pw", "(*NO_JIT)oak", "oak\n"), "where -w puts it")
 
 
 def test_without_utf8_every_byte_is_a_character(plain):
@@ -316,7 +345,7 @@ HARD = [("-P", "(a|aa)+.b?$(?<!b)|ok"), ("-E", r"(a*)*\1b$|ok")]
 
 
 @pytest.mark.parametrize(("flag", "entry"), HARD)
-@pytest.mark.parametrize("mode", ["", "-o"])
+@pytest.mark.parametrize("mode", ["", "-o", "-s"])
 def test_a_limit_ends_the_file_before_its_line(plain, flag, entry, mode):
     result = plain.search(f"{flag} {mode}", entry, f"ok\nno\n{HARD_LINE}\nok\n")
     assert result[:2] == ("ok\n", 2)

@@ -39,6 +39,9 @@ LINES = {
     "0.0.0.0 a.example##note": "a.example",
     "127.0.0.1 localhost LOCALHOST.localdomain 192.0.2.7 local a[.]example": "a.example",
     "0.0.0.0 0.0.0.0": "",
+    "0 a.example": "a.example",
+    ":: a.example localhost": "a.example",
+    "hxxp://a[.]example/$script.js": "http://a.example/$script.js",
     "127.0.0.1": "127.0.0.1",
     "::1 localhost ip6-localhost": "",
     "::1 localhost.localdomain": "",
@@ -80,6 +83,17 @@ RULES = [
 RULES += ["a.example##.ad", "a.example#@#.ad", "/ad.js$script", "/banner/*/ad^"]
 
 
+def test_the_heading_of_an_adblock_list_makes_paths_rules(plain):
+    result = read_feed(plain, "/gate.php\n[Adblock Plus 2.0]\n/ads/\n-ad-\nx$media\nad*.js\na.example\n::1\n")
+    assert result[:2] == ("/gate.php\na.example\n::1\n", 0)
+    assert_one_message(result, "line 3 ", " 4 such rules")
+
+
+def test_a_table_may_have_each_kind_of_comment(plain):
+    assert read_feed(plain, "ioc,who\na.example,x\n;\n; note\n! note\n# note\n", "--list-column=ioc") == ("a.example\n", 0, "")
+    assert read_feed(plain, "who;ioc\nx;a.example\n; b.example\n", "--list-column=ioc").out == "a.example\nb.example\n"
+
+
 def test_other_adblock_rules_are_counted_in_one_warning_for_all_files(plain):
     plain.write({"more": "\n".join(["! title", "||b.example^", *RULES])})
     result = read_feed(plain, "\n".join(["||c.example^", *RULES]), "-f more")
@@ -100,6 +114,7 @@ def test_other_adblock_rules_are_counted_in_one_warning_for_all_files(plain):
         "192.0.2.7 localhost.a.example",
         "192.0.2.7 ip6-a.example",
         '"1","http://a.example/"',
+        '"a.example",',
     ],
 )
 def test_a_line_with_several_columns_is_taken_whole_with_a_warning(plain, line):

@@ -99,6 +99,13 @@ def test_each_entry_matches_as_what_it_is(manygrep, env):
     assert result[1:] == (0, "")
 
 
+def test_no_match_starts_inside_an_escape(plain):
+    entries = "0.0.0.0/0\n::/0\n40mail.example\nmail.example\nbad.example\n"
+    text = "wget%205.6.7.8 a%40mail.example %2F::1 '%bad.example%' %10.0.0.1 %23.0.0.1\n"
+    found = ["5.6.7.8", "mail.example", "::1", "bad.example", "10.0.0.1", "23.0.0.1"]
+    assert plain.search("--hosts --overlap -o", entries, text).out.split() == found
+
+
 def test_an_arrow_is_no_part_of_a_label(plain):
     assert (
         plain("--hosts -o -e a.example -e b.example", "a.example->b.example").out == "a.example\nb.example\n"
@@ -163,9 +170,15 @@ def test_entries_that_mean_the_same_go_by_the_first_spelling(plain):
     assert plain("--hosts --unmatched -f list text") == ("", 1, "")
 
 
-@pytest.mark.parametrize("entry", ["192.0.2.0/33", "192.0.02.0/24", "192.0.2/24", "2001:db8::/129"])
-def test_what_is_not_quite_a_range_matches_as_a_word(plain, entry):
-    assert plain(f"--hosts -o {entry}", f"192.0.2.0 2001:db8:: ({entry})\n") == (f"{entry}\n", 0, "")
+@pytest.mark.parametrize(
+    "entry",
+    ["192.0.2.0/33", "192.0.02.0/24", "192.0.2/24", "2001:db8::/129", "192.0.2.0/255.255.255.0", "192.0.2.0-192.0.2.9", "192.0.*"],
+)
+def test_what_is_not_quite_a_range_matches_as_a_word_with_a_warning(plain, entry):
+    others = "192.0.2.7/\n192.0.2.7/a\n192.0.2.7:80/1\n2025-01-01\n"
+    result = plain.search("--hosts -o", f"{others}{entry}\n", f"192.0.2.0 2001:db8:: ({entry})\n")
+    assert result[:2] == (f"{entry}\n", 0)
+    assert_one_message(result, entry, "warning", "192.0.2.0/24", "1 entry")
 
 
 def test_an_empty_entry_is_skipped_with_a_warning(plain):

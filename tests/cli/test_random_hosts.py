@@ -8,6 +8,7 @@ import os
 from random import Random
 
 import archiving
+import libraries
 import naive
 import naive_hosts
 import pytest
@@ -201,7 +202,9 @@ def check_search(manygrep, seed, inputs, output_count):
 
 
 @pytest.mark.parametrize("inputs", INPUTS)
-def test_random_searches_agree_with_the_reference(manygrep, engine, on_standin, inputs):
+def test_random_searches_agree_with_the_reference(manygrep, build, engine, on_standin, inputs):
+    if inputs in ("tar", "zip"):
+        libraries.require(build, "ARCHIVE")
     rounds, output_count = (7, 5) if engine.name == "cpu" else (1, 4) if on_standin else (1, 2)
     for index in range(max(1, rounds * EFFORT // 100)):
         check_search(manygrep, f"{SEED} {engine.name} {inputs} {index}", inputs, output_count)

@@ -215,6 +215,31 @@ def test_a_line_that_is_not_json_is_searched_as_a_plain_line(plain, line, env):
     assert_one_message(result, "line 2 is not JSON")
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [('{\n', "jq -c"), ('{"t": 1}\r{"t": 2}\r', "CR"), ('{\0"\0t\0"\0', "UTF-16")],
+    ids=["indented", "CR", "UTF-16"],
+)
+def test_the_message_names_a_likely_cause(plain, text, cause):
+    assert_one_message(plain("-c --field=t x", text + '\n{"t": 1}\n'), "line 1 is not JSON", cause)
+
+
+@pytest.mark.parametrize(
+    ("rest", "cause"),
+    [(">c\nGG\n", "joined"), ("\r>c\rGG\r", "CR"), ("\n@c\nGG\n+\nII\n", "FASTQ"), ("\n;note\nGG\n", "comment")],
+)
+def test_a_fasta_sequence_that_runs_on_into_something_else_is_broken(plain, rest, cause):
+    fasta = f">a\nTT\r\r\nT\n>b\n{'C' * 40}{rest}"
+    text, entries = plain("-s -c --records=fasta TTT", fasta), plain.search("--list-format=fasta", fasta, "")
+    assert (text[:2], entries.status) == (("1\n", 2), 2)
+    for result in text, entries:
+        assert_one_message(result, "line 4 ", cause)
+
+
+def test_a_dos_end_mark_is_no_part_of_a_sequence(plain):
+    assert plain("-cx --records=fasta ACGT", ">a\nAC\r\nGT\r\n\x1a") == ("1\n", 0, "")
+
+
 def test_one_message_a_file_names_the_first_such_line_and_counts_them(plain):
     plain.write({"a": '{"t": 1}\n\n{\n{"t": 1}\nx\ny\n', "b": "[\n"})
     result = plain("-c --field=t 1 a b", env=tiny_chunks(8))
@@ -383,7 +408,7 @@ def test_a_record_from_a_slow_pipe_is_shown_as_soon_as_it_is_whole(manygrep, fla
     ("kind", "text"),
     [
         ("fastq", "@a\nAC\n+\n@@\n@b\nAC\n+b\n+@\n\n@\n\n+\n\n@d\nAC\n+\n@I\n\ufeff@e\nA\n+\n@\n"),
-        ("fasta", ">a >x\nAC>\nAC\n\n>b\n\ufeff>c\nA\n>\n"),
+        ("fasta", ">a >x\nAC\nAC\n\n>b\n\ufeff>c\nA\n>\n"),
     ],
     ids=["fastq", "fasta"],
 )

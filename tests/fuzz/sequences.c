@@ -20,7 +20,7 @@ static void reading_free(struct reading *reading) {
 }
 
 static struct string trimmed(struct string line) {
-    static const uint8_t blanks[] = {' ', '\t', '\r'};
+    static const uint8_t blanks[] = {' ', '\t', '\r', 0x1a};
     while (line.size > 0 && memchr(blanks, line.bytes[line.size - 1], sizeof blanks))
         line.size--;
     return line;
@@ -43,6 +43,9 @@ static int read_fasta_body(struct string *text, struct buffer *sequence) {
     struct string rest = *text;
     for (int passed = 1; rest.size > 0 && !starts_with(without_bom(rest), '>'); passed++) {
         const struct string line = trimmed(take_until(&rest, '\n'));
+        if (starts_with(line, '@') || starts_with(line, ';') || memchr(line.bytes, '>', line.size) ||
+            memchr(line.bytes, '\r', line.size))
+            return -1;
         append(sequence, line.bytes, line.size);
         lines = line.size > 0 ? passed : lines;
         *text = line.size > 0 ? rest : *text;

@@ -64,12 +64,12 @@ static void tell_faults(struct report *report, const struct input *input) {
                     "no such limit");
     if (visit->audit.fault_count > 0)
         tell_faulty_lines(input);
+    if (error && input->failure && input->failure->is_of_line)
+        tell_of_line(input, error);
+    else if (error && !options->no_messages)
+        tell(visit, error);
     if (options->no_messages)
         return;
-    if (error && input->failure && input->failure->status == MANYGREP_ERROR_DATA)
-        tell_of_line(input, error);
-    else if (error)
-        tell(visit, error);
     if (visit->found.kind == FOUND_LOOP)
         tell(visit, "warning: recursive directory loop");
     bool skipped = visit->selection.binary && options->binary_files == BINARY_SKIPPED;

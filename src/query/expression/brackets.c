@@ -95,11 +95,10 @@ void write_word_class(struct pattern_writer *writer, bool is_negated, bool with_
     writer->would_differ |= utf8;
     write_text(writer, is_negated ? "[^\\w" : "[\\w");
     write_text(writer, writer->is_wide ? ALPHANUMERIC : "");
-    const uint8_t *at =
-        (const uint8_t *)(with_own && writer->dialect->word_chars ? writer->dialect->word_chars : "");
-    for (const uint8_t *end = at + strlen((const char *)at); at < end;) {
+    const struct buffer *own = &writer->dialect->word_chars;
+    for (size_t at = 0; with_own && at < own->size;) {
         uint32_t code;
-        at += LARGER(read_character(utf8, at, end, &code), 1);
+        at += LARGER(read_character(utf8, own->bytes + at, own->bytes + own->size, &code), 1);
         write_code(writer, code);
     }
     write_text(writer, "]");

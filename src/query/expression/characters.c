@@ -40,9 +40,13 @@ static const uint32_t signs[][4] = {{0x212a, 'k', 'K', 'k'},
 
 /* Whether the two agree on its cases but for those signs, in every version of Unicode. */
 static bool has_known_cases(uint32_t code) {
-    return code < 0x17f || (code >= 0x391 && code <= 0x3af) || (code >= 0x3b1 && code <= 0x3ce) ||
-           (code >= 0x400 && code <= 0x4bf) || (code >= 0x590 && code < 0x10a0) ||
-           (code >= 0x3000 && code < 0xa640) || (code >= 0xac00 && code < 0xd800);
+    static const uint32_t ranges[][2] = {{0, 0x17e},       {0x1a0, 0x1a1},   {0x1af, 0x1b0},  {0x218, 0x21b},
+                                         {0x391, 0x3af},   {0x3b1, 0x3ce},   {0x400, 0x4bf},  {0x531, 0x109f},
+                                         {0x1ea0, 0x1ef9}, {0x3000, 0xa63f}, {0xac00, 0xd7ff}};
+    bool is_known = false;
+    for (size_t i = 0; i < COUNT_OF(ranges); i++)
+        is_known |= code >= ranges[i][0] && code <= ranges[i][1];
+    return is_known;
 }
 
 static bool has_code(const struct characters *set, uint32_t code) {
@@ -162,7 +166,7 @@ static bool read_escaped_class(struct pattern_cursor *cursor, struct reading_mod
     const bool is_negated = !(letter & 0x20);
     switch (letter | 0x20) {
     case 'd':
-        add_all_that(class, isdigit, is_negated, false);
+        add_all_that(class, isdigit, is_negated, mode.has_wide_digits);
         break;
     case 'w':
     case 's':

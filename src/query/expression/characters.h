@@ -25,6 +25,7 @@ struct reading_mode {
     bool utf8;
     bool ignores_case;
     bool has_wide_classes; /* \w, \s and [:alpha:] reach beyond ASCII */
+    bool has_wide_digits;  /* so does \d */
     bool is_extended;      /* (?x) */
     bool is_multiline;     /* (?m) */
 };

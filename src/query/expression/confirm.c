@@ -174,21 +174,50 @@ static manygrep_status try_with_nuls(const struct confirming *state, const uint8
     return status;
 }
 
-static manygrep_status confirm_line(const struct confirming *state) {
-    const struct list_options *matching = &state->expressions->dialect.matching;
-    const uint8_t *bytes = state->hits->text + state->start;
-    const size_t before = state->matches->size, size = state->end - state->start;
-    struct stretch contents = {0, (uint32_t)size};
+/* Tries a part of the present line, and gives the matches their offsets in the text. */
+static manygrep_status try_part(const struct confirming *state, struct stretch part) {
+    const uint8_t *bytes = state->hits->text + state->start + part.from;
+    const size_t before = state->matches->size, size = part.to - part.from;
     TRY(state->hits->is_view && memchr(bytes, 0xc0, size) ? try_with_nuls(state, bytes, size)
                                                           : try_line(state, bytes, size));
-    /* As for fixed strings, -x disregards a BOM and a CR. */
-    if (matching->whole_lines && !matching->strict_lines && !state->scratch->trial.is_matched)
-        contents = line_contents(bytes, (uint32_t)size + 1);
-    if (contents.to - contents.from < size)
-        TRY(try_line(state, bytes + contents.from, contents.to - contents.from));
     size_t count;
     for (manygrep_match *match = matches_from(state, before, &count); count > 0; count--, match++)
-        match->offset += state->hits->offset + state->start + contents.from;
+        match->offset += state->hits->offset + state->start + part.from;
+    return MANYGREP_OK;
+}
+
+/* Drops the matches from `second` on whose expression has one between `first` and there. Both are sizes. */
+static void drop_repeated(struct buffer *matches, size_t first, size_t second) {
+    manygrep_match *each = (manygrep_match *)matches->bytes;
+    const size_t from = first / sizeof *each, to = second / sizeof *each;
+    size_t kept = to;
+    for (size_t i = to; i < matches->size / sizeof *each; i++) {
+        size_t earlier = from;
+        while (earlier < to && each[earlier].entry != each[i].entry)
+            earlier++;
+        if (earlier == to)
+            each[kept++] = each[i];
+    }
+    matches->size = kept * sizeof *each;
+}
+
+/* As for fixed strings, -x disregards a BOM and a CR, and yet an expression may match the line with them. */
+static manygrep_status confirm_line(const struct confirming *state) {
+    const struct list_options *matching = &state->expressions->dialect.matching;
+    struct line_trial *trial = &state->scratch->trial;
+    const struct stretch whole = {0, (uint32_t)(state->end - state->start)};
+    const struct stretch contents = matching->whole_lines && !matching->strict_lines
+                                        ? line_contents(state->hits->text + state->start, whole.to + 1)
+                                        : whole;
+    const size_t first = state->matches->size;
+    TRY(try_part(state, contents));
+    const bool is_matched = trial->is_matched;
+    if (contents.to - contents.from == whole.to || (is_matched && trial->wanted != WANTS_ALL_MATCHES))
+        return MANYGREP_OK;
+    const size_t second = state->matches->size;
+    TRY(try_part(state, whole));
+    drop_repeated(state->matches, first, second);
+    trial->is_matched |= is_matched;
     return MANYGREP_OK;
 }
 

@@ -24,8 +24,9 @@ manygrep_status dialect_create(struct dialect *dialect, const struct query_optio
     const struct list_options *matching = &options->matching;
     *dialect = (struct dialect){options->syntax, .matching = *matching};
     dialect->matching.word_chars = NULL;
-    if (matching->word_chars && !(dialect->word_chars = strdup(matching->word_chars)))
-        return FAIL_MEMORY();
+    dialect->has_wide_words = options->form && matching->utf8;
+    if (matching->word_chars)
+        TRY(buffer_append(&dialect->word_chars, matching->word_chars, strlen(matching->word_chars)));
     const struct list_options folding = {matching->utf8, true, .knows_words = matching->word_chars,
                                          .word_chars = matching->word_chars, .threads = 1};
     TRY(list_build(&(struct draft){0}, &folding, &dialect->folding));
@@ -33,7 +34,7 @@ manygrep_status dialect_create(struct dialect *dialect, const struct query_optio
 }
 
 void dialect_free(struct dialect *dialect) {
-    free(dialect->word_chars);
+    buffer_free(&dialect->word_chars);
     list_free(dialect->folding);
     buffer_free(&dialect->case_pairs);
 }

@@ -12,7 +12,8 @@ struct case_pair {
 struct dialect {
     enum syntax syntax;
     struct list_options matching; /* but for `word_chars`, which may not outlive the build */
-    char *word_chars;             /* a copy of those, or NULL */
+    struct buffer word_chars;     /* a copy of those, without the NUL */
+    bool has_wide_words;          /* -w knows all letters under -P too, as it must in a view */
 
     /* Case as fixed strings know it. */
     manygrep_list *folding;   /* a list with no entry, for list_fold */

@@ -112,6 +112,7 @@ static manygrep_status filter_entry(struct building *building, struct section *s
         TRY(filter_choose(&bench->maker, &bench->tree, &filter));
     expression->before = filter.before;
     expression->run_length = filter.run_length;
+    expression->behind = filter.behind;
     expression->is_anchored = text.dialect->matching.whole_lines ||
                               (bench->tree.root && is_anchored(&bench->tree, bench->tree.root));
     if (filter.run_length > 0 || !is_filter(&filter))

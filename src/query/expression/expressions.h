@@ -13,8 +13,8 @@
 
 struct expression {
     struct program program;
-    struct reach before; /* its literal or run */
-    uint32_t run_length;
+    struct reach before;         /* its literal or run */
+    uint32_t run_length, behind; /* as in its filter */
     bool is_anchored;
 };
 

@@ -66,8 +66,8 @@ static void copy_leads(struct filter_maker *maker, const struct expression_filte
 }
 
 /* A filter serves only its node's parent, so its leads may be changed. */
-static struct expression_filter behind(const struct filter_maker *maker, struct reach before,
-                                       struct expression_filter filter) {
+static struct expression_filter following(const struct filter_maker *maker, struct reach before,
+                                          struct expression_filter filter) {
     filter.before = one_then_other(before, filter.before);
     for (uint32_t i = filter.first_lead; i < filter.first_lead + filter.lead_count; i++)
         lead_at(maker, i)->before = one_then_other(before, lead_at(maker, i)->before);
@@ -90,6 +90,7 @@ static void examine_choice(struct filter_maker *maker, const struct tree *tree, 
         all.run_bytes = either_bytes(all.run_bytes, branch->best.run_bytes);
         if (branch->best.run_length > 0 && (all.run_length == 0 || branch->best.run_length < all.run_length))
             all.run_length = branch->best.run_length;
+        all.behind = LARGER(all.behind, branch->best.behind);
         all.cost += branch->best.cost;
         all.before = one_or_other(all.before, branch->best.before);
     }
@@ -180,11 +181,20 @@ static void examine_sequence(struct filter_maker *maker, const struct tree *tree
         if (passed == 0)
             follow(maker, tree, item, false, &facts->reach, &facts->best);
         if (own->best.cost < facts->best.cost)
-            facts->best = behind(maker, facts->reach, own->best);
+            facts->best = following(maker, facts->reach, own->best);
         const bool only_adds = own->starts.count == 1 && literal_at(&maker->store, own->starts, 0)->is_open;
         passed = only_adds ? (passed + 1) % STARTS_APART : 0;
         facts->reach = one_then_other(facts->reach, own->reach);
     }
+}
+
+/* What a look-behind needs lies somewhere in the text that it has seen. */
+static struct expression_filter filter_of_look_behind(const struct node_facts *inside) {
+    struct expression_filter filter = inside->best;
+    filter.before = (struct reach){0};
+    filter.lead_count = 0;
+    filter.behind = inside->reach.most;
+    return filter;
 }
 
 static void examine(struct filter_maker *maker, const struct tree *tree, uint32_t index) {
@@ -202,6 +212,10 @@ static void examine(struct filter_maker *maker, const struct tree *tree, uint32_
         examine_sequence(maker, tree, node->first_child, false, facts);
     } else {
         facts->starts = literals_of_nothing(&maker->store, node->kind != NODE_ANY_TEXT);
+        if (node->kind == NODE_LOOK_AHEAD)
+            facts->best = facts_of(maker, node->first_child)->best;
+        if (node->kind == NODE_LOOK_BEHIND)
+            facts->best = filter_of_look_behind(facts_of(maker, node->first_child));
         if (node->kind == NODE_ANY_TEXT)
             facts->reach = (struct reach){{{UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX}}, 0, UNBOUNDED};
     }
@@ -242,12 +256,16 @@ manygrep_status filter_choose(struct filter_maker *maker, const struct tree *tre
     return MANYGREP_OK;
 }
 
+static bool takes_no_text(enum node_kind kind) {
+    return kind == NODE_NOTHING || kind == NODE_ASSERTION || kind == NODE_LOOK_AHEAD ||
+           kind == NODE_LOOK_BEHIND;
+}
+
 bool is_anchored(const struct tree *tree, uint32_t node) {
     const struct node *own = tree_node(tree, node);
     uint32_t child = own->first_child;
     if (own->kind == NODE_SEQUENCE) {
-        while (child && (tree_node(tree, child)->kind == NODE_ASSERTION ||
-                         tree_node(tree, child)->kind == NODE_NOTHING))
+        while (child && takes_no_text(tree_node(tree, child)->kind))
             child = tree_node(tree, child)->next;
         return child && is_anchored(tree, child);
     }

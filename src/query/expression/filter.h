@@ -41,6 +41,7 @@ struct expression_filter {
         lead_count; /* in the maker; one that filter_choose gives has leads for all its literals */
     struct byte_set run_bytes;
     uint32_t run_length; /* or 0 */
+    uint32_t behind;     /* characters by which a look-behind may put the spot earlier than `before` says */
 };
 
 static inline bool is_filter(const struct expression_filter *filter) {

@@ -190,6 +190,13 @@ static uint32_t most_bytes(struct line_trial *trial, const struct reach *reach) 
                : reach->most;
 }
 
+/* The last place that a spot may stand for. A look-behind sees it from further on. */
+static inline uint32_t latest_place(struct line_trial *trial, uint32_t entry, uint32_t spot) {
+    const uint64_t behind = trial->query->expressions->each[entry].behind;
+    return behind ? (uint32_t)SMALLER(spot + behind * (is_wide(trial) ? UTF8_LONGEST : 1), trial->size)
+                  : spot;
+}
+
 static bool is_out_of_reach(struct line_trial *trial, uint32_t entry, const struct reach *before,
                             uint32_t first, uint32_t last) {
     return last < before->least || (trial->query->expressions->each[entry].is_anchored &&
@@ -225,6 +232,7 @@ static manygrep_status try_window(struct line_trial *trial, struct candidate *ca
 
 manygrep_status line_take_spot(struct line_trial *trial, uint32_t entry, uint32_t first, uint32_t last) {
     const struct reach *before = &trial->query->expressions->each[entry].before;
+    last = latest_place(trial, entry, last);
     if (is_out_of_reach(trial, entry, before, first, last))
         return MANYGREP_OK;
     struct candidate *candidate;
@@ -238,14 +246,15 @@ manygrep_status line_take_spot(struct line_trial *trial, uint32_t entry, uint32_
 manygrep_status line_take_hit(struct line_trial *trial, const struct owner *owner, uint32_t at) {
     const struct expressions *expressions = trial->query->expressions;
     const struct reach *lead = owner->lead ? &ITEMS(struct reach, expressions->leads)[owner->lead - 1] : NULL;
-    if (lead && is_out_of_reach(trial, owner->entry, lead, at, at))
+    const uint32_t last = latest_place(trial, owner->entry, at);
+    if (lead && is_out_of_reach(trial, owner->entry, lead, at, last))
         return MANYGREP_OK;
     if (!lead || expressions->each[owner->entry].is_anchored)
         return line_take_spot(trial, owner->entry, at, at);
     struct candidate *candidate;
     struct window window;
     TRY(find_candidate(trial, owner->entry, owner->lead, &candidate));
-    if (!candidate->has_matched && take_window(trial, candidate, lead, at, at, &window))
+    if (!candidate->has_matched && take_window(trial, candidate, lead, at, last, &window))
         TRY(try_window(trial, candidate, window));
     return candidate->has_matched && trial->wanted != WANTS_NO_MATCHES
                ? line_take_spot(trial, owner->entry, at, at)

@@ -369,7 +369,7 @@ static manygrep_status posix_translate(const struct dialect *dialect, const uint
 static manygrep_status perl_translate(const struct dialect *dialect, const uint8_t *bytes, size_t size,
                                       struct buffer *pattern) {
     const bool whole_words = dialect->matching.whole_words && !dialect->matching.whole_lines;
-    struct translator state = {.writer = {.dialect = dialect, .out = pattern}};
+    struct translator state = {.writer = {dialect, pattern, .is_wide = dialect->has_wide_words}};
     pattern->size = 0;
     TRY(buffer_reserve(pattern, size + 1));
     if (whole_words) {

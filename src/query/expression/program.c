@@ -4,6 +4,7 @@
 #include "query/expression/judge.h"
 
 #ifdef HAVE_PCRE2_HEADER
+#include "query/expression/guard.h"
 #include "query/expression/library.h"
 #include "query/expression/machine_faults.h"
 
@@ -78,6 +79,8 @@ static manygrep_status compile_part(struct expression_text text, struct translat
                                     struct buffer *pattern, pcre2_code **code) {
     TRY(translate_expression(text, options, pattern, NULL));
     const bool is_plain = !options.for_dfa && needs_plain_starts(pattern->bytes, pattern->size);
+    if (!options.for_dfa)
+        TRY(guard_opening_repeat(pattern, text.dialect->matching.utf8, is_plain));
     return compile(text.dialect, pattern->bytes, pattern->size, is_plain ? PCRE2_NO_START_OPTIMIZE : 0, code);
 }
 
@@ -132,7 +135,12 @@ manygrep_status program_check(struct program *program, struct expression_text te
         return check_posix(program, text, pattern, facts.branch_count);
     /* What -w puts round it could hide a fault, or make one. */
     TRY(check_code(text.dialect, text.bytes, text.size));
-    return pattern->size > text.size ? check_code(text.dialect, pattern->bytes, pattern->size) : MANYGREP_OK;
+    const manygrep_status status =
+        pattern->size > text.size ? check_code(text.dialect, pattern->bytes, pattern->size) : MANYGREP_OK;
+    return status == MANYGREP_ERROR_DATA
+               ? FAIL(status,
+                      "it cannot stand in a group, where -w puts it; write \\b round its words instead")
+               : status;
 }
 
 /* A pattern may turn machine code off, and a system may forbid it. PCRE2 then interprets. */

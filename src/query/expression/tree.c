@@ -10,9 +10,11 @@ enum {
 
 struct parser {
     struct tree *tree;
+    const uint8_t *pattern;
     struct pattern_cursor cursor;
     struct reading_mode mode;
     bool is_quoting; /* between \Q and \E */
+    bool looks_behind;
     unsigned depth;
     bool lacks_memory;
 };
@@ -86,6 +88,8 @@ static uint32_t parse_inside(struct parser *parser, struct reading_mode mode) {
 /* As in (?i) and (?x-i:...). */
 static uint32_t parse_flags(struct parser *parser) {
     struct reading_mode mode = parser->mode;
+    if (take(parser, "^"))
+        mode.ignores_case = mode.is_multiline = mode.is_extended = false;
     for (bool sets = true;; parser->cursor.at++) {
         const uint8_t flag = peek(parser);
         if (flag == '-')
@@ -105,6 +109,16 @@ static uint32_t parse_flags(struct parser *parser) {
     return take(parser, ")") ? add_leaf(parser, NODE_NOTHING) : 0;
 }
 
+/* One that is inside a look-behind is only an assertion, since its text could lie on either side. */
+static uint32_t parse_look(struct parser *parser, enum node_kind kind) {
+    const bool is_inside = parser->looks_behind;
+    parser->looks_behind |= kind == NODE_LOOK_BEHIND;
+    const uint32_t inside = parse_inside(parser, parser->mode);
+    parser->looks_behind = is_inside;
+    return inside ? add_node(parser, (struct node){is_inside ? NODE_ASSERTION : kind, .first_child = inside})
+                  : 0;
+}
+
 static uint32_t parse_group(struct parser *parser) {
     if (peek(parser) == '*')
         return 0;
@@ -113,8 +127,12 @@ static uint32_t parse_group(struct parser *parser) {
     parser->tree->is_rigid |= peek(parser) == '>';
     if (take(parser, ">"))
         return parse_inside(parser, parser->mode);
-    if (take(parser, "=") || take(parser, "!") || take(parser, "<=") || take(parser, "<!"))
-        return parse_inside(parser, parser->mode) ? add_leaf(parser, NODE_ASSERTION) : 0;
+    if (take(parser, "="))
+        return parse_look(parser, NODE_LOOK_AHEAD);
+    if (take(parser, "<="))
+        return parse_look(parser, NODE_LOOK_BEHIND);
+    if (take(parser, "!") || take(parser, "<!"))
+        return parse_look(parser, NODE_ASSERTION);
     if (take(parser, "C1)"))
         return add_leaf(parser, NODE_ASSERTION);
     if (take(parser, "P=") || take(parser, "P>") || take(parser, "&") || take(parser, "R") ||
@@ -134,7 +152,14 @@ static uint32_t add_character(struct parser *parser, bool (*read)(struct pattern
     return read(&parser->cursor, parser->mode, &node.characters) ? add_node(parser, node) : 0;
 }
 
+static uint32_t add_any_character(struct parser *parser) {
+    return add_node(parser, (struct node){NODE_CHARACTER,
+                                          .characters = {{UINT64_MAX, UINT64_MAX}, .has_any_other = true}});
+}
+
 static uint32_t parse_escape(struct parser *parser) {
+    if (take(parser, "N"))
+        return peek(parser) == '{' ? 0 : add_any_character(parser);
     if (take(parser, "A"))
         return add_leaf(parser, NODE_LINE_START);
     if (take(parser, "b") || take(parser, "B") || take(parser, "z") || take(parser, "Z") || take(parser, "K"))
@@ -171,8 +196,7 @@ static uint32_t parse_atom(struct parser *parser) {
     if (take(parser, "["))
         return add_character(parser, read_class);
     if (take(parser, "."))
-        return add_node(parser, (struct node){NODE_CHARACTER, .characters = {{UINT64_MAX, UINT64_MAX},
-                                                                             .has_any_other = true}});
+        return add_any_character(parser);
     if (take(parser, "^") || take(parser, "$"))
         return add_leaf(parser, byte == '^' && !parser->mode.is_multiline ? NODE_LINE_START : NODE_ASSERTION);
     /* Some characters beyond ASCII are white space to (?x). */
@@ -204,7 +228,13 @@ static bool take_count(struct parser *parser, struct node *repeat) {
 }
 
 static uint32_t parse_repeated_atom(struct parser *parser) {
+    const uint8_t *start = parser->cursor.at;
     const uint32_t atom = parse_atom(parser);
+    struct node *node = tree_node(parser->tree, atom);
+    if (atom && node->kind == NODE_CHARACTER && !parser->is_quoting) {
+        node->spelling_at = (uint32_t)(start - parser->pattern);
+        node->spelling_size = (uint32_t)(parser->cursor.at - start);
+    }
     skip_filling(parser);
     if (!atom || parser->is_quoting)
         return atom;
@@ -266,12 +296,14 @@ static uint32_t parse_choice(struct parser *parser) {
 }
 
 manygrep_status tree_parse(struct tree *tree, const uint8_t *pattern, size_t size, struct reading_mode mode) {
-    struct parser parser = {tree, {pattern, pattern + size}, .mode = mode};
+    struct parser parser = {tree, pattern, {pattern, pattern + size}, .mode = mode};
     tree->nodes.size = 0;
     tree->ignores_case = mode.ignores_case;
     tree->is_rigid = false;
+    while (mode.utf8 && (take(&parser, "(*UCP)") || take(&parser, "(*UTF)")))
+        parser.mode.has_wide_classes = parser.mode.has_wide_digits = true;
     add_leaf(&parser, NODE_ASSERTION);
-    const uint32_t root = parse_choice(&parser);
+    const uint32_t root = parser.lacks_memory ? 0 : parse_choice(&parser);
     tree->root = parser.cursor.at == parser.cursor.end ? root : 0;
     return parser.lacks_memory ? FAIL_MEMORY() : MANYGREP_OK;
 }

@@ -10,8 +10,10 @@
 
 enum node_kind {
     NODE_CHARACTER,
-    NODE_NOTHING,   /* as (?i) */
-    NODE_ASSERTION, /* it takes no text */
+    NODE_NOTHING,    /* as (?i) */
+    NODE_ASSERTION,  /* it takes no text */
+    NODE_LOOK_AHEAD, /* these two take none either, but their child must match there */
+    NODE_LOOK_BEHIND,
     NODE_LINE_START,
     NODE_ANY_TEXT, /* as a back-reference may be */
     NODE_SEQUENCE,
@@ -25,6 +27,7 @@ struct node {
     uint32_t first_child, next;
     uint32_t least, most; /* of a repeat */
     struct characters characters;
+    uint32_t spelling_at, spelling_size; /* of a character in the pattern, unless it is quoted */
 };
 
 /* Starts as all zeros, and keeps its memory from one pattern to the next. */

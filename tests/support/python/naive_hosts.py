@@ -7,6 +7,7 @@ import contextlib
 import functools
 import ipaddress
 import re
+import string
 from typing import NamedTuple
 
 
@@ -14,7 +15,8 @@ def pattern(expression):
     return re.compile(expression, re.ASCII | re.IGNORECASE)
 
 
-WORD_START = pattern(r"(?<!\w)|(?-i:(?<=\\[nrt]))|(?<=%[0-9a-f]{2})")
+SIGNS = "|".join(f"{ord(sign):02x}" for sign in string.whitespace + string.punctuation)
+WORD_START = pattern(rf"(?<!\w)(?!(?<=%)(?:{SIGNS})[a-z0-9:])|(?-i:(?<=\\[nrt]))|(?<=%[0-9a-f]{{2}})")
 WORD_END = pattern(r"(?!\w)")
 NAME = pattern(r"(?P<dot>\*?\.)?(?P<name>(?:[\w\x80-\xff-]+\.)+(?!\d+\.?$)[\w\x80-\xff-]+)\.?")
 LABEL_GOES_ON = pattern(r"\.?-{0,62}\w")
@@ -152,7 +154,7 @@ DISGUISE = pattern("|".join(map(re.escape, DISGUISES)))
 OWN_NAME = pattern(r"(?:localhost|ip6-)[^.]*|broadcasthost|localhost\.localdomain")
 ADBLOCK_RULE = pattern(
     r"^\||^@@|\^$|^[^/]*#(?:#.|[@?$%]#)"
-    r"|\$(?:third-party|domain=|script|image|popup|(?:sub)?document|stylesheet|xmlhttprequest|important|~)"
+    r"|\$(?:domain=|~|(?:third-party|script|image|popup|(?:sub)?document|stylesheet|xmlhttprequest|important)(?:,|$))"
 )
 
 
@@ -163,21 +165,21 @@ def restored(text):
     )
 
 
-def feed_line(line):
+def feed_line(line, is_adblock=False):
     """The entries of a line, or None for an adblock rule that is skipped."""
     line = line.removeprefix("\xef\xbb\xbf").strip(" \t")
     line = restored(pattern(r"^(?:[#;!]|\[Adblock).*|[ \t]+[#;].*").sub("", line))
     if blocked := re.fullmatch(r"\|\|([\w\x80-\xff.-]+)\^", line):
         return [blocked[1]]
     first, *rest = re.split(r"[ \t]+", line)
-    if rest and first in ("0.0.0.0", "127.0.0.1"):
+    if rest and first in ("0.0.0.0", "127.0.0.1", "0", "::"):
         hosts = re.split(r"[ \t]+", line.partition("#")[0])[1:]
         return [
             each
             for each in hosts
             if "." in each and not network(each) and lower(each) != "localhost.localdomain"
         ]
-    if ADBLOCK_RULE.search(line):
+    if ADBLOCK_RULE.search(line) or (is_adblock and pattern(r"^[^a-z0-9:\x80-\xff]|[$^*]").search(line)):
         return None
     if rest and network(first.partition("%")[0]) and OWN_NAME.fullmatch(rest[0]):
         return []
@@ -188,7 +190,10 @@ def feed_line(line):
 
 def feed(text):
     """The line and the text of each entry, and how many rules are skipped."""
-    lines = [feed_line(line) for line in re.split("\r\n|\r|\n", text)]
+    lines, is_adblock = [], False
+    for line in re.split("\r\n|\r|\n", text):
+        is_adblock |= bool(pattern(r"(?:\xef\xbb\xbf)*[ \t]*\[Adblock").match(line))
+        lines.append(feed_line(line, is_adblock))
     return [
         (number, entry) for number, entries in enumerate(lines, 1) for entry in entries or []
     ], lines.count(None)
