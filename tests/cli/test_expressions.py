@@ -47,7 +47,12 @@ SYNTAX = {
     "-x disregards a BOM and a CR": ("-Exc", "key=[0-9]", "\ufeffkey=1\r\nkey=2\r\nkey=\r\n", "2\n"),
     "-x keeps them out of a match": ("-Ex --replace=X", ".*=.*", "\ufeffa=1\r\nb=2\r\n", "\ufeffX\r\nX\r\n"),
     "-x lets an expression ask for the CR": ("-Pxn", r".*\r", "a\nb\r\n", "2:b\r\n"),
-    "-x counts each expression once for such a line": ("-Px --count-entries", ".*\nab\nab\\r", "ab\r\n", "1\t.*\n1\tab\n1\tab\\r\n"),
+    "-x counts each expression once for such a line": (
+        "-Px --count-entries",
+        ".*\nab\nab\\r",
+        "ab\r\n",
+        "1\t.*\n1\tab\n1\tab\\r\n",
+    ),
     "an empty line of a list is skipped": ("-E", "a+\r\n\r\nb\r\n", "a\nb\nc\n", "a\nb\n"),
 }
 
@@ -62,9 +67,19 @@ FILTER = {
         "2:key=w\n",
     ),
     "a look-behind sees what is before the window": ("-Po", r"(?<=id )key\d", "id key1 no key2\n", "key1\n"),
-    "a match may start after its literal": ("-Pob", r"(?<=clé=)\w+|\d(?<=id \d)x", "clé=ab clé=c id 7x\n", "5:ab\n13:c\n18:7x\n"),
+    "a match may start after its literal": (
+        "-Pob",
+        r"(?<=clé=)\w+|\d(?<=id \d)x",
+        "clé=ab clé=c id 7x\n",
+        "5:ab\n13:c\n18:7x\n",
+    ),
     "a match may end before its literal": ("-Po", r"\w+(?=\.exe)", "a.txt bc.exe\n", "bc\n"),
-    "look-aheads may ask for several words": ("-Pn", "^(?=.*oak)(?=.*elm)", "elm oak\noak\nelm\n", "1:elm oak\n"),
+    "look-aheads may ask for several words": (
+        "-Pn",
+        "^(?=.*oak)(?=.*elm)",
+        "elm oak\noak\nelm\n",
+        "1:elm oak\n",
+    ),
     "a look-ahead may lie in a look-behind": ("-Pob", "(?<=a(?=..long))b", "ab-long ab-short\n", "1:b\n"),
     "(*UCP) makes digits wide": ("-Po", r"(*UCP)\bn\d\b", "n٣ én1\n", "n٣\n"),
     "under -Pi a k is also the Kelvin sign": (
@@ -159,7 +174,12 @@ STRAY_BYTES = {
 PCRE2_TRAPS = {
     "negated classes match beyond ASCII": ("-Pao", r"<\D\W\S>", "<é«é>\n\udcff<é«é>\n", "<é«é>\n<é«é>\n"),
     "a long repeat of a group has stack enough": ("-Pc", "^(a|b)*$", "ab" * 100_000 + "\n", "1\n"),
-    "an opening repeat is tried where a match has ended": ("-Pob", "[a=]{2,}?=", "aa=aa=\n", "0:aa=\n3:aa=\n"),
+    "an opening repeat is tried where a match has ended": (
+        "-Pob",
+        "[a=]{2,}?=",
+        "aa=aa=\n",
+        "0:aa=\n3:aa=\n",
+    ),
     "and after a newline that its dot does not take": ("-Pzo", r".*(a|bc)\d*x", "b\nbcx\0", "bcx\0"),
     "nested repeats are no trouble to -E": (
         "-Eo",
@@ -194,14 +214,20 @@ def test_a_written_search(plain, flags, entries, text, out):
     assert plain.search(flags, entries, text, locale=UTF8) == (out, 0, "")
 
 
-@pytest.mark.parametrize("entry", [r"(?<=token=)\w+", r"^(?=.*oak)(?=.*elm)", r"(*UCP)\boak\b", r"(?^i)oak\N", "(?i)ạảấ"])
+@pytest.mark.parametrize(
+    "entry", [r"(?<=token=)\w+", r"^(?=.*oak)(?=.*elm)", r"(*UCP)\boak\b", r"(?^i)oak\N", "(?i)ạảấ"]
+)
 def test_an_expression_has_a_literal(plain, entry):
     assert re.search("^no literal: +0$", plain.search("-P --stats", entry, "", locale=UTF8).err, re.MULTILINE)
 
 
 @pytest.mark.parametrize(
     ("flags", "entry", "word"),
-    [("-Ec", "[A-Z]{40,}=", "QUJD"), ("-Pc", "([A-Z]{40,})=", "QUJD"), ("-Pc", r"(?i).*\.(exe|py)\s*$", "a.py b")],
+    [
+        ("-Ec", "[A-Z]{40,}=", "QUJD"),
+        ("-Pc", "([A-Z]{40,})=", "QUJD"),
+        ("-Pc", r"(?i).*\.(exe|py)\s*$", "a.py b"),
+    ],
 )
 def test_a_long_run_is_not_read_from_each_of_its_starts(plain, flags, entry, word):
     """That would take hours."""

@@ -90,8 +90,15 @@ def test_the_heading_of_an_adblock_list_makes_paths_rules(plain):
 
 
 def test_a_table_may_have_each_kind_of_comment(plain):
-    assert read_feed(plain, "ioc,who\na.example,x\n;\n; note\n! note\n# note\n", "--list-column=ioc") == ("a.example\n", 0, "")
-    assert read_feed(plain, "who;ioc\nx;a.example\n; b.example\n", "--list-column=ioc").out == "a.example\nb.example\n"
+    assert read_feed(plain, "ioc,who\na.example,x\n;\n; note\n! note\n# note\n", "--list-column=ioc") == (
+        "a.example\n",
+        0,
+        "",
+    )
+    assert (
+        read_feed(plain, "who;ioc\nx;a.example\n; b.example\n", "--list-column=ioc").out
+        == "a.example\nb.example\n"
+    )
 
 
 def test_other_adblock_rules_are_counted_in_one_warning_for_all_files(plain):

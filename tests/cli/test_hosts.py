@@ -172,7 +172,15 @@ def test_entries_that_mean_the_same_go_by_the_first_spelling(plain):
 
 @pytest.mark.parametrize(
     "entry",
-    ["192.0.2.0/33", "192.0.02.0/24", "192.0.2/24", "2001:db8::/129", "192.0.2.0/255.255.255.0", "192.0.2.0-192.0.2.9", "192.0.*"],
+    [
+        "192.0.2.0/33",
+        "192.0.02.0/24",
+        "192.0.2/24",
+        "2001:db8::/129",
+        "192.0.2.0/255.255.255.0",
+        "192.0.2.0-192.0.2.9",
+        "192.0.*",
+    ],
 )
 def test_what_is_not_quite_a_range_matches_as_a_word_with_a_warning(plain, entry):
     others = "192.0.2.7/\n192.0.2.7/a\n192.0.2.7:80/1\n2025-01-01\n"

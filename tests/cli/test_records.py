@@ -217,7 +217,7 @@ def test_a_line_that_is_not_json_is_searched_as_a_plain_line(plain, line, env):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [('{\n', "jq -c"), ('{"t": 1}\r{"t": 2}\r', "CR"), ('{\0"\0t\0"\0', "UTF-16")],
+    [("{\n", "jq -c"), ('{"t": 1}\r{"t": 2}\r', "CR"), ('{\0"\0t\0"\0', "UTF-16")],
     ids=["indented", "CR", "UTF-16"],
 )
 def test_the_message_names_a_likely_cause(plain, text, cause):
@@ -226,7 +226,12 @@ def test_the_message_names_a_likely_cause(plain, text, cause):
 
 @pytest.mark.parametrize(
     ("rest", "cause"),
-    [(">c\nGG\n", "joined"), ("\r>c\rGG\r", "CR"), ("\n@c\nGG\n+\nII\n", "FASTQ"), ("\n;note\nGG\n", "comment")],
+    [
+        (">c\nGG\n", "joined"),
+        ("\r>c\rGG\r", "CR"),
+        ("\n@c\nGG\n+\nII\n", "FASTQ"),
+        ("\n;note\nGG\n", "comment"),
+    ],
 )
 def test_a_fasta_sequence_that_runs_on_into_something_else_is_broken(plain, rest, cause):
     fasta = f">a\nTT\r\r\nT\n>b\n{'C' * 40}{rest}"

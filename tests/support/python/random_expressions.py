@@ -271,7 +271,16 @@ class PerlDrawer(Drawer):
             return Piece(look.text + self.pick("", ".", ".*"), look.spell)
         return super().draw_group(depth, self.random.choice(PERL_GROUPS))
 
+    def draw_look_behind(self):
+        """It sees a word that is before the match, or one that the match has taken."""
+        seen = [joined(self.draw_word()) for _ in range(self.pick(1, 1, 2))]
+        inner = self.pick("", "", "", f"(?={joined(self.draw_word()).text})", "(?<=..)")
+        look = f"(?<{self.pick('=', '=', '=', '!')}{'|'.join(each.text for each in seen)}{inner})"
+        return Piece(self.pick("", "", ".+", ".") + look, lambda: self.random.choice(seen).spell())
+
     def draw_atom(self):
+        if self.chance(0.08):
+            return [self.draw_look_behind()]
         weights = [24, 8, 5, 4, 1, 1, 3 * bool(self.groups), self.may_steer]
         kind = self.random.choices(range(len(weights)), weights)[0]
         if kind == 0:
