@@ -1,6 +1,6 @@
 /* The reader of feeds. It gets the input as it is, and must give clean entries, the same as from each line
- * alone; and it gets the input's lines made into hosts and published in every form, and must return each.
- * An input is the feed. */
+ * alone or under its adblock heading; and it gets the input's lines made into hosts and published in every
+ * form, and must return each. An input is the feed. */
 #include "fuzz.h"
 
 #include "load/feed.h"
@@ -42,13 +42,33 @@ static void read_feed(struct string feed, const char *padding, struct result *re
     draft_free(&draft);
 }
 
+static bool is_adblock_heading(struct string line) {
+    struct result result = {0};
+    read_feed(line, "\n/ads/", &result);
+    const bool is_heading = result.skipped_rules == 1 && result.entries.size == 0;
+    buffer_free(&result.entries);
+    return is_heading;
+}
+
 /* The padding keeps a line from the short way that bare indicators take. */
 static void read_as_it_is(struct string feed) {
     struct result whole = {0}, by_lines = {0};
+    struct buffer alone = {0};
+    size_t heading_size = 0;
     read_feed(feed, "", &whole);
-    while (feed.size > 0)
-        for (struct string lines = take_until(&feed, '\n'); lines.size > 0;)
-            read_feed(take_until(&lines, '\r'), " ", &by_lines);
+    while (feed.size > 0) {
+        for (struct string lines = take_until(&feed, '\n'); lines.size > 0;) {
+            const struct string line = take_until(&lines, '\r');
+            alone.size = heading_size;
+            append(&alone, line.bytes, line.size);
+            read_feed((struct string){alone.bytes, alone.size}, " ", &by_lines);
+            if (heading_size == 0 && is_adblock_heading(line)) {
+                append_text(&alone, "\n");
+                heading_size = alone.size;
+            }
+        }
+    }
+    buffer_free(&alone);
     CHECK_BYTES(whole.entries.bytes, whole.entries.size, by_lines.entries.bytes, by_lines.entries.size);
     CHECK_EQUAL(whole.skipped_rules, by_lines.skipped_rules);
     buffer_free(&whole.entries);
