@@ -1,13 +1,11 @@
 /* The PCRE2 baseline. The sorted entries are factored into a trie-shaped pattern, so that `ab`, `abc` and
  * `ad` become a(?:b(?:(?C)|c(?C))|d(?C)), and that is split into as few parts as PCRE2's size limit allows.
  * The callout at the end of an entry takes the match and fails it, so one call finds every occurrence. */
-#include "bench/baselines/baseline.h"
+#include "bench/baselines/pcre2_matcher.h"
 
 #ifdef HAVE_PCRE2
 
-#define PCRE2_CODE_UNIT_WIDTH 8
 #include <ctype.h>
-#include <pcre2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,8 +14,7 @@ enum {
     LONGEST_PATTERN = 1 << 20, /* what compiles into 64 KiB is far shorter */
     DEEPEST_GROUP = 1024,      /* writing and compiling both recurse */
     FIRST_GUESS = 4096,        /* entries in a pattern */
-    PATTERN_SLACK = 32, /* a pattern is full within one part in so many; more would cost trial compiles */
-    JIT_STACK = 1 << 20
+    PATTERN_SLACK = 32 /* a pattern is full within one part in so many; more would cost trial compiles */
 };
 
 struct pattern {
@@ -28,11 +25,6 @@ struct pattern {
 struct tables {
     pcre2_code **codes;
     size_t count;
-};
-
-struct scratch {
-    pcre2_match_context *context;
-    pcre2_match_data *data;
 };
 
 static void put(struct pattern *pattern, const char *text) {
@@ -172,13 +164,7 @@ static void *build(const struct literals *literals, struct row *row) {
 
 static void *make_scratch(const void *tables) {
     (void)tables;
-    const struct scratch made = {pcre2_match_context_create(NULL), pcre2_match_data_create(1, NULL)};
-    pcre2_jit_stack *stack = pcre2_jit_stack_create(JIT_STACK, JIT_STACK, NULL);
-    if (!made.context || !made.data || !stack)
-        return NULL;
-    pcre2_jit_stack_assign(made.context, NULL, stack);
-    pcre2_set_match_limit(made.context, UINT32_MAX);
-    return memcpy(allocate(1, sizeof made), &made, sizeof made);
+    return make_matcher();
 }
 
 static int take_match(pcre2_callout_block *callout, void *block) {
@@ -188,7 +174,7 @@ static int take_match(pcre2_callout_block *callout, void *block) {
 
 static int search(const void *built, void *own, struct block *block) {
     const struct tables *tables = built;
-    const struct scratch *scratch = own;
+    const struct matcher *scratch = own;
     pcre2_set_callout(scratch->context, take_match, block);
     for (size_t i = 0; i < tables->count; i++) {
         const int result = pcre2_jit_match(tables->codes[i], block->text, block->end, block->from, 0,

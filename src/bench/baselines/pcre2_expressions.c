@@ -1,22 +1,15 @@
 /* The PCRE2 baseline for expressions. Each is compiled to machine code by itself, and they are tried in turn,
  * on a block or on a line. */
-#include "bench/baselines/lines.h"
+#include "bench/baselines/pcre2_matcher.h"
 
 #ifdef HAVE_PCRE2
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     JIT_STACK = 8 << 20
-};
-
-struct matcher {
-    pcre2_match_context *context;
-    pcre2_match_data *data;
 };
 
 struct scratch {
