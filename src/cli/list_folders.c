@@ -16,7 +16,7 @@ static manygrep_status add_found(struct buffer *parts, const struct found *found
                     found->kind == FOUND_ERROR ? strerror(found->error)
                                                : "--lists-in reads only regular files");
     TRY(buffer_reserve(parts, sizeof(struct list_part)));
-    const struct list_part part = {PART_FOUND_FILE, strdup(found->path)};
+    const struct list_part part = {PART_FOUND_FILE, strndup(found->path, strlen(found->path))};
     return part.text ? buffer_append(parts, &part, sizeof part) : FAIL_MEMORY();
 }
 

@@ -44,6 +44,8 @@ static manygrep_status fail_with(size_t error) {
         return fail_damaged(FORMAT_ZSTD, "it asks for a window of more than 2 GiB");
     case ZSTD_error_dictionary_wrong:
         return FAIL(MANYGREP_ERROR_DATA, "zstd data needs a dictionary; decode it with zstd -dc -D FILE");
+    case ZSTD_error_dstSize_tooSmall: /* the same damage, if no earlier frame has left a larger window */
+        return fail_damaged(FORMAT_ZSTD, ZSTD_getErrorString(ZSTD_error_corruption_detected));
     default:
         return fail_damaged(FORMAT_ZSTD, ZSTD_getErrorName(error));
     }

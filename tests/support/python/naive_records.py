@@ -227,7 +227,9 @@ def sequence_lines(kind, lines, first):
         end = next((at for at in range(first + 1, len(lines)) if starts_with(lines[at], b">")), len(lines))
         while not lines[end - 1].data.strip(BLANKS):
             end -= 1
-        return lines[first:end], lines[first + 1 : end]
+        body = lines[first + 1 : end]
+        is_broken = any(re.search(rb"^[@;]|[>\r]", line.data.rstrip(BLANKS)) for line in body)
+        return None if is_broken else (lines[first:end], body)
     own = lines[first : first + 4]
     if len(own) < 4 or not own[2].data.startswith(b"+"):
         return None

@@ -197,6 +197,7 @@ def draw_sequence(random, kind, string, end):
     name = string().replace("\n", "").replace("\r", "") + random.choice(["", " x>y", "\t@z", " "])
     bases = string().replace("\n", "").rstrip(" \t\r")
     if kind == "fasta":
+        bases = "".join(each for each in bases if each not in ">@;\r")
         line_end = random.choice([end, end, end, " " + end, end * 2])
         return f">{name}{end}{wrapped(bases, random.choice([1, 3, 60]), line_end)}"
     qualities = "".join(random.choices(random.choice(["I", "@", "@+>I#AC"]), k=len(to_bytes(bases))))
