@@ -101,6 +101,10 @@ def time_runs(
     settings = runner.settings
     # CUDA reserves far more addresses than memory, so only the other greps can be limited in them.
     memory = settings.memory_limit if result.name.removesuffix("-z") in OTHERS else 0
+    # The first reading of a new file can take several times as long as later ones.
+    is_cold = result.name in OWN and not runner.warm_texts.issuperset(search.texts)
+    if is_cold and runner.run(command, settings.command_limit, discard=True).status in (0, 1):
+        runner.warm_texts.update(search.texts)
     outcomes: list[Outcome] = []
     while len(outcomes) < MOST_RUNS and sum(outcome.seconds for outcome in outcomes) < settings.budget:
         outcome = runner.run(command, settings.command_limit, memory, discard=not counts)

@@ -54,6 +54,7 @@ class Runner:
         self.sitting = sittings[-1]
         self.workloads: dict[str, Workload] = {}
         self.has_gpu = False
+        self.warm_texts: set[Path] = set()
         self.start = time.monotonic()
         self.deadline = math.inf
         self.lock = threading.Lock()
