@@ -1,5 +1,6 @@
 """manygrep-generate: the same seed gives the same bytes, and the hits that it announces are there."""
 
+import base64
 import filecmp
 import gzip
 import json
@@ -25,6 +26,7 @@ SIZE = 6_000_001
 NAMES = ["w10k", "dict", "ioc100k", "ioc1m", "mixed1m", "ids1m", "kmers1m", "urls1m", "ngrams1m"]
 NAMES += ["runs", "nested", "russian10k", "chinese10k", "tree10"]
 NAMES += ["rare100k", "leaks100k", "genome5m", "names1m", "hosts1m", "feeds250k", "regex4k", "regex100k"]
+NAMES += ["phrases", "addresses", "hashes", "hashes-short", "padded"]
 
 Workload = namedtuple("Workload", "list text flags hits")
 
@@ -95,7 +97,18 @@ def test_word_lists_and_runs_have_the_documented_entries(made):
 
 
 def test_a_text_is_whole_lines_within_the_size(made):
-    for name in ["w10k", "ioc100k", "ids1m", "urls1m", "ngrams1m", "russian10k", "hosts1m"]:
+    for name in [
+        "w10k",
+        "ioc100k",
+        "ids1m",
+        "urls1m",
+        "ngrams1m",
+        "russian10k",
+        "hosts1m",
+        "addresses",
+        "hashes",
+        "padded",
+    ]:
         text = made[name].text.read_bytes()
         assert SIZE - 10_000 < len(text) <= SIZE and text.endswith(b"\n"), name
     assert made["runs"].text.read_bytes() == b"a" * SIZE
@@ -248,6 +261,102 @@ def test_the_tree_is_gcide_in_pieces_also_over_a_larger_tree(made, build, tmp_pa
     joined = b"".join(path.read_bytes() for path in sorted(tree.glob("*/*")))
     assert 290 << 10 < len(joined) <= 300 << 10
     assert made["w10k"].text.read_bytes().startswith(joined)
+
+
+def test_phrases_are_distinct_runs_of_three_words_of_the_prose(made):
+    phrases = lines(made["phrases"].list)
+    prose = gzip.decompress(DICTIONARIES[0].read_bytes())
+    possible = set(re.findall(rb"(?<![A-Za-z])(?=([A-Za-z]+ [A-Za-z]+ [A-Za-z]+))", prose))
+    assert len(phrases) == len(set(phrases)) == 1_000_000 and set(phrases) <= possible
+    assert prose.startswith(made["phrases"].text.read_bytes())
+
+
+def test_addresses_are_distinct_and_spread_over_one_network(made):
+    listed = set(made["addresses"].list.read_text().split())
+    numbers = [int.from_bytes(socket.inet_aton(address), "big") for address in listed]
+    assert len(listed) == 1_000_000 and {number >> 16 for number in numbers} == set(range(10 << 8, 11 << 8))
+    logged = re.findall(r"=(10\.\d+\.\d+\.\d+):", made["addresses"].text.read_text())
+    assert len(logged) == 2 * len(lines(made["addresses"].text))
+    assert sum(each in listed for each in logged) / len(logged) == pytest.approx(1e6 / 2**24, rel=0.1)
+
+
+def test_announced_hits_among_hashes_and_short_entries(made):
+    hashes, both = lines(made["hashes"].list), lines(made["hashes-short"].list)
+    assert both[:8000] == hashes and len(set(both)) == len(both) == 8200
+    assert all(re.fullmatch(b"[0-9a-f]{64}", entry) for entry in hashes)
+    assert all(re.fullmatch(b"[A-Z]{3}", entry) for entry in both[8000:])
+    found = {name: grep_count(lines(made[name].list), made[name].text) for name in ["hashes", "hashes-short"]}
+    assert found == {name: int(made[name].hits) for name in found}
+    assert 0 < found["hashes"] < found["hashes-short"]
+
+
+def test_padded_entries_are_planted_in_the_base64_of_mostly_zeros(made):
+    entries, blocks = lines(made["padded"].list), lines(made["padded"].text)
+    zeros = {len(entry) - len(entry.lstrip(b"A")) for entry in entries}
+    assert len(set(entries)) == 3000 and zeros == set(range(64, 266))
+    disk = base64.b64decode(b"".join(blocks), validate=True)
+    assert 0.97 < disk.count(0) / len(disk) < 0.98
+    assert grep_count(entries, made["padded"].text) == int(made["padded"].hits) > 0
+
+
+def write_sources(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text)
+    return f"--sources={folder}"
+
+
+def test_sources_are_joined_in_order_and_give_their_identifiers_and_lines(build, tmp_path):
+    wanted = {
+        "Z.h": b"\tint one = 0x1234;\r\n    1234567\n    12345678\n",
+        "a/inner.h": b"long _tail2;\n  long _tail2;\nlong _tail2;\n",
+        "b.h": b"no newline",
+    }
+    others = {"binary": b"compiled code\0\n", "empty.h": b"", ".git/config": b"hidden settings\n"}
+    sources = write_sources(tmp_path / "code", others | dict(reversed(wanted.items())))
+    (tmp_path / "code/link.h").symlink_to("b.h")
+    (tmp_path / "code/a/loop").symlink_to("..")
+    made = generate(build, tmp_path / "out", sources, "--size=1K", "identifiers", "lines")
+    repeated = (b"".join(wanted.values()) + b"\n") * 20
+    assert made["lines"].text.read_bytes() == repeated[: repeated.rindex(b"\n", 0, 1024) + 1]
+    assert sorted(lines(made["identifiers"].list)) == [b"_tail2", b"long", b"newline"]
+    expected = [
+        b"",
+        b"\tint one = 0x1234;",
+        b"    12345678",
+        b"  long _tail2;",
+        b"long _tail2;",
+        b"no newline",
+    ]
+    assert sorted(made["lines"].list.read_bytes().split(b"\n")) == expected
+
+
+@pytest.mark.parametrize(("name", "most"), [("identifiers", 100_000), ("lines", 200_000)])
+def test_a_sample_of_the_sources_is_even_and_depends_on_the_seed_alone(build, tmp_path, name, most):
+    pieces = [b"name%06d" % number for number in range(2 * most)]
+    sources = write_sources(tmp_path / "code", {"a.h": b"\n".join(pieces + pieces[:most])})
+    first, again, other = (
+        lines(generate(build, tmp_path / "out", sources, *flags, name)[name].list)
+        for flags in (["--threads=3"], ["--threads=1", "--size=1K"], ["--seed=2"])
+    )
+    assert first == again and len(first) == len(set(first)) == most and set(first) <= set(pieces)
+    for half in pieces[:most], other:
+        assert len(set(first) & set(half)) == pytest.approx(most / 2, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("files", "name", "cause"),
+    [
+        ({}, "lines", "No such file or directory; name a readable folder of source code with --sources=DIR"),
+        ({"a.o": b"binary\0"}, "lines", "has no text"),
+        ({"a.c": b"        short\n"}, "lines", "has no line with 8 bytes or more after its indentation"),
+        ({"a.c": b"int a = 12345;\n"}, "identifiers", "has no identifier of 4 bytes or more"),
+    ],
+)
+def test_sources_that_give_no_list_are_named(build, tmp_path, files, name, cause):
+    result = run_generator(build, write_sources(tmp_path / "code", files), tmp_path, name)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert f"{tmp_path / 'code'}: {cause}" in result.stderr
 
 
 @pytest.mark.parametrize(

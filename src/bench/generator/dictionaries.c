@@ -145,6 +145,7 @@ void unload_all(struct job *job) {
     buffer_free(&job->insane);
     buffer_free(&job->json);
     buffer_free(&job->prose);
+    buffer_free(&job->code);
     free(job->words);
     free(job->short_words);
     free(job->rare_words);

@@ -23,6 +23,7 @@ struct job {
     uint64_t size;            /* the most bytes in a text */
     unsigned threads;         /* 0: the usable cores */
     const char *dictionaries; /* NULL: where Debian keeps them */
+    const char *sources;      /* a folder of source code */
 
     /* Each is empty until its load_ function has run. */
     struct buffer gcide;
@@ -34,9 +35,10 @@ struct job {
     struct buffer json;            /* gcide as JSON Lines */
     struct buffer prose;           /* see documents.c */
     struct short_word *rare_words; /* some that the prose lacks */
+    struct buffer code;            /* the sources, joined */
 
     /* The lines of the texts whose lines vary in size, once those are written. */
-    uint64_t documents, events, host_names;
+    uint64_t documents, events, host_names, scans;
 };
 
 /* dictionaries.c */
@@ -46,6 +48,9 @@ manygrep_status load_words(struct job *job);
 manygrep_status each_paragraph(struct job *job, manygrep_status (*take)(struct job *job, size_t id,
                                                                         const uint8_t *from, size_t size));
 void unload_all(struct job *job);
+
+/* sources.c */
+manygrep_status load_code(struct job *job);
 
 /* output.c */
 
@@ -68,6 +73,23 @@ manygrep_status write_lines(const struct job *job, const char *path, size_t usua
 manygrep_status write_repeated(const struct job *job, const char *path, const struct buffer *unit);
 manygrep_status write_file(const char *path, const void *bytes, size_t size);
 manygrep_status make_folder(const char *path);
+
+/* samples.c */
+
+/* Sets `piece` if one starts at `at`, in a text of whole lines. Returns the next place where one may start.
+ */
+typedef const char *cut_piece(const char *at, struct span *piece);
+
+struct sampling {
+    const struct buffer *text;
+    const char *text_name; /* the two names are for the error where the text has no piece */
+    cut_piece *cut;
+    const char *piece_name;
+};
+
+/* Writes up to `most` of the distinct pieces, in a random order. */
+manygrep_status write_sample(const struct job *job, const char *path, uint32_t most,
+                             const struct sampling *sampling);
 
 /* The parts of a workload. `scale` is the number of entries, unless a comment says otherwise. */
 typedef manygrep_status write_list(struct job *job, const char *path, uint32_t scale);
@@ -136,6 +158,30 @@ write_list write_run_list; /* scale: a factor on the lengths */
 write_list write_nested_list;
 write_text write_run;
 count_hits run_hits, nested_hits;
+
+/* excerpts.c */
+write_list write_identifier_list, write_line_list, write_phrase_list; /* scale: the most entries */
+write_text write_code;
+
+/* addresses.c */
+write_list write_address_list;
+write_text write_flows;
+
+/* hashes.c */
+write_list write_hash_list; /* scale: the codes after its hashes */
+write_text write_scans;
+count_hits hash_hits, hash_and_code_hits;
+enum {
+    CODES = 200 /* the log draws from this many */
+};
+
+/* padded.c */
+write_list write_padded_list;
+write_text write_disk;
+count_hits signature_hits;
+enum {
+    SIGNATURES = 3000 /* the text draws from this many */
+};
 
 static inline char *put_bytes(char *out, const void *bytes, size_t size) {
     memcpy(out, bytes, size);

@@ -25,6 +25,10 @@ enum text {
     DOCUMENTS,
     TRAFFIC,
     HOST_NAMES,
+    CODE,
+    FLOWS,
+    SCANS,
+    DISK,
     TEXT_COUNT
 };
 
@@ -44,6 +48,10 @@ static const struct {
     [DOCUMENTS] = {"documents.jsonl", write_documents},
     [TRAFFIC] = {"traffic.txt", write_traffic},
     [HOST_NAMES] = {"hostnames.txt", write_host_names},
+    [CODE] = {"code.txt", write_code},
+    [FLOWS] = {"flows.txt", write_flows},
+    [SCANS] = {"scans.txt", write_scans},
+    [DISK] = {"disk.txt", write_disk},
 };
 
 enum {
@@ -98,6 +106,13 @@ static const struct workload {
     {"regex4k", write_expression_list, 4000, HOST_NAMES, "-E", expression_hits},
     {"regex100k", write_expression_list, 100000, HOST_NAMES, "-E", expression_hits},
     {"regex1m", write_expression_list, 1000000, HOST_NAMES, "-E", expression_hits},
+    {"identifiers", write_identifier_list, 100000, CODE, "", NULL},
+    {"lines", write_line_list, 200000, CODE, "", NULL},
+    {"phrases", write_phrase_list, 1000000, GCIDE, "", NULL},
+    {"addresses", write_address_list, 1000000, FLOWS, "", NULL},
+    {"hashes", write_hash_list, 0, SCANS, "", hash_hits},
+    {"hashes-short", write_hash_list, CODES, SCANS, "", hash_and_code_hits},
+    {"padded", write_padded_list, SIGNATURES, DISK, "", signature_hits},
 };
 
 struct order {
@@ -115,7 +130,8 @@ static void print_help(void) {
           "  --seed=N            the same seed gives the same bytes (default 1)\n"
           "  --threads=N         default: the usable cores\n"
           "  --dictionaries=DIR  holds gcide.dict.dz, american-english and american-english-insane,\n"
-          "                      perhaps as .gz (default: where Debian installs them)\n\n"
+          "                      perhaps as .gz (default: where Debian installs them)\n"
+          "  --sources=DIR       source code for identifiers and lines (default /usr/include)\n\n"
           "Workloads ('standard' names the first line, 'all' both):\n ",
           stdout);
     for (size_t i = 0; i < COUNT_OF(workloads); i++)
@@ -134,9 +150,13 @@ static manygrep_status want(struct order *order, const char *name) {
 
 static manygrep_status parse_arguments(int count, char **arguments, struct job *job, struct order *order) {
     static const struct option flags[] = {
-        {"size", required_argument, NULL, 's'},    {"seed", required_argument, NULL, 'r'},
-        {"threads", required_argument, NULL, 'j'}, {"dictionaries", required_argument, NULL, 'd'},
-        {"help", no_argument, NULL, 'h'},          {NULL, 0, NULL, 0},
+        {"size", required_argument, NULL, 's'},
+        {"seed", required_argument, NULL, 'r'},
+        {"threads", required_argument, NULL, 'j'},
+        {"dictionaries", required_argument, NULL, 'd'},
+        {"sources", required_argument, NULL, 'c'},
+        {"help", no_argument, NULL, 'h'},
+        {NULL, 0, NULL, 0},
     };
     uint64_t threads = 0;
     for (int flag; (flag = getopt_long(count, arguments, "", flags, NULL)) != -1;) {
@@ -148,6 +168,8 @@ static manygrep_status parse_arguments(int count, char **arguments, struct job *
             TRY(parse_whole_number("--threads", optarg, "", MOST_THREADS, &threads));
         else if (flag == 'd')
             job->dictionaries = optarg;
+        else if (flag == 'c')
+            job->sources = optarg;
         else if (flag == 'h')
             order->help = true;
         else
@@ -201,7 +223,7 @@ static manygrep_status run(int count, char **arguments, struct job *job) {
 }
 
 int main(int count, char **arguments) {
-    struct job job = {.seed = 1, .size = GIB};
+    struct job job = {.seed = 1, .size = GIB, .sources = "/usr/include"};
     manygrep_status status = run(count, arguments, &job);
     if (status != MANYGREP_OK)
         fprintf(stderr, "%s: %s\n", program_invocation_short_name, failure_message());

@@ -38,7 +38,19 @@ enum purpose {
     FOR_FEED_ROW,
     FOR_EXPRESSION,
     FOR_HOST_NAME,
-    FOR_EXPRESSION_HITS
+    FOR_EXPRESSION_HITS,
+    FOR_SAMPLE,
+    FOR_PRIVATE_ADDRESS,
+    FOR_FLOW,
+    FOR_HASH,
+    FOR_CODE,
+    FOR_SCAN,
+    FOR_HASH_HITS,
+    FOR_CODE_HITS,
+    FOR_SIGNATURE,
+    FOR_PADDING,
+    FOR_BLOCK,
+    FOR_SIGNATURE_HITS
 };
 
 /* SplitMix64. */
@@ -62,6 +74,25 @@ static inline struct random random_for(uint64_t seed, enum purpose purpose, uint
 
 static inline uint32_t random_below(struct random *random, uint32_t limit) {
     return (uint32_t)((random_next(random) >> 32) * limit >> 32);
+}
+
+/* The number at place `index` when those below `count` are put in a random order. So no two places have the
+ * same one. Each step of a round is a one-to-one map of the numbers of so many bits, and the rounds are
+ * repeated until the result is in range. */
+static inline uint32_t shuffled(uint64_t seed, enum purpose purpose, uint32_t count, uint32_t index) {
+    unsigned bits = 2;
+    while ((uint64_t)1 << bits < count)
+        bits++;
+    uint64_t value = index;
+    do {
+        struct random keys = random_for(seed, purpose, 0);
+        for (int round = 0; round < 4; round++) {
+            const uint64_t key = random_next(&keys);
+            value = (value * (key | 1) + (key >> 32)) & (((uint64_t)1 << bits) - 1);
+            value ^= value >> bits / 2;
+        }
+    } while (value >= count);
+    return (uint32_t)value;
 }
 
 /* Hits are planted one to each stretch of `period` items, at a random place in it. So their
