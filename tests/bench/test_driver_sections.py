@@ -50,6 +50,31 @@ def test_a_sitting_fills_every_table(sit, tmp_path):
     assert tables.count("\n## ") == 0 and tables.count("`run --size=32K") == 2
 
 
+def test_both_engines_find_the_matches_of_every_other_list(sit, tmp_path):
+    """The sources have 32 bytes, with three distinct identifiers that match four times, and two lines."""
+    (tmp_path / "code").mkdir()
+    (tmp_path / "code/a.c").write_text("int *count;\n  return counts+10;\n")
+    found = sit("--sections=lists", f"--sources={tmp_path / 'code'}", "--lists-size=16K")
+    names = ["identifiers", "lines", "phrases", "addresses", "hashes", "hashes-short", "padded"]
+    assert [(r["workload"], r["name"]) for r in found] == [
+        (name, row) for name in names for row in ("gpu-device", "cpu-all")
+    ]
+    assert all(r["returns"] == "matches" and 16384 - 5461 < r["bytes"] <= 16384 for r in found)
+    counts = [result.get("count", 0) for result in found]
+    assert counts[::2] == counts[1::2] and counts[:4:2] == [4 * 512, 2 * 512] and all(counts[:8])
+    tables = drive("tables", tmp_path / "results.json").stdout
+    assert re.findall(r"^### (.*)", tables, re.M) == ["Lists of other kinds"]
+    assert "| identifiers | 3 | 125,000 | " in tables and str(tmp_path) not in tables
+
+
+def test_other_sources_replace_the_workloads_of_the_last(sit, tmp_path):
+    for folder, code in ("first", "word\n"), ("second", "more words\n"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "a.c").write_text(code)
+        found = sit("--workloads=identifiers", "--rows=cpu-all", f"--sources={tmp_path / folder}")
+    assert [result["entries"] for result in found] == [1, 2]
+
+
 def test_every_compressed_form_holds_the_text(sit, tmp_path):
     found = sit(
         "--workloads=w100k",

@@ -31,6 +31,7 @@ from runner import Runner, Settings
 SECTIONS: dict[str, tuple[Callable[[Runner, list[workloads.Workload]], None], list[str]]] = {
     "gpu": (engines.run_gpu, workloads.PLAIN),
     "cpu": (engines.run_cpu, workloads.STANDARD),
+    "lists": (engines.run_lists, workloads.LISTS),
     "whole": (commands.run_whole, workloads.STANDARD),
     "greps": (commands.run_greps, workloads.STANDARD),
     "output": (commands.run_output, list(commands.OUTPUTS)),
@@ -42,6 +43,9 @@ SECTIONS: dict[str, tuple[Callable[[Runner, list[workloads.Workload]], None], li
     "expressions": (expressions.run, [*workloads.EXPRESSIONS, workloads.GIVEN]),
 }
 TOOLS = [*commands.TOOLS, *compressed.RIVALS, records.PEER, *expressions.BASELINES]
+
+# A sitting keeps its flags, but for these paths, which mean nothing on another machine.
+PLACES = ("--programs=", "--folder=", "--expressions=", "--sources=")
 
 PRINTERS: dict[str, tuple[Callable[[list[Sitting]], str], str]] = {
     "merge": (results.spell, "print several files of results as one"),
@@ -93,6 +97,7 @@ def add_run_flags(parser: argparse.ArgumentParser) -> None:
     flag("--programs", Path, "build", "holds manygrep, manygrep-bench and manygrep-generate")
     flag("--folder", Path, "build/bench", "for the workloads, which are kept")
     flag("--expressions", Path, None, "a folder of lists of expressions, each with a sample of text")
+    flag("--sources", Path, "/usr/include", "a folder of source code for identifiers and lines")
     flag("--sections", sections, ",".join(SECTIONS), "in order, each perhaps with :SECONDS as its most")
     flag(
         "--workloads",
@@ -100,18 +105,32 @@ def add_run_flags(parser: argparse.ArgumentParser) -> None:
         ",".join(["standard", *workloads.ALL[len(workloads.STANDARD) :]]),
         "to run",
     )
-    flag("--rows", partial(names, engines.ROWS), ",".join(engines.ROWS), "of gpu and cpu")
+    flag("--rows", partial(names, engines.ROWS), ",".join(engines.ROWS), "of gpu, cpu and lists")
     flag("--tools", partial(names, TOOLS), ",".join(TOOLS), "of the other sections")
     flag("--forms", partial(names, list(forms.WRITERS)), ",".join(forms.WRITERS), "of compressed and records")
     flag("--size", size, "8G", "of each text")
     flag("--memory-size", size, "1G", "of the text for the rows that hold it in memory")
     flag("--grep-size", size, "256M", "of the text for greps and seqkit")
+    flag("--lists-size", size, "256M", "of the texts for lists, unless --size is less")
     flag("--auto-sizes", sizes, "1K,1M,64M,1G,8G,32G", "of the texts for auto")
     flag("--budget", seconds, 0.3, "seconds of timed runs for each figure")
     flag("--build-limit", seconds, 90, "seconds for a baseline's build")
     flag("--command-limit", seconds, 30, "seconds for a command")
     flag("--memory-limit", size, f"{max(1, min(16, gibibytes // 2))}G", "for a baseline or another grep")
     flag("--jobs", size, jobs, "workloads whose baselines build at a time, and greps that run at a time")
+
+
+def generated(settings: Settings, needed: list[str]) -> dict[str, workloads.Workload]:
+    """The workloads of `lists` have a folder to themselves, since their texts have another size."""
+    usual = [name for name in needed if name not in workloads.LISTS]
+    smaller = [name for name in needed if name in workloads.LISTS]
+    made = workloads.provide(settings.programs, settings.folder, settings.size, usual) if usual else {}
+    if smaller:
+        most = min(settings.size, settings.lists_size)
+        made |= workloads.provide(
+            settings.programs, settings.folder / "lists", most, smaller, settings.sources
+        )
+    return made
 
 
 def run(settings: Settings) -> int:
@@ -130,7 +149,7 @@ def run(settings: Settings) -> int:
     settings.folder.mkdir(parents=True, exist_ok=True)
     earlier = results.load([settings.output] if settings.output.exists() else [])
     flags = [word for word in sys.argv[2:] if word.startswith("--") or Path(word) != settings.output]
-    flags = [word for word in flags if not word.startswith(("--programs=", "--folder=", "--expressions="))]
+    flags = [word for word in flags if not word.startswith(PLACES)]
     sitting = Sitting("", time.strftime("%Y-%m-%d"), shlex.join(["run", *flags]))
     runner = Runner(settings, [*earlier, sitting])
     engines.describe_hardware(runner)
@@ -138,7 +157,7 @@ def run(settings: Settings) -> int:
 
     runner.say(f"{sitting.hardware}; generating what {settings.folder} lacks")
     needed = [name for name in workloads.ALL if any(name in chosen for chosen in taken.values())]
-    runner.workloads = workloads.provide(settings.programs, settings.folder, settings.size, needed)
+    runner.workloads = generated(settings, needed)
     runner.workloads |= given.provide(lists, settings.folder, settings.size)
     for section, limit in settings.sections.items():
         runner.deadline = time.monotonic() + limit

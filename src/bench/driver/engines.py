@@ -1,14 +1,14 @@
-"""The sections that run manygrep-bench: the GPU, its variants, and the CPU beside the baselines."""
+"""The sections that run manygrep-bench: the GPU, its variants, the CPU beside the baselines, and other lists."""
 
 from __future__ import annotations
 
 import json
 import math
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 
 from results import Result, Trouble
-from runner import Runner
+from runner import Runner, Settings
 from workloads import STANDARD, Workload
 
 CEILINGS = ["link", "reader", "device-memory"]
@@ -16,8 +16,9 @@ VARIANTS = ["device-i", "device-w", "device-x"]
 GPU_ROWS = ["gpu-device", "gpu-pinned", "gpu-memory", "gpu-file"]
 CPU_ROWS = ["cpu-one", "cpu-all", "cpu-file", "pcre2-one", "pcre2-all", "hyperscan-one", "hyperscan-all"]
 ROWS = GPU_ROWS + VARIANTS + CEILINGS + CPU_ROWS
+LIST_ROWS = ["gpu-device", "cpu-all"]
 
-# With the budget, bounds a run of the GPU's rows. Only a search that has fallen off a cliff meets it.
+# With the budget, bounds a run of manygrep's own rows. Only a search that has fallen off a cliff meets it.
 BUDGETS_PER_ROW = 10
 
 
@@ -55,6 +56,10 @@ def measure(
     ]
 
 
+def limit_for(settings: Settings, rows: list[str]) -> float:
+    return round(settings.command_limit + BUDGETS_PER_ROW * settings.budget * len(rows), 3)
+
+
 def run_gpu(runner: Runner, workloads: list[Workload]) -> None:
     """The reader's speed drifts, so it goes with each workload, and the other ceilings with the first."""
     settings = runner.settings
@@ -67,7 +72,7 @@ def run_gpu(runner: Runner, workloads: list[Workload]) -> None:
             for row in rows + (CEILINGS if workload is workloads[0] else ["reader"])
             if row in settings.rows
         ]
-        limit = round(settings.command_limit + BUDGETS_PER_ROW * settings.budget * len(rows), 3)
+        limit = limit_for(settings, rows)
         if rows:
             steps.append((workload.name, partial(measure, runner, workload, rows, limit, [])))
     runner.take_steps("gpu", steps)
@@ -81,3 +86,14 @@ def run_cpu(runner: Runner, workloads: list[Workload]) -> None:
     more.append(f"--memory-limit={settings.memory_limit}")
     steps = [(each.name, partial(measure, runner, each, rows, math.inf, more)) for each in workloads if rows]
     runner.take_steps("cpu", steps, settings.jobs)
+
+
+def run_lists(runner: Runner, workloads: list[Workload]) -> None:
+    """The texts have a size of their own, so the results are kept apart from the other rows."""
+    rows = [row for row in LIST_ROWS if row in runner.settings.rows]
+
+    def step(workload: Workload) -> list[Result]:
+        found = measure(runner, workload, rows, limit_for(runner.settings, rows), [])
+        return [replace(result, section="lists") for result in found]
+
+    runner.take_steps("lists", [(each.name, partial(step, each)) for each in workloads if rows])

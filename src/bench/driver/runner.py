@@ -27,6 +27,7 @@ class Settings:
     folder: Path
     output: Path
     expressions: Path | None
+    sources: Path
     sections: dict[str, float]
     workloads: list[str]
     rows: list[str]
@@ -35,6 +36,7 @@ class Settings:
     size: int
     memory_size: int
     grep_size: int
+    lists_size: int
     auto_sizes: list[int]
     budget: float
     build_limit: float

@@ -21,8 +21,9 @@ RECORDS = ["field100k", "rare100k", "leaks100k", "leaks10m", *READS]
 FEEDS = ["feeds250k", "feeds1m", "feeds4m"]
 HOSTS = ["names1m", "hosts1m", *FEEDS]
 EXPRESSIONS = ["regex4k", "regex100k", "regex1m"]
+LISTS = ["identifiers", "lines", "phrases", "addresses", "hashes", "hashes-short", "padded"]
 GIVEN = "given"  # stands for the lists of --expressions, which are not generated
-ALL = PLAIN + RECORDS + HOSTS + EXPRESSIONS + [GIVEN]
+ALL = PLAIN + RECORDS + HOSTS + EXPRESSIONS + LISTS + [GIVEN]
 
 # Each has a text to itself, which is not worth a full size on the disk.
 SHORT = ["urls1m", "russian10k", "chinese10k"]
@@ -69,10 +70,14 @@ def count_lines(path: str) -> int:
         return sum(block.count(b"\n") for block in iter(lambda: file.read(MIB), b""))
 
 
-def generate(programs: Path, folder: Path, size: int, names: list[str]) -> list[Workload]:
+def generate(
+    programs: Path, folder: Path, size: int, names: list[str], sources: Path | None
+) -> list[Workload]:
     command = [str(programs / "manygrep-generate"), f"--size={size}", str(folder), *names]
     if (programs / "gcide.dict.dz").exists():
         command.append(f"--dictionaries={programs}")
+    if sources:
+        command.append(f"--sources={sources}")
     made = subprocess.run(command, capture_output=True, text=True, check=False)
     if made.returncode != 0:
         raise Trouble(made.stderr.strip() or f"manygrep-generate ended with status {made.returncode}")
@@ -90,11 +95,16 @@ def generate(programs: Path, folder: Path, size: int, names: list[str]) -> list[
     ]
 
 
-def provide(programs: Path, folder: Path, size: int, names: list[str]) -> dict[str, Workload]:
-    """The folder's index says what it holds, and at which size."""
+def provide(
+    programs: Path, folder: Path, size: int, names: list[str], sources: Path | None = None
+) -> dict[str, Workload]:
+    """The folder's index says what it holds, at which size, and from which sources."""
+    folder.mkdir(exist_ok=True)
+    made_with = {"size": size, "sources": str(sources.resolve()) if sources else None}
     index = folder / "index.json"
     stored = json.loads(index.read_text() if index.exists() else "{}")
-    held = [Workload(**workload) for workload in stored["workloads"]] if stored.get("size") == size else []
+    is_current = all(stored.get(key) == value for key, value in made_with.items())
+    held = [Workload(**workload) for workload in stored["workloads"]] if is_current else []
     held = [workload for workload in held if Path(workload.list).exists() and Path(workload.text).exists()]
     missing = [name for name in names if all(name != workload.name for workload in held)]
 
@@ -102,6 +112,6 @@ def provide(programs: Path, folder: Path, size: int, names: list[str]) -> dict[s
     index.unlink(missing_ok=True)
     for is_short, text_size in (False, size), (True, min(size, SHORT_SIZE)):
         alike = [name for name in missing if (name in SHORT) == is_short]
-        held += generate(programs, folder, text_size, alike) if alike else []
-    index.write_text(json.dumps({"size": size, "workloads": [asdict(workload) for workload in held]}))
+        held += generate(programs, folder, text_size, alike, sources) if alike else []
+    index.write_text(json.dumps({**made_with, "workloads": [asdict(workload) for workload in held]}))
     return {workload.name: workload for workload in held}

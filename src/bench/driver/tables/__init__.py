@@ -16,6 +16,7 @@ def write(sittings: list[Sitting]) -> str:
         of_engines.cliffs,
         of_engines.cpu,
         of_engines.builds,
+        of_engines.lists,
         of_commands.whole,
         of_commands.greps,
         of_commands.output,

@@ -1,15 +1,15 @@
-"""The tables of manygrep-bench's rows: the GPU, the CPU beside the baselines, and building the list."""
+"""The tables of manygrep-bench's rows: the GPU, the CPU beside the baselines, building, and other lists."""
 
 from __future__ import annotations
 
 from functools import partial
 
-from engines import CEILINGS, VARIANTS
-from layout import cell, duration, figure, geometric_mean, percent, ratio, table
+from engines import CEILINGS, LIST_ROWS, VARIANTS
+from layout import ABSENT, cell, duration, figure, geometric_mean, percent, ratio, table
 from results import MIB, Machine, Result, spell_size
-from workloads import ALL, STANDARD
+from workloads import ALL, LISTS, STANDARD
 
-from tables.cells import rate, usual_size
+from tables.cells import list_times, rate, usual_size
 
 BASELINES = ["hyperscan-one", "hyperscan-all", "pcre2-one", "pcre2-all"]
 
@@ -132,3 +132,19 @@ def builds(machine: Machine) -> str:
     )
     heading = ["", "manygrep", "With the copy to the GPU", "Hyperscan", "PCRE2", "Faster than Hyperscan"]
     return table("Building the list", caption, heading, rows)
+
+
+def lists(machine: Machine) -> str:
+    rows = []
+    for workload in LISTS:
+        found = [machine.get("lists", workload, name) for name in LIST_ROWS]
+        entries = next((f"{result.entries:,}" for result in found if result), ABSENT)
+        longest = max((r for r in found if r and r.measured), key=lambda r: r.bytes, default=None)
+        density = figure(longest.count / longest.bytes * 1e6 if longest else 0)
+        rows.append(
+            [workload, entries, density, *(rate(machine, each) for each in found), *list_times(found)]
+        )
+    caption = f"GB/s over {spell_size(usual_size(machine, 'lists'))} in memory, with all matches returned; "
+    caption += "and the time to build the list, for the GPU with the copy to it."
+    heading = ["", "Entries", "Matches a MB", "On the device", "CPU, all threads", "List, GPU", "List, CPU"]
+    return table("Lists of other kinds", caption, heading, rows)
