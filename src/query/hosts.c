@@ -70,14 +70,12 @@ static bool resembles_range(const uint8_t *bytes, size_t size) {
     return marks > 0 && (colons >= 2 || (dots >= 2 && colons == 0)) && bytes[size - 1] != '/';
 }
 
-static void note_odd_ranges(struct query *query) {
-    for (size_t entry = query->entries->count, size; entry-- > 0;) {
-        if (query->hosts->kinds[entry] != HOST_OTHER || query->entries->repeated[entry])
-            continue;
-        const uint8_t *bytes = list_entry(query->entries, entry, &size);
-        if (resembles_range(bytes, size))
-            query->odd_ranges = (struct skipped){query->odd_ranges.count + 1, entry};
-    }
+static bool is_odd_range(const struct query *query, size_t entry) {
+    if (query->hosts->kinds[entry] != HOST_OTHER || query->entries->repeated[entry])
+        return false;
+    size_t size;
+    const uint8_t *bytes = list_entry(query->entries, entry, &size);
+    return resembles_range(bytes, size);
 }
 
 static void classify_some(void *context, size_t from, size_t to) {
@@ -99,12 +97,16 @@ static unsigned widest_affordable(const size_t counts[33], size_t range_count) {
     return length;
 }
 
+/* Also counts the entries that only resemble a range, for a warning. */
 static manygrep_status tabulate_ranges(struct query *query) {
     manygrep_list *entries = query->entries;
     struct hosts *hosts = query->hosts;
     size_t count = 0, ipv4_counts[33] = {0};
-    for (size_t entry = 0; entry < entries->count; entry++)
+    for (size_t entry = 0; entry < entries->count; entry++) {
         count += hosts->kinds[entry] == HOST_ADDRESSES;
+        if (is_odd_range(query, entry) && query->odd_ranges.count++ == 0)
+            query->odd_ranges.first = entry;
+    }
     TRY(range_table_create(&hosts->ranges, count, entries->tables.entries.seed));
     for (uint32_t entry = 0; entry < entries->count; entry++) {
         if (hosts->kinds[entry] != HOST_ADDRESSES)
@@ -128,7 +130,6 @@ manygrep_status hosts_classify(struct query *query, unsigned threads) {
     if (!query->hosts || !(query->hosts->kinds = block_allocate(query->entries->count)))
         return FAIL_MEMORY();
     parallel_for(threads, query->entries->count, ENTRIES_AT_ONCE, classify_some, query);
-    note_odd_ranges(query);
     return tabulate_ranges(query);
 }
 

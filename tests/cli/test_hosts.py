@@ -189,6 +189,12 @@ def test_what_is_not_quite_a_range_matches_as_a_word_with_a_warning(plain, entry
     assert_one_message(result, entry, "warning", "192.0.2.0/24", "1 entry")
 
 
+def test_the_warning_names_the_first_odd_range_and_counts_each_once(plain):
+    result = plain.search("--hosts -c", "10.0.0.0/8\n192.0.2.0/33\n192.0.*\n192.0.2.0/33\n", "10.1.2.3\n")
+    assert result[:2] == ("1\n", 0)
+    assert_one_message(result, "192.0.2.0/33", "2 entries")
+
+
 def test_an_empty_entry_is_skipped_with_a_warning(plain):
     result = plain("--hosts -e '' -e a.example", "x\na.example\n")
     assert result[:2] == ("a.example\n", 0)
