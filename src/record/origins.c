@@ -162,7 +162,10 @@ static manygrep_status trace_line(struct tracing *state, const uint8_t *bytes, u
 
 static manygrep_status trace_sequence(struct tracing *state, const uint8_t *bytes, uint32_t size) {
     struct sequence_record record;
-    (state->options->kind == RECORDS_FASTQ ? fastq_parse : fasta_parse)(bytes, bytes + size, &record);
+    if (state->options->kind == RECORDS_FASTQ)
+        fastq_parse(bytes, bytes + size, &record);
+    else
+        fasta_recall(bytes, bytes + size, &record);
     const struct stretch values[] = {[FIELD_ID] = stretch_of(state, record.name, id_size(&record)),
                                      [FIELD_NAME] = stretch_of(state, record.name, record.name_size),
                                      [FIELD_SEQ] = stretch_of(state, record.body, record.body_size)};

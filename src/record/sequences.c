@@ -59,41 +59,46 @@ const char *fastq_parse(const uint8_t *at, const uint8_t *end, struct sequence_r
                : "starts a FASTQ record whose sequence and qualities differ in length";
 }
 
+/* The start of the FASTA record that has this > as its mark, or NULL if the > is inside a line. */
+static inline const uint8_t *start_of_mark(const uint8_t *first, const uint8_t *mark) {
+    const bool has_bom = mark - first >= UTF8_BOM_SIZE && after_bom(mark - UTF8_BOM_SIZE) == mark;
+    const uint8_t *line = has_bom ? mark - UTF8_BOM_SIZE : mark;
+    return line > first && line[-1] == '\n' ? line : NULL;
+}
+
 const uint8_t *fasta_next_start(const uint8_t *first, const uint8_t *at, const uint8_t *end) {
     for (; (at = memchr(at, '>', (size_t)(end - at))); at++) {
-        const uint8_t *line =
-            at - first >= UTF8_BOM_SIZE && after_bom(at - UTF8_BOM_SIZE) == at ? at - UTF8_BOM_SIZE : at;
-        if (line > first && line[-1] == '\n')
-            return line;
+        const uint8_t *start = start_of_mark(first, at);
+        if (start)
+            return start;
     }
     return NULL;
 }
 
-/* What is wrong with a body that has one of the bytes below here, if anything. */
+/* The first byte that may end a body or break it, or else `end`: a >, a CR with no LF after it, or a @ or ;
+ * that starts a line. */
+static const uint8_t *next_odd_byte(const uint8_t *at, const uint8_t *end) {
+    for (; at < end; at += sizeof(sixteen_bytes)) {
+        const sixteen_bytes before = load_sixteen(at - 1), own = load_sixteen(at),
+                            after = load_sixteen(at + 1);
+        const uint32_t bits = truth_bits((own == '>') | ((own == '\r') & (after != '\n')) |
+                                         ((before == '\n') & ((own == '@') | (own == ';'))));
+        if (bits)
+            return SMALLER(at + lowest_bit(bits), end);
+    }
+    return end;
+}
+
+/* What is wrong with a body that has such a byte here. */
 static const char *fault_at(const uint8_t *at) {
     if (*at == '>')
         return "starts a FASTA record with a > inside its sequence; if files were joined, end each with a "
                "newline";
     if (*at == '\r')
-        return skip_blank_line(at) ? NULL : "starts a FASTA record that " OLD_LINE_ENDS;
+        return "starts a FASTA record that " OLD_LINE_ENDS;
     return *at == '@'
                ? "starts a FASTA record with a line that starts with @, as FASTQ does"
                : "starts a FASTA record with a comment in its sequence; remove such lines with grep -v '^;'";
-}
-
-static const char *fault_in_body(const uint8_t *body, size_t size) {
-    for (size_t done = 0; done < size; done += sizeof(sixteen_bytes)) {
-        const sixteen_bytes before = load_sixteen(body + done - 1), own = load_sixteen(body + done);
-        const sixteen_truths are_odd = (own == '>') |
-                                       ((own == '\r') & (load_sixteen(body + done + 1) != '\n')) |
-                                       ((before == '\n') & ((own == '@') | (own == ';')));
-        for (uint32_t bits = truth_bits(are_odd); bits && done + lowest_bit(bits) < size; bits &= bits - 1) {
-            const char *fault = fault_at(body + done + lowest_bit(bits));
-            if (fault)
-                return fault;
-        }
-    }
-    return NULL;
 }
 
 const char *fasta_parse(const uint8_t *at, const uint8_t *end, struct sequence_record *record) {
@@ -103,11 +108,21 @@ const char *fasta_parse(const uint8_t *at, const uint8_t *end, struct sequence_r
                             : "should start a FASTA record, but lacks the >";
     if (!read_header(mark, record))
         return OLD_LINE_ENDS;
-    const uint8_t *next = fasta_next_start(at, record->body, end);
-    record->body_size = trimmed_size(record->body, next ? next : end);
+    const uint8_t *odd = next_odd_byte(record->body, end);
+    for (const uint8_t *line; odd < end && *odd == '\r' && (line = skip_blank_line(odd));)
+        odd = next_odd_byte(line, end); /* that CR was among the blanks at a line's end */
+    const uint8_t *next = end;
+    if (odd < end && (*odd != '>' || !(next = start_of_mark(at, odd))))
+        return fault_at(odd);
+    record->body_size = trimmed_size(record->body, next);
     record->end = record->body_size > 0 ? next_line(record->body + record->body_size) : record->body;
     record->line_count = (uint32_t)count_terminators(at, (size_t)(record->end - at), LINES_LF);
-    return fault_in_body(record->body, record->body_size);
+    return NULL;
+}
+
+void fasta_recall(const uint8_t *at, const uint8_t *end, struct sequence_record *record) {
+    read_header(after_bom(at), record);
+    record->body_size = trimmed_size(record->body, end);
 }
 
 uint8_t *unwrap_sequence(const uint8_t *bytes, size_t size, uint8_t *out, struct map *map) {

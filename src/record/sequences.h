@@ -42,6 +42,10 @@ const uint8_t *skip_blank_line(const uint8_t *at);
 const char *fasta_parse(const uint8_t *at, const uint8_t *end, struct sequence_record *record);
 const char *fastq_parse(const uint8_t *at, const uint8_t *end, struct sequence_record *record);
 
+/* Sets the name and the body of a record, [at, end), that fasta_parse has passed. It does not read the body.
+ */
+void fasta_recall(const uint8_t *at, const uint8_t *end, struct sequence_record *record);
+
 /* The cause that more lines may mend. */
 extern const char FASTQ_CUT_SHORT[];
 
