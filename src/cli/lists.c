@@ -172,7 +172,7 @@ static void warn_about_skipped(const struct query *query, struct skipped skipped
 
 struct entry_name entry_name(const struct loaded_list *loaded, size_t entry) {
     struct entry_name name;
-    const uint64_t line = loaded->fields.lines.size > 0 ? fields_line(&loaded->fields, entry) : 0;
+    const uint64_t line = fields_line(&loaded->fields, entry);
     const struct quote quote = query_quote(&loaded->query, entry);
     if (line > 0)
         snprintf(name.text, sizeof name.text, "%.150s: line %" PRIu64 ": %s",

@@ -187,9 +187,10 @@ manygrep_status fields_visit_row(const struct fields *fields, size_t entry, fiel
 /* Whether an entry's row and its header take so much room that copies of them should not pile up. */
 bool fields_are_long(const struct fields *fields, size_t entry);
 
-/* The line of its file that an entry, or its row or record, starts in. It is 0 for one of load_entry. */
+/* The line of its file that an entry, or its row or record, starts in. It is 0 for one of load_entry, and
+ * where no lines were kept. */
 static inline uint64_t fields_line(const struct fields *fields, size_t entry) {
-    return ((const uint64_t *)fields->lines.bytes)[entry];
+    return fields->lines.size > 0 ? ((const uint64_t *)fields->lines.bytes)[entry] : 0;
 }
 
 const uint8_t *fields_replacement(const struct fields *fields, size_t entry, size_t *size);
