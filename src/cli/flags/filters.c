@@ -147,19 +147,20 @@ static const struct filter *deciding_filter(const struct filter_set *set, const 
     return last > 0 ? &filters_of(set)[last - 1] : NULL;
 }
 
-static const struct filter_set *set_for(const struct filters *filters, bool directory) {
-    return directory ? &filters->directories : &filters->files;
+enum wish filters_wish(const struct filters *filters, const char *name, bool directory, bool operand) {
+    const struct filter_set *set = directory ? &filters->directories : &filters->files;
+    const struct filter *filter = deciding_filter(set, name, operand);
+    if (filter)
+        return filter->include ? WANTED : EXCLUDED;
+    return filter_count(set) > 0 && filters_of(set)[0].include ? NOT_INCLUDED : WANTED;
 }
 
 bool filters_exclude(const void *context, const char *name, bool directory, bool operand) {
-    const struct filter_set *set = set_for(context, directory);
-    const struct filter *filter = deciding_filter(set, name, operand);
-    return filter ? !filter->include : filter_count(set) > 0 && filters_of(set)[0].include;
+    return filters_wish(context, name, directory, operand) != WANTED;
 }
 
 bool filters_exclude_by_glob(const void *context, const char *name, bool directory, bool operand) {
-    const struct filter *filter = deciding_filter(set_for(context, directory), name, operand);
-    return filter && !filter->include;
+    return filters_wish(context, name, directory, operand) == EXCLUDED;
 }
 
 static void free_set(struct filter_set *set) {

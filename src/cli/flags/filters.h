@@ -36,6 +36,15 @@ manygrep_status filters_add_file(struct filters *filters, const char *path);
 /* Follows the last filter that is added. */
 manygrep_status filters_index(struct filters *filters);
 
+/* What the filters say of a name, from the least welcome to the most. */
+enum wish {
+    EXCLUDED,
+    NOT_INCLUDED, /* no glob fits it, and the first is an --include */
+    WANTED
+};
+
+enum wish filters_wish(const struct filters *filters, const char *name, bool directory, bool operand);
+
 /* The `excluded` of a walk, with a struct filters as its context. */
 bool filters_exclude(const void *context, const char *name, bool directory, bool operand);
 

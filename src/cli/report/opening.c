@@ -60,15 +60,8 @@ bool next_input(void *context, struct input *input) {
     return true;
 }
 
-enum wish {
-    EXCLUDED,
-    NOT_INCLUDED,
-    WANTED
-};
-
 /* As if the archive were a folder. A member whose name is lost could be any. */
-static enum wish wish_for(const struct options *options, const char *path) {
-    const struct filters *filters = &options->filters;
+static enum wish wish_for(const struct filters *filters, const char *path) {
     if (!*path)
         return WANTED;
     for (const char *slash; (slash = strchr(path, '/')); path = slash + 1) {
@@ -77,9 +70,7 @@ static enum wish wish_for(const struct options *options, const char *path) {
         if (*folder && strcmp(folder, ".") != 0 && filters_exclude(filters, folder, true, false))
             return EXCLUDED;
     }
-    if (filters_exclude_by_glob(filters, path, false, false))
-        return EXCLUDED;
-    return is_not_included(options, path, false) ? NOT_INCLUDED : WANTED;
+    return filters_wish(filters, path, false, false);
 }
 
 /* A file with hard links is searched once, if any name is wanted. A link that comes after contents that were
@@ -87,8 +78,8 @@ static enum wish wish_for(const struct options *options, const char *path) {
 bool next_member(void *context, const struct input *archive, const struct member_names *names,
                  struct input *input) {
     const struct options *options = ((const struct report *)context)->options;
-    const enum wish own = wish_for(options, names->own);
-    const enum wish earlier = names->earlier ? wish_for(options, names->earlier) : EXCLUDED;
+    const enum wish own = wish_for(&options->filters, names->own);
+    const enum wish earlier = names->earlier ? wish_for(&options->filters, names->earlier) : EXCLUDED;
     if (names->is_link ? own != WANTED || earlier == WANTED : LARGER(own, earlier) == EXCLUDED)
         return false;
     const char *outer = ((const struct visit *)archive->state)->name;
