@@ -165,8 +165,10 @@ template <bool UTF8, bool QUEUES> struct Walker {
 
 template <bool UTF8, bool QUEUES>
 __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
-    match_automaton(const __grid_constant__ Job job, const __grid_constant__ automaton automaton,
-                    Layout layout) {
+    match_automaton(const __grid_constant__ Job job, Layout layout) {
+    const struct automaton &automaton = job.automaton;
+    if (automaton.replaces_below > 0 && !text_is_dense(job))
+        return;
     DYNAMIC_SHARED(shared);
     WalkScratch *warps = reinterpret_cast<WalkScratch *>(shared);
     uint16_t *classes = reinterpret_cast<uint16_t *>(warps + (QUEUES ? blockDim.x / WARP : 0));
@@ -205,14 +207,15 @@ __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
 
 } // namespace
 
-cudaError_t launch_automaton(const device_limits &limits, enum fold fold, const automaton &automaton,
-                             const Job *job, cudaStream_t stream) {
+cudaError_t launch_automaton(const device_limits &limits, enum fold fold, const Job *job,
+                             cudaStream_t stream) {
     auto *direct = fold == FOLD_UTF8 ? match_automaton<true, false> : match_automaton<false, false>;
     auto *queuing = fold == FOLD_UTF8 ? match_automaton<true, true> : match_automaton<false, true>;
     if (!job) {
         cudaError_t error = allow_shared_memory(limits, direct);
         return error == cudaSuccess ? allow_shared_memory(limits, queuing) : error;
     }
+    const struct automaton &automaton = job->automaton;
     const bool queues = job->rules.whole_words || (job->sink.outputs & OUTPUT_ANY_MATCHES);
     auto *kernel = queues ? queuing : direct;
     size_t shared_size = (queues ? limits.threads / WARP * sizeof(WalkScratch) : 0) + 256 * sizeof(uint16_t);
@@ -227,6 +230,6 @@ cudaError_t launch_automaton(const device_limits &limits, enum fold fold, const 
         round_up(LARGER(segment, LARGER(SHORTEST_SEGMENT, size_t{FEWEST_REACHES} * automaton.reach)), 32);
     size_t blocks = SMALLER(limits.multiprocessors, divide_up(extent, segment * limits.threads));
     LAUNCH(kernel, static_cast<uint32_t>(blocks), limits.threads, shared_size + hot_count * sizeof(uint32_t),
-           stream, *job, automaton, Layout{static_cast<uint32_t>(segment), static_cast<uint32_t>(hot_count)});
+           stream, *job, Layout{static_cast<uint32_t>(segment), static_cast<uint32_t>(hot_count)});
     return cudaGetLastError();
 }

@@ -10,9 +10,11 @@ static cudaError_t each_part(const device_limits &limits, const tables &tables, 
     if (tables.rules.whole_lines)
         error = launch_whole_lines(limits, fold, job, stream);
     if (tables.automaton.state_count > 0)
-        error = launch_automaton(limits, fold, tables.automaton, job, stream);
+        error = launch_automaton(limits, fold, job, stream);
     for (uint32_t i = 0; i < tables.band_count && error == cudaSuccess; i++)
         error = launch_band(limits, tables.rules, tables.bands[i], job, stream);
+    for (uint32_t i = 0; i < tables.anchored_count && error == cudaSuccess; i++)
+        error = launch_band(limits, tables.rules, tables.anchored[i], job, stream);
     return error;
 }
 
@@ -22,6 +24,6 @@ cudaError_t prepare_matching(const device_limits *limits, const tables *tables) 
 
 cudaError_t launch_matching(const device_limits *limits, const tables *tables, const device_chunk *chunk,
                             const sink *sink, cudaStream_t stream) {
-    const Job job = {tables->rules, tables->entries, *chunk, *sink, tables->automaton.finding_count};
+    const Job job = {tables->rules, tables->entries, *chunk, *sink, tables->automaton};
     return each_part(*limits, *tables, &job, stream);
 }

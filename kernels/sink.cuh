@@ -16,7 +16,7 @@ struct Job {
     struct entries entries;
     struct device_chunk chunk;
     struct sink sink;
-    uint32_t first_entry_subject; // of tallies
+    struct automaton automaton;
 };
 
 // A match; or a tally, with its subject in `entry`.
@@ -74,6 +74,37 @@ DEVICE void pending_flush(const Job &job, PendingResults &pending, uint32_t leas
     __syncwarp();
 }
 
+DEVICE bool keeps_only_longest(const Job &job) {
+    return (job.sink.outputs & OUTPUT_ANY_MATCHES) == OUTPUT_LONGEST;
+}
+
+DEVICE void note_hit(const Job &job, uint32_t start) {
+    const uint32_t index = start - chunk_origin(job.chunk);
+    if (job.sink.outputs & OUTPUT_ANY_LINES)
+        atomicOr(&job.sink.hits[index / 32], 1U << index % 32);
+}
+
+// Appends a match, or counts it. Returns whether the request wants more than the first one at a start.
+DEVICE bool add_result(const Job &job, PendingResults &pending, Result match) {
+    const sink &sink = job.sink;
+    if (match.length == 0 || !(sink.outputs & OUTPUT_ANY_RESULTS))
+        return sink.outputs & OUTPUT_ANY_RESULTS;
+    const uint32_t subject = job.automaton.finding_count + match.entry;
+    if (sink.totals)
+        atomicAdd(&sink.totals[match.entry], 1);
+    else if ((sink.outputs & OUTPUT_TALLIES) && subject < sink.counter_count)
+        atomicAdd(&sink.counters[subject], 1);
+    else
+        pending_add(job, pending,
+                    {match.start, match.length, sink.outputs & OUTPUT_TALLIES ? subject : match.entry});
+    return true;
+}
+
+DEVICE bool report(const Job &job, PendingResults &pending, Result match) {
+    note_hit(job, match.start);
+    return add_result(job, pending, match);
+}
+
 // Takes the matches at one start.
 struct Collector {
     const Job &job;
@@ -85,25 +116,21 @@ struct Collector {
         : job(its_job), pending(its_pending), longest{start, 0, 0}, hit(false) {
     }
 
+    __device__ __forceinline__ void finish() const {
+        if (longest.length > 0)
+            pending_add(job, pending, longest);
+        if (hit)
+            note_hit(job, longest.start);
+    }
+
     // A match_taker, for matches in any order.
     DEVICE bool take(void *context, uint32_t length, uint32_t entry) {
         Collector &self = *static_cast<Collector *>(context);
-        const sink &sink = self.job.sink;
+        const Result match = {self.longest.start, length, entry};
         self.hit = true;
-        if (length == 0 || !(sink.outputs & OUTPUT_ANY_RESULTS))
-            return sink.outputs & OUTPUT_ANY_RESULTS;
-        uint32_t subject = self.job.first_entry_subject + entry;
-        if (sink.outputs & OUTPUT_ALL)
-            pending_add(self.job, self.pending, {self.longest.start, length, entry});
-        else if (sink.outputs & OUTPUT_LONGEST)
-            self.longest =
-                length > self.longest.length ? Result{self.longest.start, length, entry} : self.longest;
-        else if (sink.totals)
-            atomicAdd(&sink.totals[entry], 1);
-        else if (subject < sink.counter_count)
-            atomicAdd(&sink.counters[subject], 1);
-        else
-            pending_add(self.job, self.pending, {0, 0, subject});
+        if (!keeps_only_longest(self.job))
+            return add_result(self.job, self.pending, match);
+        self.longest = length > self.longest.length ? match : self.longest;
         return true;
     }
 
@@ -120,11 +147,7 @@ DEVICE void collect(const Job &job, PendingResults &pending, uint32_t start, Tes
     if (chunk_owns(job.chunk, start)) {
         Collector collector(job, pending, start);
         test(collector);
-        if (collector.longest.length > 0)
-            pending_add(job, pending, collector.longest);
-        const uint32_t index = start - chunk_origin(job.chunk);
-        if (collector.hit && (job.sink.outputs & OUTPUT_ANY_LINES))
-            atomicOr(&job.sink.hits[index / 32], 1U << index % 32);
+        collector.finish();
     }
     pending_flush(job, pending, WARP);
 }

@@ -29,13 +29,12 @@ struct Shape {
 };
 
 // One block on each multiprocessor, unless that leaves a block too little text to repay its start.
-static inline Shape sweep_shape(const device_limits &limits, const device_chunk &chunk, size_t shared_size) {
-    size_t warps = limits.threads / WARP;
-    size_t least = LARGER(TILE, shared_size / 4 / warps);
-    size_t stretch =
-        round_up(LARGER(least, divide_up(chunk_extent(chunk), limits.multiprocessors * warps)), TILE);
-    return {static_cast<uint32_t>(divide_up(chunk_extent(chunk), stretch * warps)),
-            static_cast<uint32_t>(stretch)};
+static inline Shape sweep_shape(const device_limits &limits, uint32_t threads, const device_chunk &chunk,
+                                uint32_t end, size_t shared_size) {
+    const size_t warps = threads / WARP, extent = end - chunk_origin(chunk);
+    const size_t least = LARGER(TILE, shared_size / 4 / warps);
+    const size_t stretch = round_up(LARGER(least, divide_up(extent, limits.multiprocessors * warps)), TILE);
+    return {static_cast<uint32_t>(divide_up(extent, stretch * warps)), static_cast<uint32_t>(stretch)};
 }
 
 // How far a lane has come.
@@ -46,8 +45,8 @@ struct Place {
     uint32_t queued;
 };
 
-DEVICE Place sweep_start(const Job &job, WarpScratch &scratch, uint32_t stretch) {
-    const uint32_t extent = chunk_extent(job.chunk);
+DEVICE Place sweep_start(const Job &job, WarpScratch &scratch, uint32_t end, uint32_t stretch) {
+    const uint32_t extent = end - chunk_origin(job.chunk);
     const uint32_t first = SMALLER(grid_thread() / WARP * stretch, extent);
     pending_clear(scratch.pending);
     return {chunk_origin(job.chunk) + first + lane_index() * LANE_BYTES,
@@ -72,14 +71,14 @@ DEVICE Place restore_place(const WarpScratch &scratch) {
 // A part gives, for each tile in turn,
 //     uint32_t find_survivors(uint32_t at)   a bit for each group of starts among the lane's bytes;
 // and for a start of such a group in each lane, or NOWHERE,
-//     bool test(PendingResults &pending, uint32_t start)   whether to go on, the same in all lanes.
-// Bit i stands for the 2^group_shift starts from at + skew + i. Returns false after a test that said to stop;
-// the next call then goes on from there.
+//     void test(PendingResults &pending, uint32_t start, bool is_last).
+// Bit i stands for the 2^group_shift starts from at + skew + i. The sweep covers the chunk up to `end`.
 template <class Part>
-DEVICE bool sweep(const Job &job, WarpScratch &scratch, Place &place, uint32_t group_shift, uint32_t skew,
-                  Part &part) {
+DEVICE void sweep(const Job &job, WarpScratch &scratch, uint32_t end, uint32_t stretch, uint32_t group_shift,
+                  uint32_t skew, Part &part) {
     const uint32_t groups_per_test = WARP >> group_shift;
-    for (;;) {
+    Place place = sweep_start(job, scratch, end, stretch);
+    for (bool is_last = false; !is_last;) {
         while (place.queued < groups_per_test) {
             uint32_t lanes = __ballot_sync(ALL_LANES, place.survivors);
             for (; !lanes && place.tiles > 0; place.tiles--, place.at += TILE) {
@@ -95,8 +94,7 @@ DEVICE bool sweep(const Job &job, WarpScratch &scratch, Place &place, uint32_t g
             place.survivors &= place.survivors - 1;
             place.queued += __popc(lanes);
         }
-        if (place.queued == 0)
-            break;
+        is_last = place.queued < groups_per_test;
         uint32_t taken = SMALLER(place.queued, groups_per_test);
         place.queued -= taken;
         __syncwarp();
@@ -105,13 +103,10 @@ DEVICE bool sweep(const Job &job, WarpScratch &scratch, Place &place, uint32_t g
                              ? scratch.queue[place.queued + group] + lane_index() - (group << group_shift)
                              : NOWHERE;
         save_place(scratch, place);
-        const bool goes_on = part.test(scratch.pending, start);
+        part.test(scratch.pending, start, is_last);
         place = restore_place(scratch);
-        if (!goes_on)
-            return false;
     }
     pending_flush(job, scratch.pending, 1);
-    return true;
 }
 
 #endif

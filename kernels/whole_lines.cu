@@ -43,13 +43,12 @@ template <enum fold FOLD> struct LinePart {
         return widest <= LANE_BYTES ? starts & any_within(ahead, widest) : starts;
     }
 
-    __device__ __forceinline__ bool test(PendingResults &pending, uint32_t start) const {
+    __device__ __forceinline__ void test(PendingResults &pending, uint32_t start, bool /* is_last */) const {
         collect(job, pending, start, [&](Collector &collector) {
             if (whole_line_may_start(&job.rules, &job.chunk.text, start))
                 probe_whole_line(&job.rules, FOLD, &job.entries, &job.chunk.text, start, Collector::take,
                                  &collector);
         });
-        return true;
     }
 };
 
@@ -59,8 +58,7 @@ __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
     DYNAMIC_SHARED(shared);
     LinePart<FOLD> part = {job};
     WarpScratch &scratch = reinterpret_cast<WarpScratch *>(shared)[threadIdx.x / WARP];
-    Place place = sweep_start(job, scratch, stretch);
-    sweep(job, scratch, place, 0, 1, part);
+    sweep(job, scratch, job.chunk.to, stretch, 0, 1, part);
 }
 
 } // namespace
@@ -73,7 +71,7 @@ cudaError_t launch_whole_lines(const device_limits &limits, enum fold fold, cons
     if (!job)
         return allow_shared_memory(limits, kernel);
     size_t shared_size = limits.threads / WARP * sizeof(WarpScratch);
-    Shape shape = sweep_shape(limits, job->chunk, shared_size);
+    Shape shape = sweep_shape(limits, limits.threads, job->chunk, job->chunk.to, shared_size);
     LAUNCH(kernel, shape.blocks, limits.threads, shared_size, stream, *job, shape.stretch);
     return cudaGetLastError();
 }

@@ -66,7 +66,8 @@ static struct attachment *attach_derived(manygrep_list *list) {
     struct derived_tables *derived = calloc(1, sizeof *derived);
     if (!derived)
         return NULL;
-    teddy_build(tables, &derived->teddy);
+    teddy_build(&tables->entries, tables->bands, tables->band_count, &derived->teddy);
+    teddy_build(&tables->entries, tables->anchored, tables->anchored_count, &derived->anchor_teddy);
     if (tables->rules.whole_words)
         derive_words(&tables->rules, derived);
     for (uint32_t byte = 0; byte < 0x80 && tables->rules.for_hosts; byte++)

@@ -16,7 +16,7 @@ enum {
 
 struct derived_tables {
     struct attachment attachment;
-    struct teddy teddy;
+    struct teddy teddy, anchor_teddy;
 
     /* See derived_alphabet. */
     struct byte_table alphabet;

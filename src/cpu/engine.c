@@ -7,6 +7,7 @@
 #include "base/processor.h"
 #include "cpu/scan.h"
 #include "engine/tallies.h"
+#include "list/density.h"
 
 #include <stdlib.h>
 
@@ -54,6 +55,27 @@ static uint32_t next_block_size(const struct scan *scan) {
     return (uint32_t)SMALLER(round_up(SMALLER(due, BLOCK_SIZE), 64), scan->chunk->to - answer->to);
 }
 
+static bool text_is_dense(const struct scan *scan) {
+    const struct chunk *chunk = scan->chunk;
+    uint32_t matching = 0;
+    for (uint32_t sample = density_sample_count(chunk->from, chunk->to); sample-- > 0;)
+        matching +=
+            density_sample_matches(&scan->tables->automaton, &scan->text, chunk->from, chunk->to, sample);
+    return is_dense(matching, chunk->from, chunk->to);
+}
+
+static void choose_parts(struct scan *scan) {
+    const struct tables *tables = scan->tables;
+    const struct automaton *automaton = &tables->automaton;
+    const bool replaces = automaton->replaces_below > 0 && text_is_dense(scan);
+    scan->uses_automaton = replaces || (automaton->state_count > 0 && automaton->replaces_below == 0);
+    scan->uses_anchors =
+        tables->anchored_count > 0 && !(replaces && is_replaceable(automaton, tables->anchored));
+    while (replaces && scan->first_band < tables->band_count &&
+           is_replaceable(automaton, &tables->bands[scan->first_band]))
+        scan->first_band++;
+}
+
 static manygrep_status submit(struct lane *base, const struct chunk *chunk, unsigned outputs) {
     struct cpu_lane *lane = (struct cpu_lane *)base;
     const struct cpu_engine *engine = (const struct cpu_engine *)base->engine;
@@ -67,9 +89,11 @@ static manygrep_status submit(struct lane *base, const struct chunk *chunk, unsi
                         .text = chunk_text(chunk),
                         .outputs = outputs,
                         .capacity = engine->base.sizes.capacity,
-                        .counter_count = engine->counter_count};
+                        .counter_count = engine->counter_count,
+                        .anchored_to = chunk->from};
+    choose_parts(&scan);
     lane->answer = (struct answer){.to = chunk->from, .first_nul = NOWHERE};
-    lane->matches.size = lane->tallies.size = 0;
+    lane->matches.size = lane->tallies.size = lane->anchored.size = 0;
     manygrep_status status = MANYGREP_OK;
     for (uint32_t size; status == MANYGREP_OK && (size = next_block_size(&scan)) > 0;)
         status = engine->set->search_block(&scan, lane->answer.to + size);
@@ -97,7 +121,9 @@ static manygrep_status find_lane(struct engine *base, unsigned index, struct lan
         }
         memset(lane, 0, offsetof(struct cpu_lane, scratch));
         lane->base = (struct lane){base, text};
-        lane->choices.teddy_depth = SMALLER(FIRST_TEDDY_DEPTH, engine->derived->teddy.test_count);
+        lane->choices.teddy.depth = SMALLER(FIRST_TEDDY_DEPTH, engine->derived->teddy.test_count);
+        lane->choices.anchor_teddy.depth =
+            SMALLER(FIRST_TEDDY_DEPTH, engine->derived->anchor_teddy.test_count);
         engine->lanes[index] = lane;
     }
     *found = &engine->lanes[index]->base;
@@ -115,6 +141,8 @@ static void release(struct engine *base) {
         buffer_free(&lane->lines);
         buffer_free(&lane->matches);
         buffer_free(&lane->tallies);
+        buffer_free(&lane->found);
+        buffer_free(&lane->anchored);
         buffer_free(&lane->moves);
         buffer_free(&lane->folded);
         free(lane);

@@ -9,10 +9,13 @@
 
 #include "cpu/scan.h"
 
-/* Tests them by the full rules, and marks the hits. */
+/* Tests them by the full rules, adds the lane's `found`, and marks the hits. */
 uint32_t test_candidates(struct scan *scan, const struct block *block, uint32_t count, const uint32_t *moves);
 
 /* For candidates that are all findings, and stand as they are. */
 uint32_t accept_findings(struct scan *scan, const struct block *block, uint32_t count, const uint32_t *moves);
+
+/* Counts one occurrence of a tally's subject. */
+void count_subject(struct scan *scan, uint32_t subject);
 
 #endif

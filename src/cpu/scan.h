@@ -23,27 +23,38 @@ struct scratch {
     uint64_t forced[BLOCK_WORDS]; /* folding changes a length ahead, so no filter can judge this one */
     uint64_t teddy[BLOCK_WORDS];
     uint64_t runs[BLOCK_WORDS + 2 * CACHE_LINE / sizeof(uint64_t)]; /* see cpu/simd/sparse.h */
-    uint64_t bands[MOST_BANDS][BLOCK_WORDS];
-    uint64_t candidates[BLOCK_WORDS]; /* of all bands and the automaton */
+    uint64_t bands[MOST_BANDS][BLOCK_WORDS]; /* in the end, the positions that each leaves in doubt */
+    uint64_t candidates[BLOCK_WORDS];        /* of all bands and the automaton */
     uint64_t hits[BLOCK_WORDS];
     uint16_t positions[BLOCK_SIZE];
     uint32_t findings[BLOCK_SIZE]; /* of those positions */
 };
 
+struct teddy_choice {
+    uint32_t depth; /* tests in use; past the last, the Bloom filters are */
+    uint32_t bytes, false_count, rounds;
+};
+
 /* What a lane has learnt about its text. It chooses between methods, and never changes an answer. */
 struct method_choices {
-    uint32_t teddy_depth; /* tests in use; past the last, the Bloom filters are */
-    uint32_t teddy_bytes, teddy_false, teddy_rounds;
+    struct teddy_choice teddy, anchor_teddy;
     uint64_t filtered_bytes;
-    uint32_t dense_blocks[MOST_BANDS];        /* to go before sparse probing is tried again */
-    uint32_t unprechecked_blocks[MOST_BANDS]; /* to go before prechecking is tried again */
-    uint32_t fully_walked_blocks;             /* to go before lines are left early again */
+    uint32_t dense_blocks[MOST_BANDS];   /* to go before sparse probing is tried again */
+    uint32_t crowded_blocks[MOST_BANDS]; /* to go before candidates climb together again */
+    uint32_t fully_walked_blocks;        /* to go before lines are left early again */
+};
+
+/* A match that is not among the results yet. */
+struct found {
+    uint32_t start, length, entry;
 };
 
 struct cpu_lane {
     struct lane base;
     struct answer answer;
     struct buffer lines, matches, tallies;
+    struct buffer found;         /* the matches that start in the block, in no order */
+    struct buffer anchored;      /* those of anchored bands that may start after it */
     struct buffer moves, folded; /* of the automaton's walk */
     uint32_t *counters;          /* of the lowest tally subjects; all 0 between requests */
     struct method_choices choices;
@@ -60,6 +71,12 @@ struct scan {
     unsigned outputs;
     size_t capacity, counter_count;
     manygrep_status status;
+
+    /* The parts of the list that it uses: see list/density.h. */
+    bool uses_automaton, uses_anchors;
+    uint32_t first_band;
+
+    uint32_t anchored_to; /* the first position that has not been taken as an anchor */
 
     uint32_t walked_from, walked_to; /* the positions whose moves the lane holds */
     bool walk_is_empty;              /* they are all 0, and not stored */
@@ -82,6 +99,15 @@ struct block {
 
 static inline bool wants_only_lines(const struct scan *scan) {
     return !(scan->outputs & OUTPUT_ANY_RESULTS);
+}
+
+/* Makes room for so many more matches, and for one that is written but not kept. A scan that has failed stays
+ * so. */
+static inline manygrep_status reserve_found(const struct scan *scan, struct buffer *buffer, size_t more) {
+    const size_t size = (more + 1) * sizeof(struct found);
+    if (scan->status != MANYGREP_OK || size <= buffer->capacity - buffer->size)
+        return scan->status;
+    return buffer_reserve(buffer, size);
 }
 
 /* Matches and tallies never come together. */

@@ -7,8 +7,6 @@
 
 enum {
     BUCKETS = 8,
-    /* With more, the buckets hold nearly every letter at every offset. */
-    MOST_MEMBERS = 128,
     /* A bucket tells nothing past the end of its shortest entry. From here on that matters little. */
     AMPLE_LENGTH = 8,
     /* Low halves tell less, so they need sparse buckets, and long entries to take more tests from. */
@@ -22,32 +20,21 @@ struct member {
 };
 
 struct deal {
-    struct member members[MOST_MEMBERS];
+    struct member members[MOST_NAMED_MEMBERS];
     uint32_t count;
     uint32_t starts[BUCKETS + 1]; /* of each bucket's members */
 };
 
-/* Takes a band's entries if they fit. They are known by their lengths, unless the automaton has some too. */
-static bool take_band(const struct tables *tables, uint32_t index, struct deal *deal) {
-    const struct band *band = &tables->bands[index];
-    const struct entries *entries = &tables->entries;
-    uint32_t shortest = band->rungs[0].length;
-    uint32_t limit = index + 1 < tables->band_count ? band[1].rungs[0].length : UINT32_MAX;
-    if (shortest == 0 || band->count > MOST_MEMBERS - deal->count)
+/* Takes a band's entries if they fit, each from its anchor on if it has one. */
+static bool take_band(const struct entries *entries, const struct band *band, struct deal *deal) {
+    if (band->rungs[0].length == 0 || band->count > MOST_NAMED_MEMBERS - deal->count)
         return false;
-    uint32_t found = 0;
-    for (uint32_t entry = 0; entry < entries->count; entry++) {
-        uint64_t span = entries->spans[entry];
-        if (span_length(span) - shortest >= limit - shortest)
-            continue;
-        if (found == band->count)
-            return false;
-        deal->members[deal->count + found++] =
-            (struct member){entries->bytes + span_start(span), span_length(span)};
+    for (uint32_t i = 0; i < band->count; i++) {
+        const uint32_t entry = band->members[i], lead = band->links ? band->links[i + 1].lead : 0;
+        deal->members[deal->count++] =
+            (struct member){entry_bytes(entries, entry) + lead, span_length(entries->spans[entry]) - lead};
     }
-    if (found == band->count)
-        deal->count += found;
-    return found == band->count;
+    return true;
 }
 
 static int compare_members(const void *first, const void *second) {
@@ -143,10 +130,11 @@ static void choose_tests(const struct deal *deal, struct teddy *teddy) {
     }
 }
 
-void teddy_build(const struct tables *tables, struct teddy *teddy) {
+void teddy_build(const struct entries *entries, const struct band *bands, uint32_t count,
+                 struct teddy *teddy) {
     struct deal deal = {0};
-    for (uint32_t band = 0; band < tables->band_count; band++)
-        teddy->bands |= (uint32_t)take_band(tables, band, &deal) << band;
+    for (uint32_t band = 0; band < count; band++)
+        teddy->bands |= (uint32_t)take_band(entries, &bands[band], &deal) << band;
     if (!teddy->bands)
         return;
     deal_members(&deal);

@@ -26,6 +26,7 @@ struct teddy {
 };
 
 /* `teddy` starts as all zeros. */
-void teddy_build(const struct tables *tables, struct teddy *teddy);
+void teddy_build(const struct entries *entries, const struct band *bands, uint32_t count,
+                 struct teddy *teddy);
 
 #endif

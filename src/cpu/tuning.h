@@ -12,7 +12,7 @@ enum {
     /* Positions in a block. More spread the cost of each stage; fewer stay in the first-level cache. */
     BLOCK_SIZE = 8192,
 
-    /* Bytes that can be read past a block. Entries up to about this length are prechecked; the bytes
+    /* Bytes that can be read past a block. Entries up to about this length are looked up together; the bytes
      * are folded twice, and cleared after a short text. */
     BLOCK_OVERRUN = 128,
 
@@ -21,6 +21,10 @@ enum {
 
     /* Candidates whose memory is fetched together, with the same trade. */
     CANDIDATES_AT_ONCE = 128,
+
+    /* When only lines are wanted and matches are denser than this, it pays to test candidates one by one and
+     * leave each line at its first match. */
+    BYTES_PER_CROWDED_MATCH = 16,
 
     /* The byte-shuffle filter takes another test while more than one in this many vectors gives a false
      * candidate, which is about where they cost as much as the test. */

@@ -67,6 +67,37 @@ PORTABLE uint32_t slot_after(const struct slots *slots, uint32_t index) {
     return index + 1 == slots->count ? 0 : index + 1;
 }
 
+/* A slot has a fingerprint and these flags in its low half, and a payload in its high one. */
+enum {
+    SLOT_BRANCH = 1, /* see list/ladder.h */
+    SLOT_USED = 2
+};
+
+PORTABLE uint32_t fingerprint_of(uint64_t hash) {
+    return ((uint32_t)hash | SLOT_USED) & ~(uint32_t)SLOT_BRANCH;
+}
+
+PORTABLE uint64_t slot_make(uint64_t hash, uint32_t payload) {
+    return (uint64_t)payload << 32 | fingerprint_of(hash);
+}
+
+PORTABLE uint32_t slot_payload(uint64_t slot) {
+    return (uint32_t)(slot >> 32);
+}
+
+PORTABLE bool slot_has_fingerprint(uint64_t slot, uint64_t hash) {
+    return ((uint32_t)slot & ~(uint32_t)SLOT_BRANCH) == fingerprint_of(hash);
+}
+
+/* The first slot with the hash's fingerprint, or 0. */
+PORTABLE uint64_t slot_find(const struct slots *slots, uint64_t hash) {
+    for (uint32_t index = slot_home(slots, hash);; index = slot_after(slots, index)) {
+        const uint64_t slot = slots->items[index];
+        if (slot == 0 || slot_has_fingerprint(slot, hash))
+            return slot;
+    }
+}
+
 /* Whether the entry stands at `start`, and if so where it ends. That may be GIVEN_UP. */
 PORTABLE bool entry_matches(const struct rules *rules, enum fold fold, const struct entries *entries,
                             const struct text *text, uint32_t start, uint64_t span, uint32_t *end) {
@@ -106,10 +137,6 @@ PORTABLE uint64_t hash_with_tail(uint64_t hash, uint64_t bytes, uint32_t tail) {
     return tail ? hash_mix(hash, bytes & low_bits(8 * tail)) : hash;
 }
 
-PORTABLE uint64_t end_slot(uint64_t hash, uint32_t entry) {
-    return (uint64_t)entry << 32 | (uint32_t)hash | 1;
-}
-
 /* The entry of this hash, length and tail that stands at `start`, or NO_ENTRY. */
 PORTABLE uint32_t find_whole(const struct rules *rules, enum fold fold, const struct entries *entries,
                              const struct text *text, uint32_t start, uint64_t hash, uint32_t length,
@@ -119,12 +146,12 @@ PORTABLE uint32_t find_whole(const struct rules *rules, enum fold fold, const st
         uint64_t slot = ends->items[index];
         if (slot == 0)
             return NO_ENTRY;
-        if ((uint32_t)slot != (uint32_t)end_slot(hash, 0))
+        if (!slot_has_fingerprint(slot, hash))
             continue;
-        uint64_t span = entries->spans[slot >> 32];
+        uint64_t span = entries->spans[slot_payload(slot)];
         if (span_length(span) == length && span_tail(span) == tail &&
             entry_matches(rules, fold, entries, text, start, span, end))
-            return (uint32_t)(slot >> 32);
+            return slot_payload(slot);
     }
 }
 

@@ -23,18 +23,18 @@ PORTABLE uint32_t filter_snippet_words(const struct filter *filter) {
     return LARGER(1, (filter->snippet_length + 3) / 4);
 }
 
-/* The bytes that count in a snippet's last word. */
-PORTABLE uint32_t filter_last_mask(const struct filter *filter) {
-    return (uint32_t)low_bits(8 * (filter->snippet_length + 4 - 4 * filter_snippet_words(filter)));
+/* A snippet's last word is multiplied by this too, which pushes out the bytes that do not count. */
+PORTABLE uint32_t filter_last_scale(const struct filter *filter) {
+    return (uint32_t)((uint64_t)1 << 8 * (4 * filter_snippet_words(filter) - filter->snippet_length));
 }
 
 /* For the host. Reads `snippet_words` whole words. */
-static inline uint32_t filter_hash(const uint8_t *snippet, uint32_t snippet_words, uint32_t last_mask) {
+static inline uint32_t filter_hash(const uint8_t *snippet, uint32_t snippet_words, uint32_t last_scale) {
     uint32_t hash = 0;
     for (uint32_t i = 0; i < snippet_words; i++) {
         uint32_t word;
         memcpy(&word, snippet + (size_t)4 * i, sizeof word);
-        hash += (i + 1 < snippet_words ? word : word & last_mask) * FILTER_FACTOR(i);
+        hash += word * (FILTER_FACTOR(i) * (i + 1 < snippet_words ? 1 : last_scale));
     }
     return hash;
 }
@@ -50,6 +50,12 @@ PORTABLE uint32_t rotate_right(uint32_t word, uint32_t count) {
 #else
     return word >> (count & 31) | word << (-count & 31);
 #endif
+}
+
+/* A filter too large for a GPU's shared memory has a gate that does fit: a bit for the first word of each
+ * snippet, and one for its last. It keeps text in another alphabet from reaching the filter. */
+PORTABLE uint32_t gate_bit(uint32_t word, uint32_t scale) {
+    return word * (FILTER_FACTOR(0) * scale) >> 13;
 }
 
 /* Bit 0 tells whether `word`, the one at hash >> shift, has all of filter_bits(hash). The rest is noise. */

@@ -1,6 +1,6 @@
 /* Climbing a band's prefix ladder from one position.
  *
- * A rung's slot has a fingerprint and two flags in its low half. The high half of a leaf is the only entry
+ * The payload of a rung's leaf is the only entry
  * with that prefix. That of a branch has a bit for each length, modulo 31, at which an entry ends before the
  * next rung, and a bit for "some go on". Prefixes with one fingerprint may share a branch, which costs
  * lookups and loses nothing. */
@@ -10,28 +10,16 @@
 #include "list/entries.h"
 
 enum {
-    SLOT_BRANCH = 1,
-    SLOT_USED = 2,
     LENGTH_BITS = 31
 };
 
 #define BRANCH_GOES_ON (1U << LENGTH_BITS)
 
-PORTABLE uint32_t rung_fingerprint(uint64_t hash) {
-    return ((uint32_t)hash | SLOT_USED) & ~(uint32_t)SLOT_BRANCH;
-}
-
-PORTABLE bool slot_has_fingerprint(uint64_t slot, uint32_t fingerprint) {
-    return ((uint32_t)slot & ~(uint32_t)SLOT_BRANCH) == fingerprint;
-}
-
-/* The slot of a prefix, or 0. */
-PORTABLE uint64_t rung_find(const struct slots *slots, uint64_t hash) {
-    for (uint32_t index = slot_home(slots, hash);; index = slot_after(slots, index)) {
-        uint64_t slot = slots->items[index];
-        if (slot == 0 || slot_has_fingerprint(slot, rung_fingerprint(hash)))
-            return slot;
-    }
+/* The first length from `from` on at which an entry of a branch may end, or else the next rung's. */
+PORTABLE uint32_t next_ending(const struct rung *rung, uint32_t branch, uint32_t from) {
+    const uint32_t lengths = branch & ~BRANCH_GOES_ON, place = (from - rung->length) % LENGTH_BITS;
+    const uint32_t ahead = lengths >> place | lengths << (LENGTH_BITS - place);
+    return lengths ? SMALLER(from + lowest_bit(ahead), rung->next_length) : rung->next_length;
 }
 
 /* What stays the same during one climb. */
@@ -74,38 +62,32 @@ PORTABLE bool climb_try_length(const struct climb *climb, struct prefix *prefix,
     return true;
 }
 
-/* Offers the band's matches at a position where one may start: by rising length, unless they have tails.
- * Returns false if the fold has given up, which leaves the longer ones unoffered. */
-PORTABLE bool climb_ladder(const struct climb *climb, const struct band *band, match_taker *take,
+/* Offers the band's matches at a position where one may start: by rising length, unless they have tails. The
+ * fold is not a quick one. */
+PORTABLE void climb_ladder(const struct climb *climb, const struct band *band, match_taker *take,
                            void *context) {
     struct prefix prefix = prefix_at(climb->rules, climb->fold, climb->entries, climb->text, climb->start);
-    uint32_t room = climb->text->size - climb->start;
-    uint32_t leaf = NO_ENTRY;
+    const uint32_t room = climb->text->size - climb->start;
     for (const struct rung *rung = band->rungs; rung->length <= room; rung++) {
-        uint64_t slot = rung_find(&rung->slots,
-                                  prefix_hash(climb->rules, climb->fold, climb->text, &prefix, rung->length));
-        uint32_t payload = (uint32_t)(slot >> 32);
+        const uint64_t slot = slot_find(
+            &rung->slots, prefix_hash(climb->rules, climb->fold, climb->text, &prefix, rung->length));
+        const uint32_t payload = slot_payload(slot);
         if (!(slot & SLOT_BRANCH)) {
-            leaf = slot ? payload : NO_ENTRY;
-            break;
+            uint32_t end;
+            if (slot &&
+                entry_matches(climb->rules, climb->fold, climb->entries, climb->text, climb->start,
+                              climb->entries->spans[payload], &end) &&
+                climb_accepts(climb, end))
+                take(context, end - climb->start, payload);
+            return;
         }
-        uint32_t lengths = payload & ~BRANCH_GOES_ON;
-        uint32_t limit = SMALLER(rung->next_length, room + 1);
-        for (uint32_t base = rung->length; lengths && base < limit; base += LENGTH_BITS)
-            for (uint32_t bits = lengths; bits && base + lowest_bit(bits) < limit; bits &= bits - 1)
-                if (!climb_try_length(climb, &prefix, base + lowest_bit(bits), take, context))
-                    return true;
+        const uint32_t limit = SMALLER(rung->next_length, room + 1);
+        for (uint32_t length = rung->length; (length = next_ending(rung, payload, length)) < limit; length++)
+            if (!climb_try_length(climb, &prefix, length, take, context))
+                return;
         if (!(payload & BRANCH_GOES_ON))
-            break;
+            return;
     }
-    /* After the loop, so that a warp's lanes compare together, whichever rung each has reached. */
-    uint32_t end = 0;
-    if (leaf != NO_ENTRY &&
-        entry_matches(climb->rules, climb->fold, climb->entries, climb->text, climb->start,
-                      climb->entries->spans[leaf], &end) &&
-        climb_accepts(climb, end))
-        take(context, end - climb->start, leaf);
-    return !fold_may_give_up(climb->fold) || (!prefix.cursor.uneven && end != GIVEN_UP);
 }
 
 #endif

@@ -30,6 +30,7 @@ static uint64_t random_seed(void) {
 
 static manygrep_status build_tables(struct build *build, const struct list_options *options) {
     manygrep_list *list = build->list;
+    memset(build->places, PLACE_OPEN, list->count);
     list->repeated = block_allocate(list->count);
     TRY(list_keep(list, list->repeated, list->count));
     if (options->notes_equals) {
@@ -41,7 +42,8 @@ static manygrep_status build_tables(struct build *build, const struct list_optio
     TRY(build_rules(build, options));
     if (list->tables.rules.whole_lines)
         return build_ends(build, PLACE_OPEN);
-    TRY(build_automaton(build));
+    sample_entries(&list->tables.entries, &build->sample);
+    TRY(choose_methods(build));
     TRY(build_bands(build));
     return build_ends(build, PLACE_END);
 }
@@ -63,13 +65,17 @@ manygrep_status list_build(struct draft *draft, const struct list_options *optio
     made->count = draft_count(draft);
     made->spelled = *draft;
     *draft = (struct draft){0};
-    struct build build = {made, &made->tables, options->threads, block_allocate(made->count)};
+    struct build build = {.list = made,
+                          .tables = &made->tables,
+                          .threads = options->threads,
+                          .places = block_allocate(made->count)};
     trace_begin("build");
     manygrep_status status = build.places ? build_tables(&build, options) : FAIL_MEMORY();
     if (status == MANYGREP_OK && made->first_equal)
         list_find_first_equals(made);
     trace_end();
     block_free(build.places, made->count);
+    subset_free(&build.runs);
     if (status == MANYGREP_OK)
         *list = made;
     else
@@ -138,8 +144,13 @@ size_t tables_regions(struct tables *tables, struct region regions[MOST_REGIONS]
     REGION(automaton->classes, 256);
     REGION(automaton->longest, automaton->state_count);
     REGION(automaton->findings, automaton->finding_count);
-    for (struct band *band = tables->bands; band < tables->bands + tables->band_count; band++) {
+    for (uint32_t i = 0; i < tables->band_count + tables->anchored_count; i++) {
+        struct band *band =
+            i < tables->band_count ? &tables->bands[i] : &tables->anchored[i - tables->band_count];
         REGION(band->filter.words, filter_word_count(&band->filter));
+        REGION(band->filter.gate, GATE_WORDS);
+        REGION(band->members, band->count);
+        REGION(band->links, band->count + 1);
         for (struct rung *rung = band->rungs; rung < band->rungs + band->rung_count; rung++)
             REGION(rung->slots.items, rung->slots.count);
     }

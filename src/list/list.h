@@ -86,7 +86,7 @@ struct region {
 };
 
 enum {
-    MOST_REGIONS = 16 + MOST_BANDS * (MOST_RUNGS + 1)
+    MOST_REGIONS = 16 + (MOST_BANDS + MOST_ANCHORED_BANDS) * (MOST_RUNGS + 4)
 };
 
 /* Lists every array, so that a copy of the tables can be moved elsewhere. Returns how many there are. */

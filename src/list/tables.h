@@ -30,6 +30,9 @@ enum {
     ENTRY_PADDING = 16,       /* readable bytes after the last entry */
     MOST_FINDINGS = 1 << 20,
     MOST_BANDS = 6,
+    MOST_ANCHORED_BANDS = 2,
+    MOST_NAMED_MEMBERS = 128, /* for cpu/teddy.h, whose buckets would hold every letter if they took more */
+    GATE_WORDS = 1 << 14,
     MOST_RUNGS = 48, /* two for each doubling of the length, up to the longest entry */
     LONGEST_SNIPPET = 16,
     WIDEST_STRIDE = 4
@@ -96,12 +99,13 @@ PORTABLE const uint8_t *entry_bytes(const struct entries *entries, size_t entry)
     return entries->bytes + span_start(entries->spans[entry]);
 }
 
-/* A Bloom filter of snippets, which are `snippet_length` bytes from the start of an entry. It has three bits
- * for each, all in one word. It is probed once for `stride` starts in a row, at the last of them, so it holds
- * each entry's snippet at that many offsets. */
+/* A Bloom filter of snippets, which are `snippet_length` bytes from an entry's start or anchor. It has three
+ * bits for each, all in one word. It is probed once for `stride` starts in a row, at the last of them, so it
+ * holds each entry's snippet at that many offsets. */
 struct filter {
     const uint32_t *words;
-    uint32_t shift; /* there are 2^(32 - shift) words */
+    const uint32_t *gate; /* or NULL: see list/filter.h */
+    uint32_t shift;       /* there are 2^(32 - shift) words */
     uint32_t snippet_length;
     uint32_t stride; /* 1, 2 or 4 */
 };
@@ -113,9 +117,19 @@ struct rung {
     uint32_t next_length;
 };
 
-/* The entries whose lengths lie between two bounds. */
+/* An entry of an anchored band: see list/anchors.h. Links are numbered from 1. */
+struct link {
+    uint32_t entry;
+    uint32_t lead; /* its bytes before the anchor */
+    uint32_t next; /* another link with that window, or 0 */
+};
+
+/* Entries whose lengths lie between two bounds. They are found by their starts, or all by their anchors. */
 struct band {
     struct filter filter;
+    const uint32_t *members;  /* or NULL, if they are more than MOST_NAMED_MEMBERS */
+    const struct link *links; /* or NULL, unless it is anchored */
+    uint32_t reach;           /* bytes of text that can lie between a match's start and its anchor */
     uint32_t count;
     uint32_t rung_count;
     struct rung rungs[MOST_RUNGS];
@@ -139,14 +153,19 @@ struct automaton {
     uint32_t finding_count; /* with the unused number 0 */
     uint32_t finding_bits;
     uint32_t reach; /* bytes of text that one of its matches can take */
+
+    /* Unless this is 0, the bands whose first rung is shorter have the same entries as the automaton, and a
+     * search uses the one or the other: see list/density.h. */
+    uint32_t replaces_below;
 };
 
 struct tables {
     struct rules rules;
     struct entries entries;
     struct automaton automaton;
-    uint32_t band_count; /* the shortest entries first */
+    uint32_t band_count, anchored_count; /* each with the shortest entries first */
     struct band bands[MOST_BANDS];
+    struct band anchored[MOST_ANCHORED_BANDS];
 };
 
 #endif

@@ -122,6 +122,38 @@ ENGINE_TEST(runs_that_end_in_another_letter) {
     explore((struct shape){.write_list = write_runs_with_an_end, .rounds = 12});
 }
 
+/* Runs of a few patterns, each followed by one of some rests, among entries that start otherwise. */
+static void write_runs_with_rests(struct sample *sample) {
+    const size_t patterns = random_between(1, 3), rests = random_between(1, random_one_in(2) ? 5 : 300);
+    const size_t shortest_rest = random_between(1, 8), most_repeats = random_one_in(4) ? 600 : 30;
+    const size_t count = random_between(1, random_one_in(2) ? 20 : 1500);
+    struct sample parts = {.alphabet = sample->alphabet, .options = sample->options};
+    for (size_t i = 0; i < patterns + rests; i++) {
+        spell_letters(&parts, i < patterns ? random_between(1, i + 1)
+                                           : random_between(shortest_rest, 3 * shortest_rest));
+        sample_end_entry(&parts);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct string pattern = parts.entries[random_below(patterns)];
+        const struct string rest = parts.entries[patterns + random_below(rests)];
+        for (size_t repeats = random_between(0, most_repeats); repeats > 0; repeats--)
+            spell_bytes(sample, pattern.bytes, pattern.size);
+        add_part(sample, rest, 0, rest.size);
+    }
+    sample_free(&parts);
+}
+
+ENGINE_TEST(entries_that_go_on_after_a_run) {
+    struct shape shape = {.write_list = write_runs_with_rests, .rounds = 12};
+    explore(shape);
+    shape.options = WITH_UTF8 | WITH_IGNORE_CASE;
+    shape.rounds = 4;
+    shape.alphabet = ALPHABET_RESIZING;
+    explore(shape);
+    shape.alphabet = ALPHABET_INVALID;
+    explore(shape);
+}
+
 static void write_nested_runs(struct sample *sample) {
     add_periodic(sample, 0, 0);
     if (random_one_in(2))

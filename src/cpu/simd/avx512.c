@@ -41,6 +41,12 @@ PORTABLE uint64_t nonzero_words(word_vector words) {
     return _mm512_test_epi32_mask((__m512i)words, (__m512i)words);
 }
 
+PORTABLE uint32_t stopping_slots(const uint64_t *slots, uint32_t fingerprint) {
+    const __m256i words = _mm256_loadu_si256((const __m256i *)slots);
+    const __m256i differences = _mm256_min_epu32(words, words ^ _mm256_set1_epi32((int)fingerprint));
+    return _mm256_testn_epi32_mask(differences, _mm256_set1_epi32(~SLOT_BRANCH)) & 0x55;
+}
+
 PORTABLE word_vector gather(const uint32_t *table, word_vector indices) {
     return (word_vector)_mm512_i32gather_epi32((__m512i)indices, table, sizeof *table);
 }

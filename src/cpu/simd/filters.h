@@ -16,9 +16,9 @@ PORTABLE const uint8_t *text_to_prefetch(const struct scan *scan, const struct b
     return scan->text.bytes + block->from + (more ? block->words * 64 : 0);
 }
 
-PORTABLE void run_teddy_tests(const struct scan *scan, const struct block *block, uint32_t depth,
-                              bool low_halves, uint64_t *restrict bits) {
-    const struct teddy_test *tests = scan->derived->teddy.tests;
+PORTABLE void run_teddy_tests(const struct scan *scan, const struct block *block,
+                              const struct teddy_test *tests, uint32_t depth, bool low_halves,
+                              uint64_t *restrict bits) {
     const uint8_t *bytes = block->bytes;
     const uint8_t *ahead = text_to_prefetch(scan, block);
     for (size_t i = 0, words = block->words; i < words; i++, bytes += 64) {
@@ -37,12 +37,13 @@ PORTABLE void run_teddy_tests(const struct scan *scan, const struct block *block
 }
 
 /* A constant depth keeps the tables in registers. */
-static void run_teddy(const struct scan *scan, const struct block *block, uint32_t depth, uint64_t *bits) {
+static void run_teddy(const struct scan *scan, const struct block *block, const struct teddy *teddy,
+                      uint32_t depth, uint64_t *bits) {
     UNROLLED for (uint32_t constant = 1; constant <= TEDDY_DEEPEST; constant++) {
-        if (depth == constant && scan->derived->teddy.low_halves_suffice)
-            run_teddy_tests(scan, block, constant, true, bits);
+        if (depth == constant && teddy->low_halves_suffice)
+            run_teddy_tests(scan, block, teddy->tests, constant, true, bits);
         else if (depth == constant)
-            run_teddy_tests(scan, block, constant, false, bits);
+            run_teddy_tests(scan, block, teddy->tests, constant, false, bits);
     }
 }
 
@@ -50,7 +51,7 @@ static void run_teddy(const struct scan *scan, const struct block *block, uint32
  * filter takes 4 / stride such phases, and needs no shuffle. */
 struct probing {
     const uint32_t *words;
-    uint32_t shift, last_mask;
+    uint32_t shift, last_scale;
     uint32_t snippet_words, stride; /* constants in the loops */
 };
 
@@ -62,7 +63,7 @@ PORTABLE word_vector hash_snippets(struct probing probing, const uint8_t *bytes)
     word_vector hashes = {0};
     UNROLLED for (uint32_t i = 0; i < probing.snippet_words; i++) {
         word_vector words = (word_vector)load_vector(snippets + (size_t)4 * i);
-        hashes += (i + 1 < probing.snippet_words ? words : words & probing.last_mask) * FILTER_FACTOR(i);
+        hashes += words * (FILTER_FACTOR(i) * (i + 1 < probing.snippet_words ? 1 : probing.last_scale));
     }
     return hashes;
 }
@@ -139,7 +140,7 @@ PORTABLE bool is_near(const struct filter *filter) {
 
 PORTABLE void probe_with_stride(const struct filter *filter, uint32_t stride, const struct block *block,
                                 const uint8_t *ahead, uint64_t *bits) {
-    struct probing probing = {filter->words, filter->shift, filter_last_mask(filter), 0, stride};
+    struct probing probing = {filter->words, filter->shift, filter_last_scale(filter), 0, stride};
     UNROLLED for (probing.snippet_words = 1; probing.snippet_words <= LONGEST_SNIPPET / 4;
                   probing.snippet_words++) {
         if (probing.snippet_words != filter_snippet_words(filter))

@@ -26,7 +26,7 @@ PORTABLE bool fold_one(const uint16_t *case_flips, const uint8_t *bytes, size_t 
     return true;
 }
 
-/* The starts from which a filter or a precheck would see the character at `at`. */
+/* The starts from which a filter or a lookup would see the character at `at`. */
 static void force_starts_before(const struct scan *scan, uint32_t at, struct block *block) {
     uint64_t *forced = scan->lane->scratch.forced;
     uint32_t seen = SMALLER(scan->tables->entries.longest / 2, BLOCK_OVERRUN);
@@ -70,6 +70,15 @@ static bool fold_text(const struct scan *scan, uint32_t from, size_t words, uint
         }
     }
     return uneven;
+}
+
+/* Returns whether some character could not be folded. */
+static bool fold_block(const struct scan *scan, struct block *block) {
+    if (scan->tables->rules.fold == FOLD_NONE)
+        return false;
+    uint8_t *copy = scan->lane->scratch.copy;
+    block->bytes = copy;
+    return fold_text(scan, block->from, block->words + BLOCK_OVERRUN / 64, copy, block);
 }
 
 #endif

@@ -40,6 +40,14 @@ PORTABLE uint64_t nonzero_words(word_vector words) {
     return bits[0] | bits[1] | bits[2] | bits[3];
 }
 
+PORTABLE uint32_t stopping_slots(const uint64_t *slots, uint32_t fingerprint) {
+    uint32_t stops = 0;
+    UNROLLED for (uint32_t i = 0; i < SLOTS_AT_ONCE; i++) {
+        stops |= (uint32_t)((slots[i] == 0) | slot_has_fingerprint(slots[i], fingerprint)) << 2 * i;
+    }
+    return stops;
+}
+
 PORTABLE word_vector gather(const uint32_t *table, word_vector indices) {
     return (word_vector){table[indices[0]], table[indices[1]], table[indices[2]], table[indices[3]]};
 }

@@ -39,14 +39,14 @@ static void find_runs(const struct scan *scan, struct block *block, const struct
 /* Keeps the listed positions that pass. Whatever its stride, a filter holds each entry's first snippet. */
 PORTABLE uint32_t probe_positions(const struct filter filter, uint32_t snippet_words, const uint8_t *bytes,
                                   uint16_t *positions, uint32_t count) {
-    uint32_t last_mask = filter_last_mask(&filter);
+    uint32_t last_scale = filter_last_scale(&filter);
     uint32_t left = 0;
     for (uint32_t done = 0; done < count; done += CANDIDATES_AT_ONCE) {
         uint32_t hashes[CANDIDATES_AT_ONCE];
         const uint16_t *waiting = positions + done;
         size_t size = SMALLER(count - done, CANDIDATES_AT_ONCE);
         for (size_t i = 0; i < size; i++) {
-            hashes[i] = filter_hash(bytes + waiting[i], snippet_words, last_mask);
+            hashes[i] = filter_hash(bytes + waiting[i], snippet_words, last_scale);
             __builtin_prefetch(filter.words + (hashes[i] >> filter.shift));
         }
         for (size_t i = 0; i < size; i++) {

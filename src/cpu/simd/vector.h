@@ -26,6 +26,9 @@ PORTABLE uint64_t equal_bytes(byte_vector bytes, uint8_t value);
 PORTABLE uint64_t nonzero_bytes(byte_vector bytes);
 PORTABLE uint64_t nonzero_words(word_vector words);
 
+/* Of four slots of a hash table, sets bit 2i if slot i is empty or has the fingerprint. */
+PORTABLE uint32_t stopping_slots(const uint64_t *slots, uint32_t fingerprint);
+
 PORTABLE word_vector gather(const uint32_t *table, word_vector indices);
 
 /* Brings a bit of each word to its lowest place; the rest is noise. Places count modulo 32. */

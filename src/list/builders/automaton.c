@@ -1,106 +1,14 @@
-/* Bands are slow on two kinds of entry: very short ones, which no filter can rule out, and periodic ones,
- * for which a ladder is climbed anew at each repeat. This file finds them, decides whether they are worth
- * an automaton, and whether the other entries should join them in it.
- *
- * The automaton grows from the reversed entries one depth at a time. A new state starts with a copy of its
+/* The automaton grows from the reversed entries one depth at a time. A new state starts with a copy of its
  * fallback's moves, so every row is complete as soon as its depth is, and no second pass is needed. If the
- * rows outgrow their limit, the entries are left to the bands. */
+ * rows outgrow their limit, there is no automaton. */
 #include "list/builders/build.h"
 
 #include "base/threads.h"
 
-#include <stdatomic.h>
-
-/* Past this the moves miss every cache, and a filter does better even on dense lists. */
-#define MOST_MOVE_BYTES (96 * MIB)
-
 enum {
-    /* No filter tells much from so few bytes, */
-    LONGEST_SHORT = 3,
-    /* but a few such entries are probably rare ones, for which it is still the faster way. */
-    FEW_SHORT = 32,
-    /* So are more, if the list's bytes in random order would hold one only in so many. Real text repeats
-     * itself, and holds several times as many. */
-    BYTES_PER_RARE_SHORT = 256,
-    SAMPLED_ENTRIES = 4096,
-    SAMPLED_BYTES = 64,
-    /* A prefix this long that repeats itself this often would make a ladder climb again at each repeat. */
-    PERIODIC_LENGTH = 64,
-    PERIODIC_REPEATS = 16,
-    /* That cost is bounded for a few entries of moderate length, such as a hash that is all zeros, and they
-     * are not worth a pass of the automaton over every text. */
-    FEW_PERIODIC = 4,
-    MODERATE_LENGTH = 256,
-    /* Where one entry in so many needs the automaton, the others probably match densely too. */
-    CONTAGIOUS_ONE_IN = 256,
-    /* A longer entry joins only for its own sake: every walk must start that far ahead. */
-    LONGEST_JOINING = 1024,
     /* Entries between the prefetch of a move and its use. */
     DESCENTS_AHEAD = 24
 };
-
-static bool is_periodic(const uint8_t *bytes, uint32_t length) {
-    if (length < PERIODIC_LENGTH)
-        return false;
-    for (uint32_t period = 1; period <= length / PERIODIC_REPEATS; period++)
-        if (load_word(bytes) == load_word(bytes + period) &&
-            memcmp(bytes, bytes + period, LARGER(PERIODIC_LENGTH, period * PERIODIC_REPEATS) - period) == 0)
-            return true;
-    return false;
-}
-
-/* An empty entry and one with a tail are for the ladder alone. */
-static bool is_eligible(uint64_t span) {
-    return span_length(span) > 0 && span_tail(span) == 0;
-}
-
-static bool may_join(const struct build *build, uint32_t entry) {
-    uint64_t span = build->tables->entries.spans[entry];
-    return build->places[entry] == PLACE_NEEDY || (is_eligible(span) && span_length(span) <= LONGEST_JOINING);
-}
-
-struct census {
-    struct build *build;
-    atomic_size_t short_count, periodic_count;
-    atomic_bool long_periodic;
-};
-
-static void mark_needy(void *context, size_t from, size_t to) {
-    struct census *census = context;
-    const struct entries *entries = &census->build->tables->entries;
-    size_t short_count = 0;
-    size_t periodic_count = 0;
-    for (size_t entry = from; entry < to; entry++) {
-        uint32_t length = span_length(entries->spans[entry]);
-        bool is_short = length <= LONGEST_SHORT;
-        if (is_eligible(entries->spans[entry]) &&
-            (is_short || is_periodic(entry_bytes(entries, entry), length))) {
-            census->build->places[entry] = PLACE_NEEDY;
-            short_count += is_short;
-            periodic_count += !is_short;
-            if (length > MODERATE_LENGTH)
-                census->long_periodic = true;
-        }
-    }
-    census->short_count += short_count;
-    census->periodic_count += periodic_count;
-}
-
-/* Goes by the guess that the text has the list's bytes, each about as often. */
-static bool short_entries_are_common(const struct entries *entries) {
-    double counts[256] = {0}, total = 0, matches_per_byte = 0;
-    for (size_t entry = 0; entry < entries->count; entry += divide_up(entries->count, SAMPLED_ENTRIES))
-        for (uint32_t at = SMALLER(span_length(entries->spans[entry]), SAMPLED_BYTES); at > 0; at--, total++)
-            counts[entry_bytes(entries, entry)[at - 1]]++;
-    for (size_t entry = 0; entry < entries->count; entry++) {
-        const uint32_t length = span_length(entries->spans[entry]);
-        double chance = length > 0 && length <= LONGEST_SHORT;
-        for (uint32_t at = 0; at < length && chance > 0; at++)
-            chance *= counts[entry_bytes(entries, entry)[at]] / LARGER(total, 1);
-        matches_per_byte += chance;
-    }
-    return matches_per_byte * BYTES_PER_RARE_SHORT > 1;
-}
 
 /* An entry on its way down the trie. */
 struct descent {
@@ -120,14 +28,12 @@ struct trie {
     size_t descent_count;
 };
 
-/* Takes the entries, and sizes the trie for them. Returns false if they cannot fit. */
+/* Takes the entries, and sizes the trie for them. Returns false if there are none. */
 static bool size_trie(const struct build *build, const struct subset *members, struct trie *trie) {
     const struct entries *entries = &build->tables->entries;
     size_t total = 1;
     for (size_t i = 0; i < members->count; i++) {
         uint32_t entry = subset_entry(members, i);
-        if (!may_join(build, entry))
-            continue;
         uint32_t length = span_length(entries->spans[entry]);
         const uint8_t *bytes = entry_bytes(entries, entry);
         for (uint32_t at = 0; at < length; at++)
@@ -217,8 +123,7 @@ static bool grow_trie(const struct build *build, struct trie *trie) {
     return true;
 }
 
-/* Builds the automaton of these entries, unless it would be too large. */
-static manygrep_status try_automaton(struct build *build, const struct subset *members) {
+manygrep_status build_automaton(struct build *build, const struct subset *members) {
     if (members->count >= MOST_FINDINGS)
         return MANYGREP_OK;
     uint16_t classes[256] = {0};
@@ -254,40 +159,5 @@ static manygrep_status try_automaton(struct build *build, const struct subset *m
         block_free(trie.fallbacks, states * sizeof(uint32_t));
     }
     block_free(trie.descents, members->count * sizeof(struct descent));
-    for (size_t i = 0; i < members->count && build->tables->automaton.state_count > 0; i++)
-        if (may_join(build, subset_entry(members, i)))
-            build->places[subset_entry(members, i)] = PLACE_DONE;
     return status;
-}
-
-static manygrep_status try_needy(struct build *build, uint32_t shortest, uint32_t limit) {
-    struct subset needy;
-    TRY(pick_entries(build, NULL, PLACE_NEEDY, shortest, limit, &needy));
-    manygrep_status status = try_automaton(build, &needy);
-    subset_free(&needy);
-    return status;
-}
-
-manygrep_status build_automaton(struct build *build) {
-    size_t count = build->list->count;
-    struct census census = {.build = build};
-    parallel_for(build->threads, count, (size_t)4 * BUILD_GRAIN, mark_needy, &census);
-    size_t needy = census.short_count + census.periodic_count;
-    const uint32_t *built = &build->tables->automaton.state_count;
-    const bool has_common_short =
-        census.short_count > FEW_SHORT && short_entries_are_common(&build->tables->entries);
-    if (has_common_short || census.periodic_count > FEW_PERIODIC || census.long_periodic) {
-        bool may_fit = build->tables->entries.size <= MOST_MOVE_BYTES / 8;
-        if (needy < count && needy >= count / CONTAGIOUS_ONE_IN && may_fit)
-            TRY(try_automaton(build, &(struct subset){NULL, count}));
-        if (!*built)
-            TRY(try_needy(build, 0, UINT32_MAX));
-        /* Of the two kinds, only the periodic one is more than a little slower without it. */
-        if (!*built && census.short_count > 0 && census.periodic_count > 0)
-            TRY(try_needy(build, PERIODIC_LENGTH, UINT32_MAX));
-    }
-    for (size_t entry = 0; entry < count && needy > 0; entry++)
-        if (build->places[entry] == PLACE_NEEDY)
-            build->places[entry] = PLACE_OPEN;
-    return MANYGREP_OK;
 }

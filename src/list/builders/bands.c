@@ -1,7 +1,10 @@
 /* The entries that the automaton has not taken are split into bands by length. Each band costs a pass over
  * the text, but a short entry shortens the snippets of its whole band, so that more positions pass the
  * filter. A model of both costs finds the cheapest split, on the guess that the text is written in the
- * alphabet of the list. Each band then gets its filter and its ladder. */
+ * alphabet of the list.
+ *
+ * Where an entry's snippet would be nothing but a run, the entry goes to an anchored band instead. Those
+ * are split in the same way. */
 #include "list/builders/build.h"
 
 #include "base/threads.h"
@@ -18,83 +21,35 @@
 
 #define LARGE_FILTER_WORDS (4 * MIB)
 
-/* Bytes of real text depend on their neighbours, and tell about this much of what their counts suggest. */
-#define ENTROPY_FRACTION 0.85
-
-enum {
-    SAMPLED_ENTRIES = 1024,
-    SAMPLED_BYTES = 64,
-    FEWEST_SAMPLED_BYTES = 256, /* that say something about an alphabet */
-    LIKE_LENGTHS = 4
-};
-
+/* How many entries of each length are in one place. The last item takes all longer entries too. */
 struct lengths {
     const struct build *build;
-    atomic_size_t counts[LONG_ENOUGH + 1]; /* the last one takes all longer entries too */
+    enum place place;
+    atomic_size_t counts[LONG_ENOUGH + 1];
     atomic_uint shortest_long;
+
+    /* Each snippet of an anchor must reach past the run, so the bytes that follow that limit the stride. */
+    atomic_uint widest_strides[LONG_ENOUGH + 1];
 };
 
 static void count_lengths(void *context, size_t from, size_t to) {
     struct lengths *lengths = context;
+    const struct entries *entries = &lengths->build->tables->entries;
     size_t counts[LONG_ENOUGH + 1] = {0};
     unsigned shortest_long = UINT32_MAX;
     for (size_t entry = from; entry < to; entry++) {
-        if (lengths->build->places[entry] != PLACE_OPEN)
+        if (lengths->build->places[entry] != lengths->place)
             continue;
-        uint32_t length = span_length(lengths->build->tables->entries.spans[entry]);
+        const uint32_t length = span_length(entries->spans[entry]);
         counts[SMALLER(length, LONG_ENOUGH)]++;
         shortest_long = length >= LONG_ENOUGH ? SMALLER(shortest_long, length) : shortest_long;
+        if (lengths->place == PLACE_ANCHORED)
+            lower_to(&lengths->widest_strides[SMALLER(length, LONG_ENOUGH)],
+                     length - run_length(entry_bytes(entries, entry), length));
     }
     for (size_t length = 0; length <= LONG_ENOUGH; length++)
         lengths->counts[length] += counts[length];
     lower_to(&lengths->shortest_long, shortest_long);
-}
-
-/* The lead byte of a UTF-8 character tells next to nothing, so those are only counted in `total`. */
-struct sample {
-    uint32_t counts[0xc0];
-    uint32_t total;
-};
-
-static void add_sample(struct sample *sum, const struct sample *more) {
-    for (size_t byte = 0; byte < COUNT_OF(sum->counts); byte++)
-        sum->counts[byte] += more->counts[byte];
-    sum->total += more->total;
-}
-
-static double bits_per_byte(const struct sample *sample) {
-    double telling = 0;
-    for (size_t byte = 0; byte < COUNT_OF(sample->counts); byte++)
-        telling += sample->counts[byte];
-    double bits = 0;
-    for (size_t byte = 0; byte < COUNT_OF(sample->counts); byte++)
-        if (sample->counts[byte])
-            bits += (double)sample->counts[byte] / sample->total * log2(telling / sample->counts[byte]);
-    return ENTROPY_FRACTION * LARGER(bits, 1.0);
-}
-
-/* How much a byte tells in the entries of about each length. Addresses among host names tell less. */
-static void estimate_entropies(const struct entries *entries, double entropies[LONG_ENOUGH + 1]) {
-    struct sample samples[LONG_ENOUGH + 1] = {0};
-    for (size_t entry = 0; entry < entries->count; entry += divide_up(entries->count, SAMPLED_ENTRIES)) {
-        uint32_t length = SMALLER(span_length(entries->spans[entry]), SAMPLED_BYTES);
-        struct sample *sample = &samples[SMALLER(length, LONG_ENOUGH)];
-        const uint8_t *bytes = entry_bytes(entries, entry);
-        for (uint32_t at = 0; at < length; at++)
-            if (bytes[at] < COUNT_OF(sample->counts))
-                sample->counts[bytes[at]]++;
-        sample->total += length;
-    }
-    struct sample all = {0};
-    for (size_t length = 0; length <= LONG_ENOUGH; length++)
-        add_sample(&all, &samples[length]);
-    double overall = bits_per_byte(&all);
-    for (size_t length = 0; length <= LONG_ENOUGH; length++) {
-        struct sample like = {0};
-        for (size_t other = length; other < SMALLER(length + LIKE_LENGTHS, LONG_ENOUGH + 1); other++)
-            add_sample(&like, &samples[other]);
-        entropies[length] = like.total >= FEWEST_SAMPLED_BYTES ? bits_per_byte(&like) : overall;
-    }
 }
 
 /* A way to make a band's filter, and what a byte of text then costs. */
@@ -103,9 +58,10 @@ struct filter_shape {
     uint32_t snippet_length, stride;
 };
 
-static struct filter_shape cheapest_shape(double count, uint32_t shortest, double entropy) {
+static struct filter_shape cheapest_shape(double count, uint32_t shortest, uint32_t widest_stride,
+                                          double entropy) {
     struct filter_shape best = {INFINITY, 0, 1};
-    for (uint32_t stride = 1; stride <= SMALLER(LARGER(shortest, 1), WIDEST_STRIDE); stride *= 2) {
+    for (uint32_t stride = 1; stride <= SMALLER(LARGER(shortest, 1), widest_stride); stride *= 2) {
         uint32_t snippet_length = SMALLER(shortest + 1 - stride, LONGEST_SNIPPET);
         double snippets = count * stride;
         size_t words = filter_words_for(snippets);
@@ -129,18 +85,24 @@ struct choice {
     uint32_t next; /* where the second band starts; past LONG_ENOUGH if there is none */
 };
 
-static void choose(const struct lengths *lengths, const double entropies[LONG_ENOUGH + 1],
-                   struct choice choices[LONG_ENOUGH + 1][MOST_BANDS]) {
+static void choose(const struct lengths *lengths, struct choice choices[LONG_ENOUGH + 1][MOST_BANDS]) {
+    const uint32_t replaced = lengths->build->tables->automaton.replaces_below;
     for (uint32_t shortest = LONG_ENOUGH + 1; shortest-- > 0;) {
         for (size_t more = 0; more < MOST_BANDS; more++)
             choices[shortest][more].cost = INFINITY;
         double count = 0;
+        uint32_t widest_stride = WIDEST_STRIDE;
         for (uint32_t next = shortest + 1; next <= LONG_ENOUGH + 1 && lengths->counts[shortest] > 0; next++) {
+            /* The automaton replaces a band as a whole. */
+            if (shortest < replaced && next > replaced && lengths->counts[next - 1] > 0)
+                break;
             count += (double)lengths->counts[next - 1];
+            widest_stride = SMALLER(widest_stride, lengths->widest_strides[next - 1]);
             bool last = next > LONG_ENOUGH;
             if (!last && lengths->counts[next] == 0)
                 continue;
-            struct filter_shape shape = cheapest_shape(count, shortest, entropies[shortest]);
+            struct filter_shape shape =
+                cheapest_shape(count, shortest, widest_stride, lengths->build->sample.entropies[shortest]);
             for (size_t more = !last; more < MOST_BANDS; more++) {
                 double cost = shape.cost + (last ? 0 : choices[next][more - 1].cost);
                 if (cost < choices[shortest][more].cost)
@@ -150,36 +112,102 @@ static void choose(const struct lengths *lengths, const double entropies[LONG_EN
     }
 }
 
-static manygrep_status build_band(struct build *build, uint32_t shortest, uint32_t limit,
-                                  struct filter_shape shape) {
-    struct subset members;
-    TRY(pick_entries(build, NULL, PLACE_OPEN, shortest, limit, &members));
-    struct band *band = &build->tables->bands[build->tables->band_count++];
-    band->count = (uint32_t)members.count;
-    band->filter.snippet_length = shape.snippet_length;
-    band->filter.stride = shape.stride;
-    manygrep_status status = build_filter(build, &members, band);
-    if (status == MANYGREP_OK)
-        status = build_ladder(build, &members, shortest, band);
-    subset_free(&members);
-    return status;
-}
+/* The bands for the entries in one place. */
+struct plan {
+    enum place place;
+    uint32_t count;
+    struct planned_band {
+        uint32_t shortest, limit;
+        struct filter_shape shape;
+    } bands[MOST_BANDS];
+};
 
-manygrep_status build_bands(struct build *build) {
-    struct lengths lengths = {.build = build, .shortest_long = UINT32_MAX};
+static struct plan plan_bands(const struct build *build, enum place place, size_t most_bands) {
+    struct lengths lengths = {.build = build, .place = place, .shortest_long = UINT32_MAX};
+    for (size_t length = 0; length <= LONG_ENOUGH; length++)
+        lengths.widest_strides[length] = WIDEST_STRIDE;
     parallel_for(build->threads, build->list->count, (size_t)8 * BUILD_GRAIN, count_lengths, &lengths);
     struct choice choices[LONG_ENOUGH + 1][MOST_BANDS];
-    double entropies[LONG_ENOUGH + 1];
-    estimate_entropies(&build->tables->entries, entropies);
-    choose(&lengths, entropies, choices);
+    choose(&lengths, choices);
     uint32_t shortest = 0;
     while (shortest <= LONG_ENOUGH && lengths.counts[shortest] == 0)
         shortest++;
-    for (size_t more = MOST_BANDS - 1; shortest <= LONG_ENOUGH; more--) {
+    struct plan plan = {.place = place};
+    for (size_t more = most_bands - 1; shortest <= LONG_ENOUGH; more--) {
         const struct choice *choice = &choices[shortest][more];
-        TRY(build_band(build, shortest == LONG_ENOUGH ? lengths.shortest_long : shortest,
-                       choice->next > LONG_ENOUGH ? UINT32_MAX : choice->next, choice->first));
+        plan.bands[plan.count++] =
+            (struct planned_band){shortest == LONG_ENOUGH ? lengths.shortest_long : shortest,
+                                  choice->next > LONG_ENOUGH ? UINT32_MAX : choice->next, choice->first};
         shortest = choice->next;
     }
+    return plan;
+}
+
+/* Marks the entries whose snippet under the plan is a run that something follows. Returns whether there were
+ * any. */
+static bool mark_anchored(const struct build *build, const struct plan *plan) {
+    const struct entries *entries = &build->tables->entries;
+    bool marked = false;
+    for (size_t i = 0; i < build->runs.count; i++) {
+        const uint32_t entry = subset_entry(&build->runs, i);
+        if (build->places[entry] != PLACE_OPEN)
+            continue;
+        const uint32_t length = span_length(entries->spans[entry]);
+        const uint32_t run = run_length(entry_bytes(entries, entry), length);
+        const struct planned_band *band = plan->bands;
+        while (length >= band->limit)
+            band++;
+        if (run >= band->shape.snippet_length && run < length) {
+            build->places[entry] = PLACE_ANCHORED;
+            marked = true;
+        }
+    }
+    return marked;
+}
+
+static manygrep_status name_members(struct build *build, const struct subset *members, struct band *band) {
+    uint32_t *named = block_allocate(members->count * sizeof *named);
+    TRY(list_keep(build->list, named, members->count * sizeof *named));
+    for (size_t i = 0; i < members->count; i++)
+        named[i] = subset_entry(members, i);
+    band->members = named;
     return MANYGREP_OK;
+}
+
+static manygrep_status fill_band(struct build *build, enum place place, const struct planned_band *planned,
+                                 const struct subset *members, struct band *band) {
+    band->count = (uint32_t)members->count;
+    band->filter.snippet_length = planned->shape.snippet_length;
+    band->filter.stride = planned->shape.stride;
+    if (members->count <= MOST_NAMED_MEMBERS)
+        TRY(name_members(build, members, band));
+    TRY(place == PLACE_ANCHORED ? build_anchors(build, members, band)
+                                : build_ladder(build, members, planned->shortest, band));
+    return build_filter(build, members, band);
+}
+
+static manygrep_status follow_plan(struct build *build, const struct plan *plan, struct band *bands,
+                                   uint32_t *count) {
+    for (const struct planned_band *planned = plan->bands; planned < plan->bands + plan->count; planned++) {
+        struct subset members;
+        TRY(pick_entries(build, NULL, plan->place, planned->shortest, planned->limit, &members));
+        const manygrep_status status = fill_band(build, plan->place, planned, &members, &bands[(*count)++]);
+        subset_free(&members);
+        TRY(status);
+    }
+    return MANYGREP_OK;
+}
+
+manygrep_status build_bands(struct build *build) {
+    struct tables *tables = build->tables;
+    struct plan plan = plan_bands(build, PLACE_OPEN, MOST_BANDS);
+    bool has_anchored = false;
+    for (; mark_anchored(build, &plan); has_anchored = true)
+        plan = plan_bands(build, PLACE_OPEN, MOST_BANDS);
+    TRY(follow_plan(build, &plan, tables->bands, &tables->band_count));
+    if (!has_anchored)
+        return MANYGREP_OK;
+    TRY(drop_repeats(build, PLACE_ANCHORED));
+    plan = plan_bands(build, PLACE_ANCHORED, MOST_ANCHORED_BANDS);
+    return follow_plan(build, &plan, tables->anchored, &tables->anchored_count);
 }

@@ -14,17 +14,41 @@ enum {
     BUILD_GRAIN = 8192,
     /* Inserts whose memory is fetched together, to overlap the cache misses. */
     INSERTS_AT_ONCE = 32,
+    /* No filter tells much from so few bytes. */
+    LONGEST_SHORT = 3,
     /* From this length on, a filter gains nothing from an entry being longer. */
     LONG_ENOUGH = LONGEST_SNIPPET + WIDEST_STRIDE - 1
 };
 
-/* Where an entry is in the build. */
+/* Where an entry is in the build. Each has a bit, so that several can be picked together. */
 enum place {
-    PLACE_OPEN,      /* in no table yet */
-    PLACE_NEEDY,     /* in no table yet, and better off in the automaton */
-    PLACE_DONE,      /* in the automaton, or a leaf of a ladder */
-    PLACE_BRANCHING, /* has its prefix in common with another on the rung being built */
-    PLACE_END        /* belongs in `ends` */
+    PLACE_OPEN = 1,       /* in no table yet */
+    PLACE_RUN = 2,        /* and it starts with a run */
+    PLACE_NEEDY = 4,      /* and it is better off in the automaton */
+    PLACE_JOINING = 8,    /* and it may follow those there */
+    PLACE_ANCHORED = 16,  /* for an anchored band */
+    PLACE_DONE = 32,      /* in the automaton, a leaf of a ladder, or in need of no table */
+    PLACE_BRANCHING = 64, /* has its prefix in common with another on the rung being built */
+    PLACE_END = 128       /* belongs in `ends` */
+};
+
+/* Indices of entries, rising. NULL `items` stands for all from 0 to `count`. */
+struct subset {
+    uint32_t *items;
+    size_t count;
+};
+
+struct byte_counts {
+    uint32_t counts[256];
+    uint32_t total;
+};
+
+struct list_sample {
+    struct byte_counts all;
+
+    /* The bits that a byte tells in the entries of about each length. Addresses among host names tell less.
+     */
+    double entropies[LONG_ENOUGH + 1];
 };
 
 struct build {
@@ -32,12 +56,8 @@ struct build {
     struct tables *tables;
     unsigned threads;
     uint8_t *places; /* enum place, for each entry */
-};
-
-/* Indices of entries, rising. NULL `items` stands for all from 0 to `count`. */
-struct subset {
-    uint32_t *items;
-    size_t count;
+    struct list_sample sample;
+    struct subset runs; /* the entries that start with one */
 };
 
 static inline uint32_t subset_entry(const struct subset *subset, size_t index) {
@@ -59,8 +79,8 @@ static inline uint32_t longest_match(const struct rules *rules, uint32_t length)
     return rules->fold == FOLD_UTF8 ? 2 * length : length;
 }
 
-/* The entries of `from` (NULL: all) that are in `place`, with a length in [shortest, limit). */
-manygrep_status pick_entries(const struct build *build, const struct subset *from, enum place place,
+/* The entries of `from` (NULL: all) that are in one of `places`, with a length in [shortest, limit). */
+manygrep_status pick_entries(const struct build *build, const struct subset *from, unsigned places,
                              uint32_t shortest, uint32_t limit, struct subset *subset);
 void subset_free(struct subset *subset);
 
@@ -70,13 +90,25 @@ manygrep_status list_keep(manygrep_list *list, void *memory, size_t size);
 /* The rules, and the entries folded by them. */
 manygrep_status build_rules(struct build *build, const struct list_options *options);
 
-/* Takes the entries that need it, as far as they fit. */
-manygrep_status build_automaton(struct build *build);
+void sample_entries(const struct entries *entries, struct list_sample *sample);
 
-/* Sorts all open entries into bands, and builds each one's filter and ladder. */
+/* The length of the run that some bytes start with, or 0. It reads up to eight bytes past them. */
+uint32_t run_length(const uint8_t *bytes, uint32_t length);
+
+/* Finds the runs, and gives the automaton the entries that need it, as far as they fit. */
+manygrep_status choose_methods(struct build *build);
+
+/* Past this an automaton's moves miss every cache, and a filter does better even on dense lists. */
+#define MOST_MOVE_BYTES (96 * MIB)
+
+/* Builds none if it would be too large. */
+manygrep_status build_automaton(struct build *build, const struct subset *members);
+
+/* Sorts all open entries into bands, and builds each one's tables. */
 manygrep_status build_bands(struct build *build);
 
-/* `band->filter` has its snippet length and stride already. */
+/* For these two, `band->filter` has its snippet length and stride already. Anchors come first. */
+manygrep_status build_anchors(struct build *build, const struct subset *members, struct band *band);
 manygrep_status build_filter(struct build *build, const struct subset *members, struct band *band);
 
 /* The size of the filter for that many snippets. */
@@ -90,5 +122,11 @@ manygrep_status build_ladder(struct build *build, const struct subset *members, 
 
 /* Puts the entries in `place` into `ends`, and marks those that repeat an earlier one. */
 manygrep_status build_ends(struct build *build, enum place place);
+
+/* Moves those of the entries in `place` that repeat an earlier one to PLACE_DONE, and marks them. */
+manygrep_status drop_repeats(struct build *build, enum place place);
+
+/* The size of a hash table for that many items. */
+uint32_t slots_for(size_t count);
 
 #endif

@@ -30,31 +30,43 @@ size_t filter_words_for(double snippets) {
 struct filling {
     const struct entries *entries;
     const struct subset *members;
-    const struct filter *filter;
+    const struct band *band;
     uint32_t *words;
+    uint32_t *gate; /* or NULL */
 };
+
+static void set_bits(uint32_t *word, uint32_t bits) { /* NOLINT(readability-non-const-parameter) */
+    if (bits & ~__atomic_load_n(word, __ATOMIC_RELAXED))
+        __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+}
+
+static void open_gate(uint32_t *gate, const uint8_t *word, uint32_t scale) {
+    const uint32_t bit = gate_bit((uint32_t)load_word(word), scale);
+    set_bits(&gate[bit / 32], 1U << bit % 32);
+}
 
 static void fill(void *context, size_t from, size_t to) {
     const struct filling *filling = context;
-    const struct filter filter = *filling->filter;
+    const struct filter filter = filling->band->filter;
     uint32_t snippet_words = filter_snippet_words(&filter);
-    uint32_t last_mask = filter_last_mask(&filter);
+    uint32_t last_scale = filter_last_scale(&filter);
     while (from < to) {
         uint32_t hashes[INSERTS_AT_ONCE];
         size_t count = 0;
         for (; from < to && count < INSERTS_AT_ONCE; from++) {
             const uint8_t *bytes = entry_bytes(filling->entries, subset_entry(filling->members, from));
+            bytes += filling->band->links ? filling->band->links[from + 1].lead : 0;
             for (uint32_t offset = 0; offset < filter.stride; offset++, count++) {
-                hashes[count] = filter_hash(bytes + offset, snippet_words, last_mask);
+                hashes[count] = filter_hash(bytes + offset, snippet_words, last_scale);
                 __builtin_prefetch(&filling->words[hashes[count] >> filter.shift]);
+                if (filling->gate)
+                    open_gate(filling->gate, bytes + offset + (size_t)4 * (snippet_words - 1), last_scale);
+                if (filling->gate && snippet_words > 1)
+                    open_gate(filling->gate, bytes + offset, 1);
             }
         }
-        for (size_t i = 0; i < count; i++) {
-            uint32_t *word = &filling->words[hashes[i] >> filter.shift];
-            uint32_t bits = filter_bits(hashes[i]);
-            if (bits & ~__atomic_load_n(word, __ATOMIC_RELAXED))
-                __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
-        }
+        for (size_t i = 0; i < count; i++)
+            set_bits(&filling->words[hashes[i] >> filter.shift], filter_bits(hashes[i]));
     }
 }
 
@@ -69,8 +81,12 @@ static double estimate_snippets(const uint32_t *words, size_t count) {
 
 manygrep_status build_filter(struct build *build, const struct subset *members, struct band *band) {
     struct filter *filter = &band->filter;
-    struct filling filling = {&build->tables->entries, members, filter, NULL};
+    struct filling filling = {&build->tables->entries, members, band, NULL, NULL};
     size_t count = filter_words_for((double)members->count * filter->stride);
+    if (count > SMALL_FILTER_WORDS) {
+        filter->gate = filling.gate = block_allocate(GATE_WORDS * sizeof(uint32_t));
+        TRY(list_keep(build->list, filling.gate, GATE_WORDS * sizeof(uint32_t)));
+    }
     /* Entries that share their prefixes have few snippets, which a second, smaller filter then holds. */
     for (bool first = true;; first = false) {
         filter->shift = 32 - lowest_bit(count);
@@ -85,5 +101,6 @@ manygrep_status build_filter(struct build *build, const struct subset *members, 
             return list_keep(build->list, filling.words, count * sizeof(uint32_t));
         block_free(filling.words, count * sizeof(uint32_t));
         count = enough;
+        filling.gate = NULL;
     }
 }

@@ -37,18 +37,17 @@ static void move_on(const struct insertion *insertion, uint32_t entry) {
 
 /* Each of these returns whether it took an empty slot. */
 static bool insert_prefix(const struct insertion *insertion, uint32_t entry, uint64_t hash) {
-    uint32_t fingerprint = rung_fingerprint(hash);
     for (uint32_t index = slot_home(&insertion->slots, hash);; index = slot_after(&insertion->slots, index)) {
         uint64_t *item = &insertion->items[index];
         uint64_t slot = __atomic_load_n(item, __ATOMIC_RELAXED);
-        while (slot == 0 || slot_has_fingerprint(slot, fingerprint)) {
-            uint32_t payload = (uint32_t)(slot >> 32);
+        while (slot == 0 || slot_has_fingerprint(slot, hash)) {
+            uint32_t payload = slot_payload(slot);
             bool was_leaf = slot && !(slot & SLOT_BRANCH);
-            uint64_t wanted = (uint64_t)entry << 32 | fingerprint;
+            uint64_t wanted = slot_make(hash, entry);
             if (slot) {
                 uint32_t bits =
                     branch_bit(insertion, entry) | (was_leaf ? branch_bit(insertion, payload) : payload);
-                wanted = (uint64_t)bits << 32 | fingerprint | SLOT_BRANCH;
+                wanted = slot_make(hash, bits) | SLOT_BRANCH;
             }
             if (wanted != slot &&
                 !__atomic_compare_exchange_n(item, &slot, wanted, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
@@ -72,7 +71,7 @@ static bool entries_equal(const struct entries *entries, uint32_t one, uint32_t 
 
 static bool insert_whole(const struct insertion *insertion, uint32_t entry, uint64_t hash) {
     const struct entries *entries = &insertion->build->tables->entries;
-    uint64_t wanted = end_slot(hash, entry);
+    uint64_t wanted = slot_make(hash, entry);
     for (uint32_t index = slot_home(&insertion->slots, hash);; index = slot_after(&insertion->slots, index)) {
         uint64_t *item = &insertion->items[index];
         uint64_t slot = __atomic_load_n(item, __ATOMIC_RELAXED);
@@ -119,7 +118,7 @@ static void insert(void *context, size_t from, size_t to) {
 }
 
 /* A miss looks at 2.5 slots in a half-full table. One that fits the caches anyway can be emptier. */
-static uint32_t slots_for(size_t count) {
+uint32_t slots_for(size_t count) {
     return (uint32_t)(LARGER(2 * count, SMALLER(4 * count, 256 * KIB)) + 16);
 }
 
@@ -184,6 +183,24 @@ manygrep_status build_ends(struct build *build, enum place place) {
     struct subset members;
     TRY(pick_entries(build, NULL, place, 0, UINT32_MAX, &members));
     manygrep_status status = build_table(build, &members, NULL, &build->tables->entries.ends);
+    subset_free(&members);
+    return status;
+}
+
+manygrep_status drop_repeats(struct build *build, enum place place) {
+    struct subset members;
+    TRY(pick_entries(build, NULL, place, 0, UINT32_MAX, &members));
+    struct insertion insertion = {.build = build, .members = &members};
+    insertion.slots.count = slots_for(members.count);
+    const size_t size = insertion.slots.count * sizeof(uint64_t);
+    insertion.slots.items = insertion.items = block_allocate(size);
+    const manygrep_status status = insertion.items ? MANYGREP_OK : FAIL_MEMORY();
+    if (insertion.items)
+        parallel_for(build->threads, members.count, BUILD_GRAIN, insert, &insertion);
+    for (size_t i = 0; i < members.count; i++)
+        if (build->list->repeated[subset_entry(&members, i)])
+            build->places[subset_entry(&members, i)] = PLACE_DONE;
+    block_free(insertion.items, size);
     subset_free(&members);
     return status;
 }

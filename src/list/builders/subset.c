@@ -13,7 +13,7 @@
 struct picking {
     const struct build *build;
     struct subset from;
-    enum place place;
+    unsigned places;
     uint32_t shortest, limit;
     size_t *starts;  /* for each stretch: its count at first, then its place in `items` */
     uint32_t *items; /* NULL while counting */
@@ -25,7 +25,7 @@ static void pick(void *context, size_t from, size_t to) {
     size_t at = picking->starts[from / GRAIN];
     for (size_t i = from; i < to; i++) {
         uint32_t entry = subset_entry(&picking->from, i);
-        if (picking->build->places[entry] != picking->place ||
+        if (!(picking->build->places[entry] & picking->places) ||
             span_length(spans[entry]) < picking->shortest || span_length(spans[entry]) >= picking->limit)
             continue;
         if (picking->items)
@@ -35,9 +35,9 @@ static void pick(void *context, size_t from, size_t to) {
     picking->starts[from / GRAIN] = at;
 }
 
-manygrep_status pick_entries(const struct build *build, const struct subset *from, enum place place,
+manygrep_status pick_entries(const struct build *build, const struct subset *from, unsigned places,
                              uint32_t shortest, uint32_t limit, struct subset *subset) {
-    struct picking picking = {build, {NULL, build->list->count}, place, shortest, limit, NULL, NULL};
+    struct picking picking = {build, {NULL, build->list->count}, places, shortest, limit, NULL, NULL};
     if (from)
         picking.from = *from;
     *subset = (struct subset){0};

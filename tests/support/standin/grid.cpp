@@ -29,7 +29,7 @@ struct Block {
     Warp warps[MOST_THREADS / WARP_SIZE];
     unsigned ready[MOST_THREADS];
     unsigned ready_count, waiting, exited;
-    bool any_so_far = false, any = false; // at the present barrier, and at the last
+    unsigned true_so_far = 0, true_count = 0; // predicates at the present barrier, and at the last
     const Work *thread;
     void *shared;
 };
@@ -147,15 +147,15 @@ const Exchange &meet_warp(Collective kind, unsigned mask, uint64_t value) {
     return exchange;
 }
 
-bool meet_block(bool predicate) {
-    block->any_so_far |= predicate;
+unsigned meet_block(bool predicate) {
+    block->true_so_far += predicate;
     if (++block->waiting == blockDim.x) {
         block->waiting = 0;
-        block->any = std::exchange(block->any_so_far, false);
+        block->true_count = std::exchange(block->true_so_far, 0);
         make_ready(0, blockDim.x);
     }
     pass_turn();
-    return block->any;
+    return block->true_count;
 }
 
 void *shared_memory() {

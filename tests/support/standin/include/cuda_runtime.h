@@ -78,8 +78,12 @@ inline void __syncthreads() {
     standin::meet_block(false);
 }
 
+inline int __syncthreads_count(int predicate) {
+    return static_cast<int>(standin::meet_block(predicate != 0));
+}
+
 inline int __syncthreads_or(int predicate) {
-    return standin::meet_block(predicate != 0);
+    return __syncthreads_count(predicate) > 0;
 }
 
 inline void __syncwarp(unsigned mask = ~0U) {

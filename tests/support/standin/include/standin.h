@@ -48,7 +48,7 @@ uint32_t random_below(size_t limit);
 
 // From a kernel. The exchange stays valid until the caller's next collective.
 const Exchange &meet_warp(Collective kind, unsigned mask, uint64_t value);
-bool meet_block(bool predicate); // whether it was true for any thread
+unsigned meet_block(bool predicate); // for how many threads it was true
 void *shared_memory();
 
 // A failure is left for cudaGetLastError.

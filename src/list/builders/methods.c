@@ -1,0 +1,194 @@
+/* Bands serve most entries, and this file finds the exceptions. One kind is very short, so that it may match
+ * at nearly every position. The other starts with a run, such as indentation or padding: a pattern that
+ * repeats, and that therefore stands at position after position of a text that has such runs too.
+ *
+ * An entry that goes on after its run can be found by what follows, which is the work of anchors.c. The
+ * automaton is for the others, and for the short ones. */
+#include "list/builders/build.h"
+
+#include "base/threads.h"
+#include "list/entries.h"
+
+enum {
+    /* A pattern of up to one character makes a run from so many repeats, and a longer one from more. */
+    SHORT_PATTERN_REPEATS = 4,
+    LONG_PATTERN_REPEATS = 16,
+    /* A band copes with a few short entries or long runs, which are then not worth an automaton. */
+    FEW_NEEDY = 32,
+    /* Nor are more short ones, if the list's bytes in random order would hold one only in so many. Real text
+     * repeats itself, and holds several times as many. */
+    BYTES_PER_RARE_SHORT = 256,
+    /* From the first length on, a ladder that is climbed at each repeat of a run costs much. From the
+     * second, a single such entry is too many. */
+    LONG_RUN = 64,
+    VERY_LONG_RUN = 256,
+    /* Where one entry in so many needs the automaton, the others probably match densely too. */
+    CONTAGIOUS_ONE_IN = 256,
+    /* A longer entry joins only for its own sake: every walk must start that far ahead. */
+    LONGEST_JOINING = 1024
+};
+
+uint32_t run_length(const uint8_t *bytes, uint32_t length) {
+    const uint32_t longest_pattern = LARGER(UTF8_LONGEST, length / LONG_PATTERN_REPEATS);
+    uint32_t longest = 0;
+    for (uint32_t period = 1; period <= longest_pattern && period < length; period++) {
+        /* Every run has at least three bytes after its first pattern. */
+        if ((load_word(bytes) ^ load_word(bytes + period)) & low_bits(24))
+            continue;
+        uint32_t end = period;
+        while (end < length && bytes[end] == bytes[end - period])
+            end++;
+        if (end >= period * (period <= UTF8_LONGEST ? SHORT_PATTERN_REPEATS : LONG_PATTERN_REPEATS))
+            longest = LARGER(longest, end);
+        /* The patterns in between are repeats of this one, or end sooner. */
+        period = LARGER(period, end - period);
+    }
+    return longest;
+}
+
+struct census {
+    struct build *build;
+    atomic_size_t short_count, run_count;
+    atomic_bool has_ineligible;
+};
+
+/* An empty entry and one with a tail are for the ladder alone. */
+static bool is_eligible(uint64_t span) {
+    return span_length(span) > 0 && span_tail(span) == 0;
+}
+
+static void mark_exceptions(void *context, size_t from, size_t to) {
+    struct census *census = context;
+    const struct entries *entries = &census->build->tables->entries;
+    size_t short_count = 0, run_count = 0;
+    for (size_t entry = from; entry < to; entry++) {
+        const uint32_t length = span_length(entries->spans[entry]);
+        if (!is_eligible(entries->spans[entry])) {
+            census->has_ineligible = true;
+        } else if (length <= LONGEST_SHORT) {
+            census->build->places[entry] = PLACE_NEEDY;
+            short_count++;
+        } else if (run_length(entry_bytes(entries, entry), length) > 0) {
+            census->build->places[entry] = PLACE_RUN;
+            run_count++;
+        }
+    }
+    census->short_count += short_count;
+    census->run_count += run_count;
+}
+
+/* Goes by the guess that the text has the list's bytes, each about as often. */
+static bool short_entries_are_common(const struct build *build) {
+    const struct entries *entries = &build->tables->entries;
+    const struct byte_counts *all = &build->sample.all;
+    double matches_per_byte = 0;
+    for (size_t entry = 0; entry < entries->count; entry++) {
+        const uint32_t length = span_length(entries->spans[entry]);
+        double chance = length > 0 && length <= LONGEST_SHORT;
+        for (uint32_t at = 0; at < length && chance > 0; at++)
+            chance *= (double)all->counts[entry_bytes(entries, entry)[at]] / LARGER(all->total, 1);
+        matches_per_byte += chance;
+    }
+    return matches_per_byte * BYTES_PER_RARE_SHORT > 1;
+}
+
+/* The counter for what follows an entry's run, or NULL unless the run is long. */
+static uint8_t *counter_of_rest(const struct entries *entries, uint32_t entry, uint8_t *counters,
+                                uint32_t counter_count, uint32_t *run) {
+    const uint8_t *bytes = entry_bytes(entries, entry);
+    const uint32_t length = span_length(entries->spans[entry]);
+    *run = run_length(bytes, length);
+    if (*run < LONG_RUN)
+        return NULL;
+    const uint64_t hash = hash_bytes(entries->seed, bytes + *run, length - *run);
+    return &counters[scale_to((uint32_t)(hash >> 32), counter_count)];
+}
+
+/* Marks the long runs that no anchor serves: nothing follows them, or the same as follows many others.
+ * Stores their number in `*count`, or 0 if they are too few to matter. */
+static manygrep_status mark_needy_runs(struct build *build, size_t *count) {
+    const struct entries *entries = &build->tables->entries;
+    const struct subset *runs = &build->runs;
+    const uint32_t counter_count = (uint32_t)SMALLER(4 * runs->count + KIB, UINT32_MAX);
+    uint8_t *counters = block_allocate(counter_count);
+    if (!counters)
+        return FAIL_MEMORY();
+    uint32_t run;
+    for (size_t i = 0; i < runs->count; i++) {
+        uint8_t *counter = counter_of_rest(entries, subset_entry(runs, i), counters, counter_count, &run);
+        if (counter && *counter < UINT8_MAX)
+            ++*counter;
+    }
+    size_t needy = 0;
+    bool has_very_long = false;
+    for (size_t i = 0; i < runs->count; i++) {
+        const uint32_t entry = subset_entry(runs, i);
+        const uint8_t *counter = counter_of_rest(entries, entry, counters, counter_count, &run);
+        const bool is_needy = counter && (*counter > FEW_NEEDY || run == span_length(entries->spans[entry]));
+        build->places[entry] = is_needy ? PLACE_NEEDY : PLACE_OPEN;
+        needy += is_needy;
+        has_very_long |= is_needy && run > VERY_LONG_RUN;
+    }
+    block_free(counters, counter_count);
+    *count = needy > FEW_NEEDY || has_very_long ? needy : 0;
+    return MANYGREP_OK;
+}
+
+static bool has_automaton(const struct build *build) {
+    return build->tables->automaton.state_count > 0;
+}
+
+/* Builds the automaton of the entries that are in one of `places` and have such a length, if they fit. With
+ * `keeps_bands`, they stay open for the bands as well. */
+static manygrep_status try_automaton(struct build *build, unsigned places, uint32_t shortest, uint32_t limit,
+                                     bool keeps_bands) {
+    struct subset members;
+    TRY(pick_entries(build, NULL, places, shortest, limit, &members));
+    const manygrep_status status = build_automaton(build, &members);
+    if (has_automaton(build) && keeps_bands)
+        build->tables->automaton.replaces_below = limit;
+    for (size_t i = 0; i < members.count && has_automaton(build) && !keeps_bands; i++)
+        build->places[subset_entry(&members, i)] = PLACE_DONE;
+    subset_free(&members);
+    return status;
+}
+
+/* Tries the automaton with all the entries that may join the needy ones. */
+static manygrep_status try_with_all(struct build *build, bool keeps_bands) {
+    const struct entries *entries = &build->tables->entries;
+    for (size_t entry = 0; entry < entries->count; entry++) {
+        const uint64_t span = entries->spans[entry];
+        if (build->places[entry] == PLACE_OPEN && is_eligible(span) && span_length(span) <= LONGEST_JOINING)
+            build->places[entry] = PLACE_JOINING;
+        keeps_bands &= build->places[entry] != PLACE_OPEN;
+    }
+    return try_automaton(build, PLACE_NEEDY | PLACE_JOINING, 0, UINT32_MAX, keeps_bands);
+}
+
+manygrep_status choose_methods(struct build *build) {
+    const size_t count = build->list->count;
+    struct census census = {.build = build};
+    parallel_for(build->threads, count, (size_t)4 * BUILD_GRAIN, mark_exceptions, &census);
+    size_t needy_runs = 0;
+    if (census.run_count > 0) {
+        TRY(pick_entries(build, NULL, PLACE_RUN, 0, UINT32_MAX, &build->runs));
+        TRY(mark_needy_runs(build, &needy_runs));
+    }
+    if (needy_runs > 0 || (census.short_count > FEW_NEEDY && short_entries_are_common(build))) {
+        /* Short entries need the automaton only in a text that is full of them, so they get bands too. */
+        const bool keeps_bands = needy_runs == 0 && !census.has_ineligible;
+        if (census.short_count + needy_runs >= count / CONTAGIOUS_ONE_IN &&
+            build->tables->entries.size <= MOST_MOVE_BYTES / 8)
+            TRY(try_with_all(build, keeps_bands));
+        if (!has_automaton(build))
+            TRY(try_automaton(build, PLACE_NEEDY, 0, needy_runs > 0 ? UINT32_MAX : LONGEST_SHORT + 1,
+                              keeps_bands));
+        /* Of the two kinds, only the runs are more than a little slower without it. */
+        if (!has_automaton(build) && census.short_count > 0 && needy_runs > 0)
+            TRY(try_automaton(build, PLACE_NEEDY, LONG_RUN, UINT32_MAX, false));
+    }
+    for (size_t entry = 0; entry < count && census.short_count + census.run_count > 0; entry++)
+        if (build->places[entry] != PLACE_DONE)
+            build->places[entry] = PLACE_OPEN;
+    return MANYGREP_OK;
+}
