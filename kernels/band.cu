@@ -19,36 +19,39 @@ namespace {
 
 struct BandScratch {
     WarpScratch sweep;
-    Climber parked[WARP];
+    Parking parking;
 };
 
 DEVICE uint32_t continuations(uint32_t quad) {
     return quad & ~(quad << 1);
 }
 
-// Beyond ASCII, half of a group's starts or more lie inside characters, and would leave their lanes idle.
-PORTABLE bool queues_single_starts(enum fold fold) {
-    return fold == FOLD_PAIRS;
+DEVICE bool wants_word_starts(const rules &rules, const band &band) {
+    return rules.whole_words && !band.links;
+}
+
+// Half of a group's starts or more may lie inside characters or words, and would take a lane each in vain.
+DEVICE bool queues_single_starts(enum fold fold, const rules &rules, const band &band) {
+    return fold == FOLD_PAIRS || wants_word_starts(rules, band);
 }
 
 template <enum fold FOLD> struct BandPart : Climbs<FOLD> {
     Prober<FOLD> prober;
-    const uint16_t *pair_flips;
 
     __device__ __forceinline__ uint32_t find_survivors(uint32_t at) const {
         const rules &rules = this->job.rules;
         const uint32_t stride = this->band.filter.stride;
-        const Folded folded = load_folded<FOLD>(rules, pair_flips, this->job.chunk.text, at);
+        const Folded folded = load_folded<FOLD>(rules, this->pair_flips, this->job.chunk.text, at);
         uint32_t survivors = prober.probe(folded.bytes);
         // A snippet that holds an uneven character cannot be judged here.
-        if (fold_may_give_up(FOLD) && (__ballot_sync(ALL_LANES, folded.uneven) >> lane_index() & 3))
+        if (FOLD > FOLD_UTF8 && (__ballot_sync(ALL_LANES, folded.uneven) >> lane_index() & 3))
             survivors = group_starts(stride);
-        if (queues_single_starts(FOLD)) {
-            survivors *= (1U << stride) - 1;
-            if (rules.starts_characters && stride > 1 && survivors)
-                survivors &= ~byte_mask(folded.bytes, continuations);
-        }
-        if (rules.whole_words && !this->band.links && (stride == 1 || queues_single_starts(FOLD)))
+        if (!queues_single_starts(FOLD, rules, this->band) || !survivors)
+            return survivors;
+        survivors *= (1U << stride) - 1;
+        if (FOLD == FOLD_PAIRS && rules.starts_characters && stride > 1)
+            survivors &= ~byte_mask(folded.bytes, continuations);
+        if (wants_word_starts(rules, this->band))
             survivors &= ~(byte_mask(folded.bytes, surely_word) << 1);
         return survivors;
     }
@@ -60,8 +63,7 @@ PORTABLE size_t size_before_filter(enum fold fold, uint32_t threads) {
 
 template <enum fold FOLD>
 __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
-    match_band(const __grid_constant__ Job job, const __grid_constant__ band band, uint32_t stretch,
-               Resident resident) {
+    match_band(const __grid_constant__ Job job, const __grid_constant__ band band, Resident resident) {
     if (is_replaceable(&job.automaton, &band) && text_is_dense(job))
         return;
     DYNAMIC_SHARED(shared);
@@ -75,11 +77,10 @@ __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
                                   : uint4{~0U, ~0U, ~0U, ~0U};
     __syncthreads();
     BandScratch &scratch = warps[threadIdx.x / WARP];
-    BandPart<FOLD> part = {{job, band, scratch.parked, 0},
-                           {band.filter, reinterpret_cast<const uint32_t *>(words), resident},
-                           pair_flips};
-    const uint32_t group_shift = queues_single_starts(FOLD) ? 0 : band.filter.stride / 2;
-    sweep(job, scratch.sweep, anchors_end(job.chunk, band), stretch, group_shift, 0, part);
+    BandPart<FOLD> part = {{job, band, pair_flips, scratch.parking, 0, 0},
+                           {band.filter, reinterpret_cast<const uint32_t *>(words), resident}};
+    const uint32_t group_shift = queues_single_starts(FOLD, job.rules, band) ? 0 : band.filter.stride / 2;
+    sweep(job, scratch.sweep, anchors_end(job.chunk, band), group_shift, 0, part);
 }
 
 // A filter in shared memory is worth up to half of the block's threads, whose scratch then makes room for it.
@@ -115,7 +116,8 @@ cudaError_t launch_band(const device_limits &limits, const rules &rules, const b
     const Resident resident = choose_resident(limits, fold, band.filter);
     const uint32_t threads = threads_beside(limits, fold, resident.count);
     const size_t shared_size = size_before_filter(fold, threads) + resident.count * sizeof(uint32_t);
-    const Shape shape = sweep_shape(limits, threads, job->chunk, anchors_end(job->chunk, band), shared_size);
-    LAUNCH(kernel, shape.blocks, threads, shared_size, stream, *job, band, shape.stretch, resident);
+    const uint32_t blocks =
+        sweep_blocks(limits, threads, job->chunk, anchors_end(job->chunk, band), shared_size);
+    LAUNCH(kernel, blocks, threads, shared_size, stream, *job, band, resident);
     return cudaGetLastError();
 }

@@ -11,6 +11,62 @@
 
 #include "warp.cuh"
 
+// The top bit of each byte that may lead a cased character of three or four bytes: E1, E2, or EA and up. The
+// scripts of East Asia, from E3 to E9, have no case. The other bits are noise.
+DEVICE uint64_t leads_with_case(uint64_t word) {
+    uint64_t low = word & EVERY_BYTE(0x7f);
+    uint64_t early = (low + EVERY_BYTE(0x100 - 0xe1)) & ~(low + EVERY_BYTE(0x100 - 0xe3));
+    return word & (early | (low + EVERY_BYTE(0x100 - 0xea)));
+}
+
+// Whether an ı (C4 B1) or a ſ (C5 BF) starts in `word`. `following` is the same from one byte later.
+DEVICE bool holds_letter_alias(uint64_t word, uint64_t following) {
+    uint64_t second = EVERY_BYTE(0xb1) ^ (word & EVERY_BYTE(1)) * (0xb1 ^ 0xbf);
+    uint64_t difference = ((word ^ EVERY_BYTE(0xc4)) & EVERY_BYTE(0xfe)) | (following ^ second);
+    return (difference - EVERY_BYTE(1)) & ~difference & EVERY_BYTE(0x80);
+}
+
+// The bits to flip in one half of `pairs`: none unless that is a character of two bytes.
+DEVICE uint32_t flips_of_pair(const uint16_t *pair_flips, uint32_t pairs, uint32_t half) {
+    const uint32_t payload = pairs ^ 0x80c080c0;
+#ifdef __CUDA_ARCH__
+    const uint32_t offset = __dp4a(payload, 0x0280U << 16 * half, 0U);
+#else
+    const uint32_t offset = 0x80 * (payload >> 16 * half & 0xff) + 2 * (payload >> 16 * half >> 8 & 0xff);
+#endif
+    // In bytes, and with no branch.
+    return *reinterpret_cast<const uint16_t *>(reinterpret_cast<const uint8_t *>(pair_flips) +
+                                               (payload & 0xc0e0U << 16 * half ? 0 : offset));
+}
+
+// The bits to flip in five bytes, to fold the two-byte characters that start in the first four. `following`
+// is the last four. A top bit in the result means that a character is uneven, and cannot be folded so.
+DEVICE uint64_t flips_of_pairs(const uint16_t *pair_flips, uint32_t quad, uint32_t following) {
+    // Each half holds at most one start: its second byte if that is a lead, or else its first.
+    uint32_t late = (quad & quad << 1 & 0x80008000) / 0x8000 * 0xffff;
+    uint32_t pairs = (following & late) | (quad & ~late);
+    uint32_t flips = flips_of_pair(pair_flips, pairs, 0) | flips_of_pair(pair_flips, pairs, 1) << 16;
+    return (flips & ~late) | uint64_t{flips & late} << 8;
+}
+
+struct FoldedWord {
+    uint64_t word;
+    uint8_t spill; // the bits to flip in the next word's first byte
+    bool given_up;
+};
+
+// FOLD_PAIRS for a word and the byte after it.
+DEVICE FoldedWord fold_pairs(const uint16_t *pair_flips, uint64_t word, uint32_t after) {
+    uint64_t high = flips_of_pairs(pair_flips, static_cast<uint32_t>(word >> 32),
+                                   static_cast<uint32_t>(word >> 40) | after << 24);
+    uint64_t flips =
+        flips_of_pairs(pair_flips, static_cast<uint32_t>(word), static_cast<uint32_t>(word >> 8)) ^ high
+                                                                                                        << 32;
+    const FoldedWord folded = {fold_ascii(word) ^ flips, static_cast<uint8_t>(high >> 32),
+                               ((leads_with_case(word) | flips) & EVERY_BYTE(0x80)) != 0};
+    return folded;
+}
+
 struct Folded {
     Bytes bytes;
     bool uneven; // some character here has another length when folded, and was left as it is
@@ -87,7 +143,7 @@ DEVICE bool lane_holds_letter_alias(const Bytes &bytes) {
     bool found = false;
 #pragma unroll
     for (uint32_t i = 0; i < LANE_QUADS; i++)
-        found |= holds_letter_alias(bytes.quads[i], one_byte_on(bytes, after, i), UINT64_MAX);
+        found |= holds_letter_alias(bytes.quads[i], one_byte_on(bytes, after, i));
     return found;
 }
 

@@ -69,8 +69,8 @@ static inline size_t hits_size(size_t text_size) {
 /* Loads the kernels that these tables need, and lets them have the device's shared memory. */
 cudaError_t prepare_matching(const struct device_limits *limits, const struct tables *tables);
 
-/* One kernel for each part of the list. Under OUTPUT_LONGEST each part appends its own longest, and an
- * anchored band all its matches. */
+/* One kernel for each part of the list. Under OUTPUT_LONGEST a band appends all its matches, and the other
+ * parts their longest. */
 cudaError_t launch_matching(const struct device_limits *limits, const struct tables *tables,
                             const struct device_chunk *chunk, const struct sink *sink, cudaStream_t stream);
 

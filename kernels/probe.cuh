@@ -40,11 +40,12 @@ template <enum fold FOLD> struct Prober {
     // Bit 0 tells whether the gate has this word.
     __device__ __forceinline__ uint32_t gate_test(uint32_t word, uint32_t scale) const {
         const uint32_t bit = gate_bit(word, scale);
-        return rotate_right(shared_words[bit / 32 & gate_mask], bit);
+        const uint32_t bits = shared_words[bit / 32 & gate_mask];
+        return __funnelshift_r(bits, bits, bit);
     }
 
     template <bool SHARED, uint32_t WORDS>
-    __device__ __forceinline__ uint32_t probe_one(const uint32_t *quads, uint32_t skew) const {
+    __device__ __forceinline__ bool probe_one(const uint32_t *quads, uint32_t skew) const {
         uint32_t hash = 0, gated = 1;
 #pragma unroll
         for (uint32_t i = 0; i < WORDS; i++) {
@@ -71,14 +72,16 @@ template <enum fold FOLD> struct Prober {
         uint32_t passed = 0;
 #pragma unroll 1
         for (uint32_t round = 0; round < ROUNDS; round++) {
+            passed >>= 4 * ROUND_QUADS % LANE_BYTES;
 #pragma unroll
             for (uint32_t at = STRIDE - 1; at < 4 * ROUND_QUADS; at += STRIDE)
-                passed = __funnelshift_r(passed, probe_one<SHARED, WORDS>(quads + at / 4, at % 4), STRIDE);
+                if (probe_one<SHARED, WORDS>(quads + at / 4, at % 4))
+                    passed += 1U << (LANE_BYTES - 4 * ROUND_QUADS + at + 1 - STRIDE);
 #pragma unroll
             for (uint32_t i = ROUND_QUADS; i < LANE_QUADS + WORDS; i++)
                 quads[i - ROUND_QUADS] = quads[i];
         }
-        return passed & group_starts(STRIDE);
+        return passed;
     }
 
     // The whole warp calls this. Gives a bit for the first position of each group of `stride` that passes.

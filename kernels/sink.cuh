@@ -116,13 +116,6 @@ struct Collector {
         : job(its_job), pending(its_pending), longest{start, 0, 0}, hit(false) {
     }
 
-    __device__ __forceinline__ void finish() const {
-        if (longest.length > 0)
-            pending_add(job, pending, longest);
-        if (hit)
-            note_hit(job, longest.start);
-    }
-
     // A match_taker, for matches in any order.
     DEVICE bool take(void *context, uint32_t length, uint32_t entry) {
         Collector &self = *static_cast<Collector *>(context);
@@ -147,7 +140,10 @@ DEVICE void collect(const Job &job, PendingResults &pending, uint32_t start, Tes
     if (chunk_owns(job.chunk, start)) {
         Collector collector(job, pending, start);
         test(collector);
-        collector.finish();
+        if (collector.longest.length > 0)
+            pending_add(job, pending, collector.longest);
+        if (collector.hit)
+            note_hit(job, start);
     }
     pending_flush(job, pending, WARP);
 }

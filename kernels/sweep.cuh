@@ -2,8 +2,9 @@
 // are rare and scattered, so testing each where it is found would leave most lanes of a warp idle. They
 // wait in a queue until there is one for every lane.
 //
-// Memory: each warp sweeps one stretch of the text, a tile at a time, which its lanes hold in registers.
-// Its queue, its pending results and its saved place are a WarpScratch in shared memory.
+// Memory: the warps take tiles of the text in turn, so that a part which is rich in matches is shared by all.
+// A warp's lanes hold its tile in registers. Its queue, its pending results and its saved place are a
+// WarpScratch in shared memory.
 #ifndef KERNELS_SWEEP_CUH
 #define KERNELS_SWEEP_CUH
 
@@ -23,18 +24,17 @@ struct WarpScratch {
     uint32_t at, tiles, queued; // of the first lane
 };
 
-struct Shape {
-    uint32_t blocks;
-    uint32_t stretch; // bytes for each warp
-};
-
 // One block on each multiprocessor, unless that leaves a block too little text to repay its start.
-static inline Shape sweep_shape(const device_limits &limits, uint32_t threads, const device_chunk &chunk,
-                                uint32_t end, size_t shared_size) {
-    const size_t warps = threads / WARP, extent = end - chunk_origin(chunk);
-    const size_t least = LARGER(TILE, shared_size / 4 / warps);
-    const size_t stretch = round_up(LARGER(least, divide_up(extent, limits.multiprocessors * warps)), TILE);
-    return {static_cast<uint32_t>(divide_up(extent, stretch * warps)), static_cast<uint32_t>(stretch)};
+static inline uint32_t sweep_blocks(const device_limits &limits, uint32_t threads, const device_chunk &chunk,
+                                    uint32_t end, size_t shared_size) {
+    const size_t least = LARGER(size_t{threads} / WARP * TILE, shared_size / 4);
+    return static_cast<uint32_t>(
+        SMALLER(divide_up(end - chunk_origin(chunk), least), limits.multiprocessors));
+}
+
+// The bytes from a warp's tile to its next.
+DEVICE uint32_t sweep_step() {
+    return gridDim.x * (blockDim.x / WARP) * TILE;
 }
 
 // How far a lane has come.
@@ -45,12 +45,12 @@ struct Place {
     uint32_t queued;
 };
 
-DEVICE Place sweep_start(const Job &job, WarpScratch &scratch, uint32_t end, uint32_t stretch) {
+DEVICE Place sweep_start(const Job &job, WarpScratch &scratch, uint32_t end) {
     const uint32_t extent = end - chunk_origin(job.chunk);
-    const uint32_t first = SMALLER(grid_thread() / WARP * stretch, extent);
+    const uint32_t first = SMALLER(grid_thread() / WARP * TILE, extent);
     pending_clear(scratch.pending);
     return {chunk_origin(job.chunk) + first + lane_index() * LANE_BYTES,
-            (SMALLER(stretch, extent - first) + TILE - 1) / TILE, 0, 0};
+            (extent - first + sweep_step() - 1) / sweep_step(), 0, 0};
 }
 
 DEVICE void save_place(WarpScratch &scratch, const Place &place) {
@@ -74,15 +74,16 @@ DEVICE Place restore_place(const WarpScratch &scratch) {
 //     void test(PendingResults &pending, uint32_t start, bool is_last).
 // Bit i stands for the 2^group_shift starts from at + skew + i. The sweep covers the chunk up to `end`.
 template <class Part>
-DEVICE void sweep(const Job &job, WarpScratch &scratch, uint32_t end, uint32_t stretch, uint32_t group_shift,
-                  uint32_t skew, Part &part) {
+DEVICE void sweep(const Job &job, WarpScratch &scratch, uint32_t end, uint32_t group_shift, uint32_t skew,
+                  Part &part) {
     const uint32_t groups_per_test = WARP >> group_shift;
-    Place place = sweep_start(job, scratch, end, stretch);
+    Place place = sweep_start(job, scratch, end);
+    const uint32_t step = sweep_step();
     for (bool is_last = false; !is_last;) {
         while (place.queued < groups_per_test) {
             uint32_t lanes = __ballot_sync(ALL_LANES, place.survivors);
-            for (; !lanes && place.tiles > 0; place.tiles--, place.at += TILE) {
-                prefetch(job.chunk.text, place.at + PREFETCHED_TILES * TILE);
+            for (; !lanes && place.tiles > 0; place.tiles--, place.at += step) {
+                prefetch(job.chunk.text, place.at + PREFETCHED_TILES * step);
                 place.survivors = part.find_survivors(place.at) & (lane_index() < WARP - 1 ? ~0U : 0);
                 lanes = __ballot_sync(ALL_LANES, place.survivors);
             }
@@ -90,7 +91,7 @@ DEVICE void sweep(const Job &job, WarpScratch &scratch, uint32_t end, uint32_t s
                 break;
             if (place.survivors)
                 scratch.queue[place.queued + rank_among(lanes)] =
-                    place.at - TILE + skew + __ffs(place.survivors) - 1;
+                    place.at - step + skew + __ffs(place.survivors) - 1;
             place.survivors &= place.survivors - 1;
             place.queued += __popc(lanes);
         }

@@ -54,11 +54,11 @@ template <enum fold FOLD> struct LinePart {
 
 template <enum fold FOLD>
 __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
-    match_whole_lines(const __grid_constant__ Job job, uint32_t stretch) {
+    match_whole_lines(const __grid_constant__ Job job) {
     DYNAMIC_SHARED(shared);
     LinePart<FOLD> part = {job};
     WarpScratch &scratch = reinterpret_cast<WarpScratch *>(shared)[threadIdx.x / WARP];
-    sweep(job, scratch, job.chunk.to, stretch, 0, 1, part);
+    sweep(job, scratch, job.chunk.to, 0, 1, part);
 }
 
 } // namespace
@@ -71,7 +71,7 @@ cudaError_t launch_whole_lines(const device_limits &limits, enum fold fold, cons
     if (!job)
         return allow_shared_memory(limits, kernel);
     size_t shared_size = limits.threads / WARP * sizeof(WarpScratch);
-    Shape shape = sweep_shape(limits, limits.threads, job->chunk, job->chunk.to, shared_size);
-    LAUNCH(kernel, shape.blocks, limits.threads, shared_size, stream, *job, shape.stretch);
+    const uint32_t blocks = sweep_blocks(limits, limits.threads, job->chunk, job->chunk.to, shared_size);
+    LAUNCH(kernel, blocks, limits.threads, shared_size, stream, *job);
     return cudaGetLastError();
 }

@@ -159,9 +159,8 @@ static manygrep_status fetch_matches(const struct gpu_lane *lane, const struct o
                                 .longest = tables->entries.longest,
                                 .scratch = slice.device,
                                 .scratch_size = engine->scratch_size};
-    /* Each part of the list has appended its own longest, and an anchored band all its matches. */
-    const uint32_t parts = tables->band_count + (tables->automaton.state_count > 0);
-    if (!(lane->outputs & OUTPUT_ALL) && (parts > 1 || tables->anchored_count > 0)) {
+    /* A band has appended all its matches. */
+    if (!(lane->outputs & OUTPUT_ALL) && tables->band_count + tables->anchored_count > 0) {
         ordering.kept = slice.mapped;
         ordering.kept_count = &((struct outcome *)slice_of(lane, FOR_TEXT).mapped)->kept_count;
     }

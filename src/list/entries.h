@@ -5,7 +5,6 @@
 #include "list/text.h"
 
 #define NO_ENTRY UINT32_MAX
-#define GIVEN_UP UINT32_MAX
 
 enum {
     LONG_ENTRY = 256
@@ -98,7 +97,7 @@ PORTABLE uint64_t slot_find(const struct slots *slots, uint64_t hash) {
     }
 }
 
-/* Whether the entry stands at `start`, and if so where it ends. That may be GIVEN_UP. */
+/* Whether the entry stands at `start`, and if so where it ends. */
 PORTABLE bool entry_matches(const struct rules *rules, enum fold fold, const struct entries *entries,
                             const struct text *text, uint32_t start, uint64_t span, uint32_t *end) {
     const uint8_t *bytes = entries->bytes + span_start(span);
@@ -114,10 +113,6 @@ PORTABLE bool entry_matches(const struct rules *rules, enum fold fold, const str
     struct fold_cursor cursor = cursor_at(start);
     for (uint32_t done = 0; done < length; done += 8) {
         uint64_t difference = read_word(rules, fold, text, &cursor) ^ load_word(bytes + done);
-        if (fold_may_give_up(fold) && cursor.uneven) {
-            *end = GIVEN_UP;
-            return false;
-        }
         if (length - done < 8 ? difference << (-length & 7) * 8 : difference)
             return false;
     }

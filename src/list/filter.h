@@ -1,6 +1,6 @@
 /* Most positions of a text start no match, and a band's filter says so with one load. It hashes the
- * snippet of text at a position, which chooses one word of the filter and three bits in it. Unless all
- * three are set, no entry has that snippet. Everything is 32-bit arithmetic, so that it vectorises on both
+ * snippet of text at a position, which chooses one word of the filter and a bit in each of its bytes. Unless
+ * all four are set, no entry has that snippet. Everything is 32-bit arithmetic, so that it vectorises on both
  * engines. */
 #ifndef LIST_FILTER_H
 #define LIST_FILTER_H
@@ -11,7 +11,7 @@
 #define FILTER_FACTOR(index)                                                                                 \
     ((index) == 0 ? 0x9e3779b1U : (index) == 1 ? 0x7b5d2c6fU : (index) == 2 ? 0xd3a5c98dU : 0x58f1e4b7U)
 
-/* The hash times this gives the three bit numbers, as 5-bit fields from the top. */
+/* The hash times this has the four bit numbers in its high half, one in each nibble. */
 #define FILTER_BIT_FACTOR 0xa54c3b29U
 
 PORTABLE size_t filter_word_count(const struct filter *filter) {
@@ -40,15 +40,12 @@ static inline uint32_t filter_hash(const uint8_t *snippet, uint32_t snippet_word
 }
 
 PORTABLE uint32_t filter_bits(uint32_t hash) {
-    uint32_t fields = hash * FILTER_BIT_FACTOR;
-    return 1U << (fields >> 27) | 1U << (fields >> 22 & 31) | 1U << (fields >> 17 & 31);
-}
-
-PORTABLE uint32_t rotate_right(uint32_t word, uint32_t count) {
+    const uint32_t numbers = hash * FILTER_BIT_FACTOR >> 16;
 #ifdef __CUDA_ARCH__
-    return __funnelshift_r(word, word, count);
+    return __byte_perm(0x08040201, 0x80402010, numbers);
 #else
-    return word >> (count & 31) | word << (-count & 31);
+    return 1U << (numbers & 7) | 0x100U << (numbers >> 4 & 7) | 0x10000U << (numbers >> 8 & 7) |
+           0x1000000U << (numbers >> 12 & 7);
 #endif
 }
 
@@ -58,11 +55,9 @@ PORTABLE uint32_t gate_bit(uint32_t word, uint32_t scale) {
     return word * (FILTER_FACTOR(0) * scale) >> 13;
 }
 
-/* Bit 0 tells whether `word`, the one at hash >> shift, has all of filter_bits(hash). The rest is noise. */
-PORTABLE uint32_t filter_test(uint32_t word, uint32_t hash) {
-    uint32_t fields = hash * FILTER_BIT_FACTOR;
-    return rotate_right(word, fields >> 27) & rotate_right(word, fields >> 22) &
-           rotate_right(word, fields >> 17);
+/* `word` is the one at hash >> shift. */
+PORTABLE bool filter_test(uint32_t word, uint32_t hash) {
+    return !(filter_bits(hash) & ~word);
 }
 
 #endif

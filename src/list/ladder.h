@@ -62,8 +62,7 @@ PORTABLE bool climb_try_length(const struct climb *climb, struct prefix *prefix,
     return true;
 }
 
-/* Offers the band's matches at a position where one may start: by rising length, unless they have tails. The
- * fold is not a quick one. */
+/* Offers the band's matches at a position where one may start: by rising length, unless they have tails.  */
 PORTABLE void climb_ladder(const struct climb *climb, const struct band *band, match_taker *take,
                            void *context) {
     struct prefix prefix = prefix_at(climb->rules, climb->fold, climb->entries, climb->text, climb->start);

@@ -42,7 +42,7 @@ static manygrep_status build_tables(struct build *build, const struct list_optio
     TRY(build_rules(build, options));
     if (list->tables.rules.whole_lines)
         return build_ends(build, PLACE_OPEN);
-    sample_entries(&list->tables.entries, &build->sample);
+    TRY(sample_entries(&list->tables.entries, &build->sample));
     TRY(choose_methods(build));
     TRY(build_bands(build));
     return build_ends(build, PLACE_END);

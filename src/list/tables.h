@@ -11,15 +11,11 @@ enum fold {
     FOLD_NONE,
     FOLD_ASCII,
     FOLD_UTF8,
-    /* These are never a list's own, but quick first tries at FOLD_UTF8, for lists without tails. */
+    /* These are never a list's own, but a GPU's quick first tries at FOLD_UTF8, for lists without tails. */
     FOLD_LETTERS, /* under only_ascii_cased; gives up at the two other characters that equal an ASCII letter
                    */
     FOLD_PAIRS /* gives up at an uneven character, and at one of three or four bytes that may have a case */
 };
-
-PORTABLE bool fold_may_give_up(enum fold fold) {
-    return fold > FOLD_UTF8;
-}
 
 enum {
     CASED_CODES = 0x20000, /* no character from here on has a case */
@@ -99,7 +95,7 @@ PORTABLE const uint8_t *entry_bytes(const struct entries *entries, size_t entry)
     return entries->bytes + span_start(entries->spans[entry]);
 }
 
-/* A Bloom filter of snippets, which are `snippet_length` bytes from an entry's start or anchor. It has three
+/* A Bloom filter of snippets, which are `snippet_length` bytes from an entry's start or anchor. It has four
  * bits for each, all in one word. It is probed once for `stride` starts in a row, at the last of them, so it
  * holds each entry's snippet at that many offsets. */
 struct filter {

@@ -61,28 +61,12 @@ PORTABLE uint64_t fold_ascii(uint64_t word) {
     return word | (upper & EVERY_BYTE(0x80)) >> 2;
 }
 
-/* The top bit of each byte that may lead a cased character of three or four bytes: E1, E2, or EA and up. The
- * scripts of East Asia, from E3 to E9, have no case. The other bits are noise. */
-PORTABLE uint64_t leads_with_case(uint64_t word) {
-    uint64_t low = word & EVERY_BYTE(0x7f);
-    uint64_t early = (low + EVERY_BYTE(0x100 - 0xe1)) & ~(low + EVERY_BYTE(0x100 - 0xe3));
-    return word & (early | (low + EVERY_BYTE(0x100 - 0xea)));
-}
-
 /* The top bit of each byte that may belong to a character which fold_ascii does not fold well enough. The
  * other bits are noise. Only ı and ſ, after C4 and C5, are equal to an ASCII letter. */
 PORTABLE uint64_t beyond_ascii_fold(const struct rules *rules, uint64_t word) {
     if (!rules->only_ascii_cased)
         return word;
     return word & ~(((word ^ EVERY_BYTE(0xc4)) & EVERY_BYTE(0x7e)) + EVERY_BYTE(0x7e));
-}
-
-/* Whether an ı (C4 B1) or a ſ (C5 BF) starts in `word`. `following` is the same from one byte later. Of that,
- * only the bits in `known` count. */
-PORTABLE bool holds_letter_alias(uint64_t word, uint64_t following, uint64_t known) {
-    uint64_t second = EVERY_BYTE(0xb1) ^ (word & EVERY_BYTE(1)) * (0xb1 ^ 0xbf);
-    uint64_t difference = ((word ^ EVERY_BYTE(0xc4)) & EVERY_BYTE(0xfe)) | ((following ^ second) & known);
-    return (difference - EVERY_BYTE(1)) & ~difference & EVERY_BYTE(0x80);
 }
 
 /* One character, or one invalid byte, with its case folded. That never makes it longer. */
@@ -120,9 +104,9 @@ PORTABLE_COLD uint32_t end_of_folded(const uint16_t *case_flips, const uint8_t *
 /* Gives the folded text from a position on, eight bytes at a time. */
 struct fold_cursor {
     uint32_t at;
-    uint32_t spill; /* the rest of a character that did not fit the last word; see also folded_word */
+    uint32_t spill; /* the rest of a character that did not fit the last word */
     uint16_t spill_length;
-    bool uneven; /* folding has changed the length of a character, or has given up */
+    bool uneven; /* folding has changed the length of a character */
 };
 
 PORTABLE struct fold_cursor cursor_at(uint32_t at) {
@@ -156,44 +140,6 @@ PORTABLE_COLD struct read_step read_characters(const uint16_t *case_flips, const
     return step;
 }
 
-/* The bits to flip in one half of `pairs`: none unless that is a character of two bytes. */
-PORTABLE uint32_t flips_of_pair(const uint16_t *pair_flips, uint32_t pairs, uint32_t half) {
-    const uint32_t payload = pairs ^ 0x80c080c0;
-#ifdef __CUDA_ARCH__
-    const uint32_t offset = __dp4a(payload, 0x0280U << 16 * half, 0U);
-#else
-    const uint32_t offset = 0x80 * (payload >> 16 * half & 0xff) + 2 * (payload >> 16 * half >> 8 & 0xff);
-#endif
-    /* In bytes, and with no branch. */
-    return *(const uint16_t *)((const uint8_t *)pair_flips + (payload & 0xc0e0U << 16 * half ? 0 : offset));
-}
-
-/* The bits to flip in five bytes, to fold the two-byte characters that start in the first four. `following`
- * is the last four. A top bit in the result means that a character is uneven, and cannot be folded so. */
-PORTABLE uint64_t flips_of_pairs(const uint16_t *pair_flips, uint32_t quad, uint32_t following) {
-    /* Each half holds at most one start: its second byte if that is a lead, or else its first. */
-    uint32_t late = (quad & quad << 1 & 0x80008000) / 0x8000 * 0xffff;
-    uint32_t pairs = (following & late) | (quad & ~late);
-    uint32_t flips = flips_of_pair(pair_flips, pairs, 0) | flips_of_pair(pair_flips, pairs, 1) << 16;
-    return (flips & ~late) | (uint64_t)(flips & late) << 8;
-}
-
-struct folded_word {
-    uint64_t word;
-    uint8_t spill; /* the bits to flip in the next word's first byte */
-    bool given_up;
-};
-
-/* FOLD_PAIRS for a word and the byte after it. Out of line, because a climb reads words in five places, and
- * five copies would crowd a GPU's instruction cache. */
-PORTABLE_COLD struct folded_word fold_pairs(const uint16_t *pair_flips, uint64_t word, uint32_t after) {
-    uint64_t high = flips_of_pairs(pair_flips, (uint32_t)(word >> 32), (uint32_t)(word >> 40) | after << 24);
-    uint64_t flips = flips_of_pairs(pair_flips, (uint32_t)word, (uint32_t)(word >> 8)) ^ high << 32;
-    struct folded_word folded = {fold_ascii(word) ^ flips, (uint8_t)(high >> 32),
-                                 ((leads_with_case(word) | flips) & EVERY_BYTE(0x80)) != 0};
-    return folded;
-}
-
 /* Here and below, `fold` is rules->fold, passed apart so that a hot loop can make it a constant. */
 PORTABLE uint64_t read_word(const struct rules *rules, enum fold fold, const struct text *text,
                             struct fold_cursor *cursor) {
@@ -204,16 +150,6 @@ PORTABLE uint64_t read_word(const struct rules *rules, enum fold fold, const str
         return step.word;
     }
     cursor->at += 8;
-    if (fold == FOLD_PAIRS && (word & EVERY_BYTE(0x80))) {
-        uint32_t after = word >> 62 == 3 && cursor->at < text->size ? text->bytes[cursor->at] : 0;
-        struct folded_word folded = fold_pairs(rules->case_flips + CASED_CODES, word, after);
-        word = folded.word ^ cursor->spill;
-        cursor->spill = folded.spill;
-        cursor->uneven |= folded.given_up;
-        return word;
-    }
-    if (fold == FOLD_LETTERS && (word & EVERY_BYTE(0x80)))
-        cursor->uneven |= holds_letter_alias(word, word >> 8, UINT64_MAX >> 8);
     return fold == FOLD_NONE ? word : fold_ascii(word);
 }
 

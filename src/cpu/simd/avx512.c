@@ -51,10 +51,6 @@ PORTABLE word_vector gather(const uint32_t *table, word_vector indices) {
     return (word_vector)_mm512_i32gather_epi32((__m512i)indices, table, sizeof *table);
 }
 
-PORTABLE word_vector select_bits(word_vector words, word_vector places) {
-    return (word_vector)_mm512_rorv_epi32((__m512i)words, (__m512i)places);
-}
-
 PORTABLE void write_positions(uint64_t bits, uint16_t base, uint16_t *positions) {
     typedef uint16_t position_vector __attribute__((vector_size(VECTOR_SIZE)));
     position_vector all = (position_vector){0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,

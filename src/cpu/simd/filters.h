@@ -71,10 +71,12 @@ PORTABLE word_vector hash_snippets(struct probing probing, const uint8_t *bytes)
 /* As filter_test. A snippet that passes makes the byte of its phase's first position 1. */
 PORTABLE word_vector test_snippets(struct probing probing, word_vector hashes, uint32_t phase) {
     word_vector words = gather(probing.words, hashes >> probing.shift);
-    word_vector fields = hashes * FILTER_BIT_FACTOR;
-    word_vector passed = select_bits(words, fields >> 27) & select_bits(words, fields >> 22) &
-                         select_bits(words, fields >> 17);
-    return (passed & 1) << 8 * phase;
+    static const uint8_t single_bits[16] = {1, 2, 4, 8, 16, 32, 64, 128};
+    word_vector numbers = hashes * FILTER_BIT_FACTOR >> 16;
+    numbers = (numbers | numbers << 8) & 0x00770077;
+    numbers = (numbers | numbers << 4) & 0x07070707;
+    const word_vector bits = (word_vector)shuffle(single_bits, (byte_vector)numbers);
+    return (word_vector)((bits & ~words) == 0) & 1U << 8 * phase;
 }
 
 PORTABLE void probe_near(struct probing probing, const struct block *block, const uint8_t *ahead,

@@ -51,7 +51,7 @@ PORTABLE uint32_t probe_positions(const struct filter filter, uint32_t snippet_w
         }
         for (size_t i = 0; i < size; i++) {
             positions[left] = waiting[i];
-            left += filter_test(filter.words[hashes[i] >> filter.shift], hashes[i]) & 1;
+            left += filter_test(filter.words[hashes[i] >> filter.shift], hashes[i]);
         }
     }
     return left;

@@ -31,9 +31,6 @@ PORTABLE uint32_t stopping_slots(const uint64_t *slots, uint32_t fingerprint);
 
 PORTABLE word_vector gather(const uint32_t *table, word_vector indices);
 
-/* Brings a bit of each word to its lowest place; the rest is noise. Places count modulo 32. */
-PORTABLE word_vector select_bits(word_vector words, word_vector places);
-
 /* Writes `base` plus the index of each set bit, and perhaps noise after them, up to 64 in all. */
 PORTABLE void write_positions(uint64_t bits, uint16_t base, uint16_t *positions);
 
@@ -54,14 +51,10 @@ PORTABLE byte_vector look_up(const struct byte_table *table, byte_vector bytes) 
     return shuffle(table->low, bytes & 15) & shuffle(table->high, bytes >> 4);
 }
 
-/* AVX-512 has instructions for the next three, and the narrower sets do them alike. */
+/* AVX-512 has instructions for the next two, and the narrower sets do them alike. */
 #if VECTOR_SIZE < 64
 PORTABLE byte_vector teddy_buckets(const struct teddy_test *test, byte_vector bytes, bool low_halves) {
     return low_halves ? shuffle(test->by_halves.low, bytes & 15) : look_up(&test->by_halves, bytes);
-}
-
-PORTABLE word_vector select_bits(word_vector words, word_vector places) {
-    return words >> (places & 31);
 }
 
 /* Four at a time, so that few branches depend on the bits. */

@@ -17,7 +17,7 @@
 #define SMALL_PROBE_COST 0.7 /* of a filter in shared memory */
 #define LARGE_PROBE_COST 7.0 /* of one in the second-level cache */
 #define HUGE_PROBE_COST 20.0 /* of one in main memory */
-#define CLIMB_COST 30.0      /* for each position that passes */
+#define CLIMB_COST 15.0      /* for each position that passes */
 
 #define LARGE_FILTER_WORDS (4 * MIB)
 
@@ -58,8 +58,8 @@ struct filter_shape {
     uint32_t snippet_length, stride;
 };
 
-static struct filter_shape cheapest_shape(double count, uint32_t shortest, uint32_t widest_stride,
-                                          double entropy) {
+static struct filter_shape cheapest_shape(const struct list_sample *sample, double count, uint32_t shortest,
+                                          uint32_t widest_stride) {
     struct filter_shape best = {INFINITY, 0, 1};
     for (uint32_t stride = 1; stride <= SMALLER(LARGER(shortest, 1), widest_stride); stride *= 2) {
         uint32_t snippet_length = SMALLER(shortest + 1 - stride, LONGEST_SNIPPET);
@@ -69,8 +69,8 @@ static struct filter_shape cheapest_shape(double count, uint32_t shortest, uint3
                        : words <= LARGE_FILTER_WORDS ? LARGE_PROBE_COST
                                                      : HUGE_PROBE_COST;
         /* Words are unevenly full, as if each had one snippet more. */
-        double fill = 1 - exp(-3 * (snippets / (double)words + 0.75) / 32);
-        double passing = fill * fill * fill + snippets * exp2(-entropy * snippet_length);
+        double fill = 1 - exp(-(snippets / (double)words + 1) / 8);
+        double passing = pow(fill, 4) + stride * chance_of_snippet(sample, count, shortest, snippet_length);
         double cost = PASS_COST + probe / stride + CLIMB_COST * SMALLER(passing, 1.0);
         if (cost < best.cost)
             best = (struct filter_shape){cost, snippet_length, stride};
@@ -102,7 +102,7 @@ static void choose(const struct lengths *lengths, struct choice choices[LONG_ENO
             if (!last && lengths->counts[next] == 0)
                 continue;
             struct filter_shape shape =
-                cheapest_shape(count, shortest, widest_stride, lengths->build->sample.entropies[shortest]);
+                cheapest_shape(&lengths->build->sample, count, shortest, widest_stride);
             for (size_t more = !last; more < MOST_BANDS; more++) {
                 double cost = shape.cost + (last ? 0 : choices[next][more - 1].cost);
                 if (cost < choices[shortest][more].cost)

@@ -14,6 +14,8 @@ enum {
     BUILD_GRAIN = 8192,
     /* Inserts whose memory is fetched together, to overlap the cache misses. */
     INSERTS_AT_ONCE = 32,
+    /* Powers of two, for how many sampled entries have the same start. */
+    COMMONNESSES = 15,
     /* No filter tells much from so few bytes. */
     LONGEST_SHORT = 3,
     /* From this length on, a filter gains nothing from an entry being longer. */
@@ -49,6 +51,11 @@ struct list_sample {
     /* The bits that a byte tells in the entries of about each length. Addresses among host names tell less.
      */
     double entropies[LONG_ENOUGH + 1];
+
+    /* If the text were made of entries: the share of its positions at which so many bytes are the start of
+     * about 2^i of `start_count` other entries. */
+    float shares[LONGEST_SNIPPET + 1][COMMONNESSES];
+    uint32_t start_count;
 };
 
 struct build {
@@ -90,7 +97,12 @@ manygrep_status list_keep(manygrep_list *list, void *memory, size_t size);
 /* The rules, and the entries folded by them. */
 manygrep_status build_rules(struct build *build, const struct list_options *options);
 
-void sample_entries(const struct entries *entries, struct list_sample *sample);
+manygrep_status sample_entries(const struct entries *entries, struct list_sample *sample);
+
+/* The share of a text's positions at which the snippet of one of `count` entries stands, where a longer
+ * snippet would not. */
+double chance_of_snippet(const struct list_sample *sample, double count, uint32_t shortest,
+                         uint32_t snippet_length);
 
 /* The length of the run that some bytes start with, or 0. It reads up to eight bytes past them. */
 uint32_t run_length(const uint8_t *bytes, uint32_t length);

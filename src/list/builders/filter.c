@@ -76,7 +76,7 @@ static double estimate_snippets(const uint32_t *words, size_t count) {
     size_t set = 0;
     for (size_t i = 0; i < sampled; i++)
         set += count_bits(words[i]);
-    return -32.0 / 3 * (double)count * log(1 - (double)set / (32 * (double)sampled + 1));
+    return -32.0 / 4 * (double)count * log(1 - (double)set / (32 * (double)sampled + 1));
 }
 
 manygrep_status build_filter(struct build *build, const struct subset *members, struct band *band) {
