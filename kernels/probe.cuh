@@ -52,7 +52,7 @@ template <enum fold FOLD> struct Prober {
             const uint32_t word = __funnelshift_r(quads[i], quads[i + 1], 8 * skew);
             const uint32_t scale = i + 1 < WORDS ? 1 : last_scale;
             hash += word * (FILTER_FACTOR(i) * scale);
-            if (!SHARED && (i == 0 || i + 1 == WORDS))
+            if (!SHARED)
                 gated &= gate_test(word, scale);
         }
         const uint32_t index = hash >> filter.shift;

@@ -1,6 +1,6 @@
 /* The CPU's own tables are derived under the list's lock and attached to it, so that later engines find
- * them ready. Only those that the list's rules and parts call for are filled. The alphabet takes a pass
- * over all entries, so it is left until a search has run long enough to ask for it. */
+ * them ready. Only those that the list's rules and parts call for are filled. The alphabets take a pass
+ * over all entries, so they are left until a search has run long enough to ask for them. */
 #include "cpu/derived.h"
 
 #include "list/automaton.h"
@@ -94,20 +94,27 @@ struct derived_tables *derived_tables_for(const manygrep_list *list) {
     return (struct derived_tables *)attachment;
 }
 
-const struct byte_table *derived_alphabet(struct derived_tables *derived, const struct entries *entries) {
-    if (derived->alphabet_ready)
-        return &derived->alphabet;
-    if (derived->alphabet_claimed || atomic_exchange(&derived->alphabet_claimed, true))
+const struct byte_table *derived_alphabets(struct derived_tables *derived, const struct tables *tables) {
+    if (derived->alphabets_ready)
+        return derived->alphabets;
+    if (derived->alphabets_claimed || atomic_exchange(&derived->alphabets_claimed, true))
         return NULL;
-    bool seen[256] = {0};
+    const struct entries *entries = &tables->entries;
+    bool seen[MOST_BANDS][256] = {0};
     for (uint32_t entry = 0; entry < entries->count; entry++) {
         const uint8_t *bytes = entry_bytes(entries, entry);
-        for (uint32_t at = SMALLER(span_length(entries->spans[entry]), ALPHABET_REACH); at > 0; at--)
-            seen[bytes[at - 1]] = true;
+        const uint32_t length = span_length(entries->spans[entry]);
+        uint32_t band = 0;
+        for (uint32_t next = 1; next < tables->band_count; next++)
+            band += length >= tables->bands[next].rungs[0].length;
+        const uint32_t reach = SMALLER(SMALLER(length, tables->bands[band].rungs[0].length), ALPHABET_REACH);
+        for (uint32_t at = 0; at < reach; at++)
+            seen[band][bytes[at]] = true;
     }
-    for (uint32_t byte = 0; byte < 256; byte++)
-        if (seen[byte])
-            byte_table_include(&derived->alphabet, byte);
-    derived->alphabet_ready = true;
-    return &derived->alphabet;
+    for (uint32_t band = 0; band < tables->band_count; band++)
+        for (uint32_t byte = 0; byte < 256; byte++)
+            if (seen[band][byte])
+                byte_table_include(&derived->alphabets[band], byte);
+    derived->alphabets_ready = true;
+    return derived->alphabets;
 }

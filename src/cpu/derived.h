@@ -18,9 +18,9 @@ struct derived_tables {
     struct attachment attachment;
     struct teddy teddy, anchor_teddy;
 
-    /* See derived_alphabet. */
-    struct byte_table alphabet;
-    atomic_bool alphabet_claimed, alphabet_ready;
+    /* See derived_alphabets. */
+    struct byte_table alphabets[MOST_BANDS];
+    atomic_bool alphabets_claimed, alphabets_ready;
 
     /* Under whole_words or for_hosts: characters that surely belong to a word. */
     struct byte_table word_bytes;
@@ -40,8 +40,8 @@ struct derived_tables {
 /* NULL if memory is short. */
 struct derived_tables *derived_tables_for(const manygrep_list *list);
 
-/* At least the bytes among the first ALPHABET_REACH of every entry. Finding them takes a pass over the list,
- * which is left to the first caller; until it is through, others get NULL. */
-const struct byte_table *derived_alphabet(struct derived_tables *derived, const struct entries *entries);
+/* For each band, at least the bytes of its first rung, up to ALPHABET_REACH of each entry. Finding them takes
+ * a pass over the list, which is left to the first caller; until it is through, others get NULL. */
+const struct byte_table *derived_alphabets(struct derived_tables *derived, const struct tables *tables);
 
 #endif

@@ -94,7 +94,6 @@ struct block {
     const uint8_t
         *bytes; /* from `from` on: 64 for each word, and BLOCK_OVERRUN. Folded, once it is filtered */
     bool has_forced;
-    uint32_t run_length; /* that the bitmap of runs stands for; 0 before there is one */
 };
 
 static inline bool wants_only_lines(const struct scan *scan) {

@@ -20,7 +20,7 @@ enum {
     PROBES_AHEAD = 64,
 
     /* Candidates whose memory is fetched together, with the same trade. */
-    CANDIDATES_AT_ONCE = 128,
+    CANDIDATES_AT_ONCE = 256,
 
     /* When only lines are wanted and matches are denser than this, it pays to test candidates one by one and
      * leave each line at its first match. */

@@ -48,16 +48,23 @@ static void adapt_teddy(const struct shuffling *shuffling, uint32_t bytes) {
 }
 
 /* Lists the positions that pass a band's filter, and returns how many they are. */
-static uint32_t filter_band(const struct scan *scan, struct block *block, const struct shuffling *shuffling,
-                            const struct band *band, uint32_t index) {
+static uint32_t filter_band(const struct scan *scan, const struct block *block,
+                            const struct shuffling *shuffling, const struct band *band, uint32_t index) {
     struct scratch *scratch = &scan->lane->scratch;
     if (shuffling->bands >> index & 1)
         return list_positions(scratch->teddy, scratch->starts, block->words, scratch->positions);
     uint32_t count;
-    if (!band->links && try_sparse_probes(scan, block, index, &count))
+    const struct filter *filter = &band->filter;
+    if (band->links || !try_sparse_probes(scan, block, index, &count)) {
+        run_bloom_filter(scan, block, filter, scratch->bands[index]);
+        count = list_positions(scratch->bands[index], scratch->starts, block->words, scratch->positions);
+    }
+    /* One snippet has let a whole group of starts pass. Asking for each start's own first and last snippet
+     * costs less than looking it up. */
+    if (filter->stride == 1)
         return count;
-    run_bloom_filter(scan, block, &band->filter, scratch->bands[index]);
-    return list_positions(scratch->bands[index], scratch->starts, block->words, scratch->positions);
+    count = probe_positions(filter, block->bytes + filter->stride - 1, scratch->positions, count);
+    return probe_positions(filter, block->bytes, scratch->positions, count);
 }
 
 /* Settles `count` listed positions, or marks them in the band's bitmap. Returns how many proved false. */

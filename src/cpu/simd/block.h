@@ -22,7 +22,7 @@
 #include "cpu/simd/whole_lines.h"
 
 PORTABLE struct block open_block(const struct scan *scan, uint32_t from, uint32_t to) {
-    struct block block = {from, to - from, divide_up(to - from, 64), scan->text.bytes + from, false, 0};
+    struct block block = {from, to - from, divide_up(to - from, 64), scan->text.bytes + from, false};
     uint32_t readable = block.words * 64 + BLOCK_OVERRUN;
     uint32_t present = scan->text.size - from;
     if (present < readable) {

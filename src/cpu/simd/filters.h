@@ -167,4 +167,37 @@ static void run_bloom_filter(const struct scan *scan, const struct block *block,
         probe_with_stride(filter, 4, block, ahead, bits);
 }
 
+PORTABLE uint32_t probe_listed(struct probing probing, const uint8_t *bytes, uint16_t *positions,
+                               uint32_t count) {
+    uint32_t left = 0;
+    for (uint32_t done = 0; done < count; done += 64) {
+        uint32_t hashes[64];
+        const uint32_t size = SMALLER(count - done, 64);
+        memset(hashes + (size - 1) / VECTOR_WORDS * VECTOR_WORDS, 0, VECTOR_SIZE);
+        for (uint32_t i = 0; i < size; i++) {
+            hashes[i] = filter_hash(bytes + positions[done + i], probing.snippet_words, probing.last_scale);
+            __builtin_prefetch(probing.words + (hashes[i] >> probing.shift));
+        }
+        uint64_t passed = 0;
+        for (uint32_t i = 0; i < size; i += VECTOR_WORDS)
+            passed |= nonzero_words(test_snippets(probing, (word_vector)load_vector(hashes + i), 0)) << i;
+        for (passed &= low_bits(size); passed; passed &= passed - 1)
+            positions[left++] = positions[done + lowest_bit(passed)];
+    }
+    return left;
+}
+
+/* Keeps the listed positions of `bytes` at which the filter has the snippet, and returns how many they are.
+ */
+static uint32_t probe_positions(const struct filter *filter, const uint8_t *bytes, uint16_t *positions,
+                                uint32_t count) {
+    struct probing probing = {filter->words, filter->shift, filter_last_scale(filter), 0, 1};
+    UNROLLED for (probing.snippet_words = 1; probing.snippet_words <= LONGEST_SNIPPET / 4;
+                  probing.snippet_words++) {
+        if (probing.snippet_words == filter_snippet_words(filter))
+            return probe_listed(probing, bytes, positions, count);
+    }
+    return count;
+}
+
 #endif

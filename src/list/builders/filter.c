@@ -59,10 +59,9 @@ static void fill(void *context, size_t from, size_t to) {
             for (uint32_t offset = 0; offset < filter.stride; offset++, count++) {
                 hashes[count] = filter_hash(bytes + offset, snippet_words, last_scale);
                 __builtin_prefetch(&filling->words[hashes[count] >> filter.shift]);
-                if (filling->gate)
-                    open_gate(filling->gate, bytes + offset + (size_t)4 * (snippet_words - 1), last_scale);
-                if (filling->gate && snippet_words > 1)
-                    open_gate(filling->gate, bytes + offset, 1);
+                for (uint32_t i = 0; i < snippet_words && filling->gate; i++)
+                    open_gate(filling->gate, bytes + offset + (size_t)4 * i,
+                              i + 1 < snippet_words ? 1 : last_scale);
             }
         }
         for (size_t i = 0; i < count; i++)
