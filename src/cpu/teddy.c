@@ -137,6 +137,7 @@ void teddy_build(const struct entries *entries, const struct band *bands, uint32
         teddy->bands |= (uint32_t)take_band(entries, &bands[band], &deal) << band;
     if (!teddy->bands)
         return;
+    teddy->stride = bands[lowest_bit(teddy->bands)].filter.stride;
     deal_members(&deal);
     choose_tests(&deal, teddy);
     teddy->low_halves_suffice =

@@ -19,7 +19,8 @@ struct teddy_test {
 };
 
 struct teddy {
-    uint32_t bands; /* a bit for each that it serves; 0: there is no such filter */
+    uint32_t bands;  /* a bit for each that it serves; 0: there is no such filter */
+    uint32_t stride; /* of the first one's Bloom filter, which is the other way */
     uint32_t test_count;
     bool low_halves_suffice;                /* more tests of each byte's low half alone are the cheaper way */
     struct teddy_test tests[TEDDY_DEEPEST]; /* the most telling first; any first few make a filter */

@@ -29,8 +29,8 @@ enum {
     /* The byte-shuffle filter takes another test while more than one in this many vectors gives a false
      * candidate, which is about where they cost as much as the test. */
     VECTORS_PER_FALSE_CANDIDATE = 8,
-    /* With no test left, it yields to the Bloom filter at one false candidate in this many bytes. */
-    BYTES_PER_FALSE_CANDIDATE = 32,
+    /* With no test left, it yields to the Bloom filter at one false candidate for this many of its probes. */
+    PROBES_PER_FALSE_CANDIDATE = 48,
     FIRST_TEDDY_DEPTH = 3,
 
     /* A lone probe of a near filter costs about as much as VECTOR_SIZE / this many in a vector. */

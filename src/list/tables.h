@@ -29,7 +29,7 @@ enum {
     MOST_ANCHORED_BANDS = 2,
     MOST_NAMED_MEMBERS = 128, /* for cpu/teddy.h, whose buckets would hold every letter if they took more */
     GATE_WORDS = 1 << 14,
-    MOST_RUNGS = 48, /* two for each doubling of the length, up to the longest entry */
+    MOST_RUNGS = 48, /* two for each doubling of the length, up to the longest entry, and one more */
     LONGEST_SNIPPET = 16,
     WIDEST_STRIDE = 4
 };

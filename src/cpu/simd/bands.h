@@ -36,7 +36,7 @@ static void adapt_teddy(const struct shuffling *shuffling, uint32_t bytes) {
         return;
     const uint32_t spacing = choice->depth < shuffling->teddy->test_count
                                  ? VECTORS_PER_FALSE_CANDIDATE * VECTOR_SIZE
-                                 : BYTES_PER_FALSE_CANDIDATE;
+                                 : PROBES_PER_FALSE_CANDIDATE * shuffling->teddy->stride;
     if (choice->false_count > choice->bytes / spacing) {
         choice->depth++;
         choice->rounds = 0;

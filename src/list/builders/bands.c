@@ -15,7 +15,7 @@
 /* Relative times, each about a picosecond on a large GPU. A CPU's are in much the same proportions. */
 #define PASS_COST 0.3        /* for each byte of a pass */
 #define SMALL_PROBE_COST 0.7 /* of a filter in shared memory */
-#define LARGE_PROBE_COST 7.0 /* of one in the second-level cache */
+#define LARGE_PROBE_COST 3.5 /* of one in the second-level cache, behind its gate */
 #define HUGE_PROBE_COST 20.0 /* of one in main memory */
 #define CLIMB_COST 15.0      /* for each position that passes */
 

@@ -32,7 +32,6 @@ struct filling {
     const struct subset *members;
     const struct band *band;
     uint32_t *words;
-    uint32_t *gate; /* or NULL */
 };
 
 static void set_bits(uint32_t *word, uint32_t bits) { /* NOLINT(readability-non-const-parameter) */
@@ -40,9 +39,10 @@ static void set_bits(uint32_t *word, uint32_t bits) { /* NOLINT(readability-non-
         __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
 }
 
-static void open_gate(uint32_t *gate, const uint8_t *word, uint32_t scale) {
-    const uint32_t bit = gate_bit((uint32_t)load_word(word), scale);
-    set_bits(&gate[bit / 32], 1U << bit % 32);
+/* Where a member's snippets begin. */
+static const uint8_t *first_snippet(const struct filling *filling, size_t member) {
+    const uint32_t lead = filling->band->links ? filling->band->links[member + 1].lead : 0;
+    return entry_bytes(filling->entries, subset_entry(filling->members, member)) + lead;
 }
 
 static void fill(void *context, size_t from, size_t to) {
@@ -54,18 +54,31 @@ static void fill(void *context, size_t from, size_t to) {
         uint32_t hashes[INSERTS_AT_ONCE];
         size_t count = 0;
         for (; from < to && count < INSERTS_AT_ONCE; from++) {
-            const uint8_t *bytes = entry_bytes(filling->entries, subset_entry(filling->members, from));
-            bytes += filling->band->links ? filling->band->links[from + 1].lead : 0;
+            const uint8_t *bytes = first_snippet(filling, from);
             for (uint32_t offset = 0; offset < filter.stride; offset++, count++) {
                 hashes[count] = filter_hash(bytes + offset, snippet_words, last_scale);
                 __builtin_prefetch(&filling->words[hashes[count] >> filter.shift]);
-                for (uint32_t i = 0; i < snippet_words && filling->gate; i++)
-                    open_gate(filling->gate, bytes + offset + (size_t)4 * i,
-                              i + 1 < snippet_words ? 1 : last_scale);
             }
         }
         for (size_t i = 0; i < count; i++)
             set_bits(&filling->words[hashes[i] >> filter.shift], filter_bits(hashes[i]));
+    }
+}
+
+static void fill_gate(void *context, size_t from, size_t to) {
+    const struct filling filling = *(const struct filling *)context;
+    const struct filter filter = filling.band->filter;
+    const uint32_t last_word = 4 * (filter_snippet_words(&filter) - 1),
+                   last_scale = filter_last_scale(&filter);
+    for (; from < to; from++) {
+        const uint8_t *bytes = first_snippet(&filling, from);
+        for (uint32_t word = 0; word <= last_word; word += 4) {
+            for (uint32_t at = word; at < word + filter.stride; at++) {
+                const uint32_t bit =
+                    gate_bit((uint32_t)load_word(bytes + at), word < last_word ? 1 : last_scale);
+                set_bits(&filling.words[bit / 32], 1U << bit % 32);
+            }
+        }
     }
 }
 
@@ -78,14 +91,10 @@ static double estimate_snippets(const uint32_t *words, size_t count) {
     return -32.0 / 4 * (double)count * log(1 - (double)set / (32 * (double)sampled + 1));
 }
 
-manygrep_status build_filter(struct build *build, const struct subset *members, struct band *band) {
+static manygrep_status build_words(struct build *build, const struct subset *members, struct band *band) {
     struct filter *filter = &band->filter;
-    struct filling filling = {&build->tables->entries, members, band, NULL, NULL};
+    struct filling filling = {&build->tables->entries, members, band, NULL};
     size_t count = filter_words_for((double)members->count * filter->stride);
-    if (count > SMALL_FILTER_WORDS) {
-        filter->gate = filling.gate = block_allocate(GATE_WORDS * sizeof(uint32_t));
-        TRY(list_keep(build->list, filling.gate, GATE_WORDS * sizeof(uint32_t)));
-    }
     /* Entries that share their prefixes have few snippets, which a second, smaller filter then holds. */
     for (bool first = true;; first = false) {
         filter->shift = 32 - lowest_bit(count);
@@ -100,6 +109,17 @@ manygrep_status build_filter(struct build *build, const struct subset *members, 
             return list_keep(build->list, filling.words, count * sizeof(uint32_t));
         block_free(filling.words, count * sizeof(uint32_t));
         count = enough;
-        filling.gate = NULL;
     }
+}
+
+manygrep_status build_filter(struct build *build, const struct subset *members, struct band *band) {
+    TRY(build_words(build, members, band));
+    if (filter_word_count(&band->filter) <= SMALL_FILTER_WORDS)
+        return MANYGREP_OK;
+    struct filling filling = {&build->tables->entries, members, band,
+                              block_allocate(GATE_WORDS * sizeof(uint32_t))};
+    TRY(list_keep(build->list, filling.words, GATE_WORDS * sizeof(uint32_t)));
+    parallel_for(build->threads, members->count, BUILD_GRAIN, fill_gate, &filling);
+    band->filter.gate = filling.words;
+    return MANYGREP_OK;
 }

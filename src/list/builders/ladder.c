@@ -166,7 +166,8 @@ manygrep_status build_ladder(struct build *build, const struct subset *members, 
          status == MANYGREP_OK && members->count > 0;) {
         struct rung *rung = &band->rungs[band->rung_count++];
         rung->length = length;
-        rung->next_length = length = rung_above(length);
+        /* Entries that share a long start mostly differ by the time that the first of them ends. */
+        rung->next_length = length = SMALLER(rung_above(length), length < shortest ? shortest : UINT32_MAX);
         struct subset next = {0};
         status = build_table(build, members, rung, &rung->slots);
         if (status == MANYGREP_OK)

@@ -10,9 +10,8 @@
 #include "list/entries.h"
 
 enum {
-    /* A pattern of up to one character makes a run from so many repeats, and a longer one from more. */
-    SHORT_PATTERN_REPEATS = 4,
-    LONG_PATTERN_REPEATS = 16,
+    /* A pattern makes a run from so many repeats on. */
+    FEWEST_REPEATS = 4,
     /* A band copes with a few short entries or long runs, which are then not worth an automaton. */
     FEW_NEEDY = 32,
     /* Nor are more short ones, if the list's bytes in random order would hold one only in so many. Real text
@@ -22,23 +21,26 @@ enum {
      * second, a single such entry is too many. */
     LONG_RUN = 64,
     VERY_LONG_RUN = 256,
-    /* Where one entry in so many needs the automaton, the others probably match densely too. */
+    /* Where one entry in so many is short, the others probably match densely too. */
     CONTAGIOUS_ONE_IN = 256,
+    /* Where one in so many is a run, the others are not worth a pass of their own. */
+    PREVAILING_ONE_IN = 4,
     /* A longer entry joins only for its own sake: every walk must start that far ahead. */
     LONGEST_JOINING = 1024
 };
 
 uint32_t run_length(const uint8_t *bytes, uint32_t length) {
-    const uint32_t longest_pattern = LARGER(UTF8_LONGEST, length / LONG_PATTERN_REPEATS);
     uint32_t longest = 0;
-    for (uint32_t period = 1; period <= longest_pattern && period < length; period++) {
+    for (uint32_t period = 1; period <= length / FEWEST_REPEATS; period++) {
         /* Every run has at least three bytes after its first pattern. */
         if ((load_word(bytes) ^ load_word(bytes + period)) & low_bits(24))
             continue;
         uint32_t end = period;
+        while (end + 8 <= length && load_word(bytes + end) == load_word(bytes + end - period))
+            end += 8;
         while (end < length && bytes[end] == bytes[end - period])
             end++;
-        if (end >= period * (period <= UTF8_LONGEST ? SHORT_PATTERN_REPEATS : LONG_PATTERN_REPEATS))
+        if (end >= period * FEWEST_REPEATS)
             longest = LARGER(longest, end);
         /* The patterns in between are repeats of this one, or end sooner. */
         period = LARGER(period, end - period);
@@ -174,11 +176,13 @@ manygrep_status choose_methods(struct build *build) {
         TRY(pick_entries(build, NULL, PLACE_RUN, 0, UINT32_MAX, &build->runs));
         TRY(mark_needy_runs(build, &needy_runs));
     }
-    if (needy_runs > 0 || (census.short_count > FEW_NEEDY && short_entries_are_common(build))) {
+    const bool has_common_short = census.short_count > FEW_NEEDY && short_entries_are_common(build);
+    if (needy_runs > 0 || has_common_short) {
         /* Short entries need the automaton only in a text that is full of them, so they get bands too. */
         const bool keeps_bands = needy_runs == 0 && !census.has_ineligible;
-        if (census.short_count + needy_runs >= count / CONTAGIOUS_ONE_IN &&
-            build->tables->entries.size <= MOST_MOVE_BYTES / 8)
+        const bool others_join = (has_common_short && census.short_count >= count / CONTAGIOUS_ONE_IN) ||
+                                 (needy_runs > 0 && needy_runs >= count / PREVAILING_ONE_IN);
+        if (others_join && build->tables->entries.size <= MOST_MOVE_BYTES / 8)
             TRY(try_with_all(build, keeps_bands));
         if (!has_automaton(build))
             TRY(try_automaton(build, PLACE_NEEDY, 0, needy_runs > 0 ? UINT32_MAX : LONGEST_SHORT + 1,

@@ -45,11 +45,13 @@ static double bits_per_byte(const struct byte_counts *sample) {
 static void count_bytes(const struct entries *entries, struct list_sample *sample) {
     struct byte_counts by_length[LONG_ENOUGH + 1] = {0};
     for (size_t entry = 0; entry < entries->count; entry += divide_up(entries->count, SAMPLED_ENTRIES)) {
-        const uint32_t length = SMALLER(span_length(entries->spans[entry]), SAMPLED_BYTES);
+        const uint8_t *bytes = entry_bytes(entries, entry);
+        const uint32_t length = span_length(entries->spans[entry]);
         struct byte_counts *counts = &by_length[SMALLER(length, LONG_ENOUGH)];
-        for (uint32_t at = 0; at < length; at++)
-            counts->counts[entry_bytes(entries, entry)[at]]++;
-        counts->total += length;
+        /* An entry is not known by its run. */
+        const uint32_t first = length > 0 ? run_length(bytes, length) % length : 0;
+        for (uint32_t at = first; at < SMALLER(length, first + SAMPLED_BYTES); at++, counts->total++)
+            counts->counts[bytes[at]]++;
     }
     sample->all = (struct byte_counts){0};
     for (size_t length = 0; length <= LONG_ENOUGH; length++)
