@@ -38,7 +38,7 @@ struct input {
     void *state; /* the consumer's own */
     const char *path;
     int descriptor;
-    bool exclusive;       /* a pipe or device: not opened until every earlier input is finished */
+    bool exclusive;       /* a pipe, device or leased file: opened once every earlier input is finished */
     bool only_if_archive; /* its own text is not to be searched, but its members are, if it has any */
     const uint8_t *bytes;
     uint64_t size;

@@ -100,8 +100,8 @@ static manygrep_status open_descriptor(struct reader *reader, uint8_t *head) {
     return open_regular(reader, head);
 }
 
-/* Only an exclusive input is sure to be in front, so only that may wait for a FIFO's writer here.
- * Any other FIFO waits for one when it is read. */
+/* Only an exclusive input is sure to be in front, so only that may wait here: for a FIFO's writer, or for the
+ * holder of a lease to let go. Any other FIFO waits for a writer when it is read. */
 static manygrep_status open_path(struct reader *reader) {
     const struct input *input = reader->input;
     const int flags = O_RDONLY | O_CLOEXEC | O_NOCTTY | (input->exclusive ? 0 : O_NONBLOCK);
@@ -112,6 +112,7 @@ static manygrep_status open_path(struct reader *reader) {
     while (reader->descriptor < 0 && errno == EINTR);
     reader->holds_descriptor = reader->descriptor >= 0;
     reader->lacks_descriptor = reader->descriptor < 0 && (errno == EMFILE || errno == ENFILE);
+    reader->is_leased = reader->descriptor < 0 && errno == EWOULDBLOCK && !input->exclusive;
     return reader->holds_descriptor ? MANYGREP_OK : FAIL_ERRNO(errno);
 }
 

@@ -62,6 +62,7 @@ struct reader {
     bool is_gzip;          /* as far as it has been read */
     bool is_whole;         /* see reader_open */
     bool lacks_descriptor; /* reader_open failed, but may work when another file has been closed */
+    bool is_leased;        /* reader_open failed, but would wait for the file if the input were exclusive */
     uint64_t size;         /* of the text, or 0 if that is known only at its end */
     uint64_t stored_size;  /* of a file or its range, before any decoding */
     uint64_t position;     /* in the text, where the next claim starts */

@@ -167,6 +167,8 @@ static struct assignment assign(struct shard *shard, struct found *found) {
     int descriptor = found->descriptor;
     if (descriptor < 0)
         descriptor = open(found->path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (descriptor < 0 && errno == EWOULDBLOCK) /* under a lease, whose holder is waited for */
+        descriptor = open(found->path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
     /* Each part that touches the file reports a failure, since the others may not meet it. */
     const manygrep_status status =
         descriptor < 0 ? MANYGREP_ERROR_IO

@@ -279,6 +279,8 @@ static bool visit(struct walk *walk, unsigned char type, struct found *found) {
     int descriptor = -1;
     if (walk->path.size >= PATH_MAX) {
         descriptor = open_current(walk, O_RDONLY | O_NOCTTY | O_NONBLOCK);
+        if (descriptor < 0 && errno == EWOULDBLOCK) /* under a lease, whose holder is waited for */
+            descriptor = open_current(walk, O_RDONLY | O_NOCTTY);
         if (descriptor < 0)
             return yield(walk, found, FOUND_ERROR, errno);
     }

@@ -46,7 +46,7 @@ static bool open_track(struct run *run, struct job *job, struct track *track) {
     struct reader *reader = &track->reader;
     const manygrep_status status =
         reader_open(reader, track->course.input, &run->reading, pack_end(job->slot));
-    if (reader->lacks_descriptor && job->opening.may_defer)
+    if (reader->is_leased || (reader->lacks_descriptor && job->opening.may_defer))
         return false;
     failure_keep(&track->course.failure, status);
     if (status != MANYGREP_OK)
@@ -154,6 +154,8 @@ static const struct job_kind *end_open(struct searcher *searcher, struct job *jo
     struct track *left = first_undone(job);
     if (job->opening.tried > job->opening.done && left->reader.lacks_descriptor) {
         opening->most_descriptors = LARGER(SMALLER(opening->descriptors, opening->most_descriptors - 1), 1);
+    } else if (job->opening.tried > job->opening.done && left->reader.is_leased) {
+        left->course.input->exclusive = true; /* so that no earlier input waits for the lease's holder too */
     } else if (job->opening.tried > job->opening.done) {
         struct track *track = left;
         left = track->next_listed;
