@@ -12,12 +12,15 @@ LIBRARY_OBJECTS := $(call objects,$(API_SOURCES)) $(CORE_OBJECTS)
 # What a program that links the archive must link too.
 PRIVATE_LIBS := $(PROJECT_LIBS) $(filter -lrt,$(CUDA_LIBS))
 
+# A scanner's threads live between calls, so dlclose must leave their code in place.
+STAY_LOADED := -Wl,-z,nodelete
+
 all: library
 library: $(BUILD)/libmanygrep.so $(BUILD)/libmanygrep.a
 
-$(BUILD)/$(SHARED_NAME): $(LIBRARY_OBJECTS) packaging/exports.map
+$(BUILD)/$(SHARED_NAME): $(LIBRARY_OBJECTS) packaging/exports.map make/library.mk
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--version-script=packaging/exports.map \
-	    -o $@ $(LIBRARY_OBJECTS) $(CUDA_LIBS) $(PROJECT_LIBS) $(LDLIBS)
+	    $(STAY_LOADED) -o $@ $(LIBRARY_OBJECTS) $(CUDA_LIBS) $(PROJECT_LIBS) $(LDLIBS)
 
 $(BUILD)/libmanygrep.so: $(BUILD)/$(SHARED_NAME)
 	ln -sf $(SHARED_NAME) $(BUILD)/$(SONAME)

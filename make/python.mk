@@ -50,5 +50,5 @@ $(STANDIN_SHARED): make/python.mk
 standin-programs: $(BUILD)/standin/python/$(SONAME)
 $(BUILD)/standin/python/$(SONAME): $(call objects,$(API_SOURCES) $(HOST_SOURCES)) $(STANDIN_SHARED)
 	@mkdir -p $(@D)
-	$(CXX) $(CXXFLAGS) $(LDFLAGS) -shared -Wl,-Bsymbolic -o $@ $^ $(PROJECT_LIBS) $(LDLIBS)
+	$(CXX) $(CXXFLAGS) $(LDFLAGS) -shared -Wl,-Bsymbolic $(STAY_LOADED) -o $@ $^ $(PROJECT_LIBS) $(LDLIBS)
 	@ln -sf $(SONAME) $(@D)/libcuda.so.1

@@ -133,6 +133,10 @@ manygrep_status scanner_search(manygrep_scanner *scanner, const struct task *tas
                                   .tallies = task->tallies,
                                   .consumer = {.context = &call, .consume = deliver}};
     const manygrep_status status = searcher_run_one(scanner->searcher, &search, input);
+    /* The program may end as soon as the call returns, and CUDA's exit handlers do not wait for a thread that
+     * is inside CUDA. No handler of ours could: those that CUDA registers during its start would run first.
+     */
+    searcher_await_gpu(scanner->searcher);
     if (status == MANYGREP_STOPPED)
         TRY(check_format(input->format, "MANYGREP_NO_DECODING"));
     return status;

@@ -59,6 +59,9 @@ manygrep_status searcher_run(struct searcher *searcher, const struct search *sea
  * text in memory is searched on the calling thread alone, with no lock or allocation. */
 manygrep_status searcher_run_one(struct searcher *searcher, const struct search *search, struct input *input);
 
+/* A search may end while MANYGREP_ENGINE_AUTO is still starting a GPU. This waits until that is over. */
+void searcher_await_gpu(struct searcher *searcher);
+
 /* A searcher judges the GPU by the CPU's measured speed, which it can know only once the list is built. With
  * these two, a program can start CUDA while it builds a large list.
  *

@@ -158,6 +158,13 @@ void engines_start_gpus(struct engines *engines) {
         gpus->state = GPU_STARTING;
 }
 
+void engines_await_start(struct engines *engines) {
+    if (!engines->gpus.has_starter)
+        return;
+    pthread_join(engines->gpus.starter, NULL);
+    engines->gpus.has_starter = false;
+}
+
 void engines_heed(struct engines *engines, struct failure *failure) {
     struct gpus *gpus = &engines->gpus;
     if (failure->status != MANYGREP_OK && gpus->state != GPU_GIVEN_UP) {
@@ -205,12 +212,10 @@ manygrep_status engines_create(struct engines *engines, const struct setup *setu
 }
 
 void engines_free(struct engines *engines) {
-    if (engines->gpus.has_starter) {
-        pthread_mutex_lock(engines->lock);
-        engines->closing = true;
-        pthread_mutex_unlock(engines->lock);
-        pthread_join(engines->gpus.starter, NULL);
-    }
+    pthread_mutex_lock(engines->lock);
+    engines->closing = true;
+    pthread_mutex_unlock(engines->lock);
+    engines_await_start(engines);
     crew_end(&engines->crew);
     release_gpus(&engines->gpus);
     pool_free(&engines->cpu_pool);

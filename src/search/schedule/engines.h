@@ -47,6 +47,9 @@ void engines_free(struct engines *engines);
 
 void engines_start_gpus(struct engines *engines);
 
+/* Between runs, and without the lock. */
+void engines_await_start(struct engines *engines);
+
 /* Gives the GPUs up if `failure` holds one, and clears it. */
 void engines_heed(struct engines *engines, struct failure *failure);
 

@@ -140,6 +140,10 @@ manygrep_status searcher_run_one(struct searcher *searcher, const struct search 
     return status;
 }
 
+void searcher_await_gpu(struct searcher *searcher) {
+    engines_await_start(&searcher->engines);
+}
+
 void searcher_statistics(const struct searcher *searcher, struct search_statistics *statistics) {
     pthread_mutex_t *lock = (pthread_mutex_t *)&searcher->lock;
     const struct effort *effort = &searcher->effort;

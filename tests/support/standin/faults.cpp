@@ -3,16 +3,18 @@
 #include "runtime.h"
 
 #include <atomic>
+#include <chrono>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <thread>
 
 namespace standin {
 namespace {
 
 std::atomic<uint64_t> counted_calls;
-std::atomic<bool> lost;
+std::atomic<bool> lost, starting;
 thread_local cudaError_t last_error;
 
 std::string text_setting(const char *name) {
@@ -44,6 +46,7 @@ Settings read_settings() {
     read.memory = number_setting("MANYGREP_STANDIN_MEMORY", uint64_t{16} << 30);
     read.block_threads = static_cast<int>(number_setting("MANYGREP_STANDIN_THREADS", 64));
     read.busy = number_setting("MANYGREP_STANDIN_BUSY", 0) != 0;
+    read.start_milliseconds = number_setting("MANYGREP_STANDIN_START", 0);
     read.seed = number_setting("MANYGREP_TEST_SEED", 0);
     read.fail_log = text_setting("MANYGREP_STANDIN_FAIL_LOG");
 
@@ -71,6 +74,18 @@ void log_failure(const char *name) {
     FILE *log = std::fopen(settings().fail_log.c_str(), "a");
     if (!log || std::fprintf(log, "%s\n", name) < 0 || std::fclose(log) != 0)
         misuse("cannot write %s", settings().fail_log.c_str());
+}
+
+// CUDA takes itself down in an exit handler, whatever the program's other threads are doing.
+bool start_slowly() {
+    starting = true;
+    std::atexit([] {
+        if (starting)
+            misuse("the runtime was taken down while a thread was starting it");
+    });
+    std::this_thread::sleep_for(std::chrono::milliseconds(settings().start_milliseconds));
+    starting = false;
+    return true;
 }
 
 } // namespace
@@ -113,6 +128,9 @@ cudaError_t enter(const char *name, cudaError_t failure) {
         return set_last_error(cudaErrorInsufficientDriver);
     if (settings().capabilities.empty())
         return set_last_error(cudaErrorNoDevice);
+    if (settings().start_milliseconds > 0) {
+        [[maybe_unused]] static const bool once = start_slowly();
+    }
     if (is_told_to_fail(name)) {
         log_failure(name);
         if (!settings().fail_sticky)

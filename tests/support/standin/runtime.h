@@ -15,6 +15,7 @@ struct Settings {
     size_t memory;
     int block_threads;
     bool busy;
+    uint64_t start_milliseconds;
     uint64_t seed;
 
     std::string fail_name; // count only calls of this name, or all if empty
