@@ -228,6 +228,12 @@ manygrep_status manygrep_scan_fd(manygrep_scanner *scanner, int descriptor, many
 manygrep_status manygrep_scan_column(manygrep_scanner *scanner, const manygrep_column *column,
                                      manygrep_kind kind, manygrep_row_callback *callback, void *context);
 
+/* Sets found[i] to 1 if the lengths[i] bytes at texts[i] hold a match, and otherwise to 0, for `count` texts.
+ * Little of a text is read beyond its first match. After a stop or an error, only the 1s can be trusted.
+ * Progress counts the bytes of the texts that are settled. */
+manygrep_status manygrep_contains(manygrep_scanner *scanner, const char *const *texts, const size_t *lengths,
+                                  size_t count, uint8_t *found);
+
 /* Adds the number of occurrences of each entry to `tallies`, which has manygrep_list_size items. */
 manygrep_status manygrep_tally(manygrep_scanner *scanner, const void *text, size_t size, uint64_t *tallies);
 manygrep_status manygrep_tally_fd(manygrep_scanner *scanner, int descriptor, uint64_t *tallies);

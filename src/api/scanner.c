@@ -105,7 +105,9 @@ static enum verdict deliver(void *context, struct input *input, const struct pie
         return STOP_SEARCH;
     if (task->lines)
         *task->lines += piece->matched_count;
-    if (piece->match_count > 0 && task->callback(task->context, piece->matches, piece->match_count) != 0)
+    if (task->take_piece)
+        task->take_piece(task->context, piece);
+    else if (piece->match_count > 0 && task->callback(task->context, piece->matches, piece->match_count) != 0)
         return STOP_SEARCH;
     if (!scanner->progress)
         return GO_ON;
@@ -120,7 +122,8 @@ static enum verdict deliver(void *context, struct input *input, const struct pie
 static enum line_ends line_ends_for(const manygrep_scanner *scanner, const struct task *task,
                                     const struct input *input) {
     const bool is_live = input->kind == INPUT_DESCRIPTOR && task->callback;
-    return task->lines || (is_live && !scanner->list->tables.rules.holds_terminator) ? LINES_LF : LINES_NONE;
+    const bool wants_lines = task->outputs & OUTPUT_ANY_LINES;
+    return wants_lines || (is_live && !scanner->list->tables.rules.holds_terminator) ? LINES_LF : LINES_NONE;
 }
 
 manygrep_status scanner_search(manygrep_scanner *scanner, const struct task *task, struct input *input) {

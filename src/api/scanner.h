@@ -22,7 +22,8 @@ struct task {
     uint64_t *tallies; /* OUTPUT_TALLIES */
     uint64_t *lines;   /* OUTPUT_COUNT: added to */
 
-    manygrep_callback *callback; /* OUTPUT_ALL and OUTPUT_LONGEST */
+    manygrep_callback *callback;                                  /* OUTPUT_ALL and OUTPUT_LONGEST */
+    void (*take_piece)(void *context, const struct piece *piece); /* in its place, on any thread, in order */
     void *context;
 
     /* For a text that is made up: turns an offset in it into one that means something to the caller. */

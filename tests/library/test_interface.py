@@ -26,6 +26,7 @@ FUNCTIONS = {
     "scan": "S(Scanner, const void *, size_t, manygrep_kind, Callback, void *)",
     "scan_fd": "S(Scanner, int, manygrep_kind, Callback, void *)",
     "scan_column": "S(Scanner, const manygrep_column *, manygrep_kind, RowCallback, void *)",
+    "contains": "S(Scanner, const char *const *, const size_t *, size_t, uint8_t *)",
     "tally": "S(Scanner, const void *, size_t, uint64_t *)",
     "tally_fd": "S(Scanner, int, uint64_t *)",
     "count_lines": "S(Scanner, const void *, size_t, uint64_t *)",

@@ -75,6 +75,14 @@ TEST(null_is_refused_by_name_in_searching) {
     CHECK_REFUSED(manygrep_scan_column(NULL, &column, MANYGREP_ALL, no_rows, NULL), "`scanner`");
     CHECK_REFUSED(manygrep_scan_column(scanner, NULL, MANYGREP_ALL, no_rows, NULL), "`column`");
     CHECK_REFUSED(manygrep_scan_column(scanner, &column, MANYGREP_ALL, NULL, NULL), "`callback`");
+    const char *text = NULL;
+    uint8_t found;
+    CHECK_REFUSED(manygrep_contains(NULL, NULL, NULL, 0, NULL), "`scanner`");
+    CHECK_REFUSED(manygrep_contains(scanner, NULL, &(size_t){0}, 1, &found), "`texts`");
+    CHECK_REFUSED(manygrep_contains(scanner, &text, &(size_t){1}, 1, &found), "`texts`");
+    CHECK_REFUSED(manygrep_contains(scanner, &text, NULL, 1, &found), "`lengths`");
+    CHECK_REFUSED(manygrep_contains(scanner, &text, &(size_t){0}, 1, NULL), "`found`");
+    CHECK_OK(manygrep_contains(scanner, NULL, NULL, 0, NULL));
     CHECK_REFUSED(manygrep_tally(NULL, "a", 1, &number), "`scanner`");
     CHECK_REFUSED(manygrep_tally(scanner, "a", 1, NULL), "`tallies`");
     CHECK_REFUSED(manygrep_tally_fd(NULL, 0, &number), "`scanner`");

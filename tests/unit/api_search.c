@@ -196,11 +196,19 @@ static void solve_as_column(struct riddle *riddle, manygrep_scanner *scanner, ma
     struct rows *rows = rows_create();
     CHECK_OK(manygrep_scan_column(scanner, &column, kind, keep_rows, rows));
     CHECK(rows->last <= column.rows - (column.rows > 0));
+    const char *texts[MOST_ROWS];
+    size_t lengths[MOST_ROWS];
+    uint8_t found[MOST_ROWS];
     for (size_t row = 0; row < column.rows; row++) {
-        const size_t size = (size_t)(wide[row + 1] - wide[row]);
+        lengths[row] = (size_t)(wide[row + 1] - wide[row]);
+        texts[row] = lengths[row] ? (const char *)text->bytes + wide[row] : NULL;
+    }
+    CHECK_OK(manygrep_contains(scanner, texts, lengths, column.rows, found));
+    for (size_t row = 0; row < column.rows; row++) {
         struct expected expected;
-        CHECK(oracle_search(riddle->oracle, (struct string){size ? text->bytes + wide[row] : NULL, size},
+        CHECK(oracle_search(riddle->oracle, (struct string){(const uint8_t *)texts[row], lengths[row]},
                             LINES_NONE, SIZE_MAX, &expected));
+        CHECK_EQUAL(found[row], rows->kept[row].calls > 0);
         check_kept(&rows->kept[row], &expected, kind);
         expected_free(&expected);
     }

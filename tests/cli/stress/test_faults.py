@@ -261,6 +261,7 @@ LIBRARY = {
     ),
     "stream": Case("stream list text", matches(TEXT)),
     "column": Case("column list text", matches(TEXT)),
+    "contains": Case("contains list text", selected(TEXT), engines=("cpu",)),
     "tally": Case("tally list text", tallies(TEXT, ":")),
 }
 

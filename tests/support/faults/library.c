@@ -92,6 +92,23 @@ static manygrep_status column(void) {
     return manygrep_scan_column(scanner, &lines, MANYGREP_ALL, print_rows, NULL);
 }
 
+static manygrep_status contains(void) {
+    static const char *lines[MOST_ROWS];
+    static size_t lengths[MOST_ROWS];
+    static uint8_t found[MOST_ROWS];
+    size_t count = 0;
+    for (const char *line = text.bytes; line < text.bytes + text.size && count < MOST_ROWS; count++) {
+        lines[count] = line;
+        lengths[count] = strcspn(line, "\n");
+        line += lengths[count] + 1;
+    }
+    const manygrep_status status = manygrep_contains(scanner, lines, lengths, count, found);
+    for (size_t i = 0; status == MANYGREP_OK && i < count; i++)
+        if (found[i])
+            printf("%.*s\n", (int)lengths[i], lines[i]);
+    return status;
+}
+
 static manygrep_status tally(void) {
     static uint64_t tallies[MOST_ENTRIES];
     require(manygrep_list_size(list) <= MOST_ENTRIES, "too many entries");
@@ -109,6 +126,8 @@ static manygrep_status take_step(const char *name) {
         return stream();
     if (strcmp(name, "column") == 0)
         return column();
+    if (strcmp(name, "contains") == 0)
+        return contains();
     if (strcmp(name, "tally") == 0)
         return tally();
     if (strcmp(name, "scan_fd") == 0)
