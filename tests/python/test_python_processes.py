@@ -59,6 +59,24 @@ def test_ctrl_c_from_another_thread_ends_a_search_that_finds_nothing(environment
     (tmp_path / "endless").unlink()
 
 
+def test_ctrl_c_from_another_thread_ends_a_mask(environment):
+    """The rows are views of one string, so they come to 64 TiB and take little memory."""
+    pytest.importorskip("pyarrow")
+    script = """if True:
+        import manygrep, os, pyarrow as pa, signal, struct, threading
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        words, size, count = manygrep.List(["needle"], engine="cpu", threads=1), 1 << 26, 1 << 20
+        buffers = [pa.py_buffer(each) for each in (struct.pack("<4i", size, 0, 0, 0) * count, bytes(size))]
+        column = pa.Array.from_buffers(pa.binary_view(), count, [None, *buffers])
+        words.contains_column(column[:1])
+        try:
+            threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
+            words.contains_column(column)
+        except KeyboardInterrupt:
+            print(words.contains_column(["a needle"]).tolist())"""
+    assert run(environment, sys.executable, "-c", script) == "[True]\n"
+
+
 def test_a_sweep_outlives_a_killed_worker(manygrep, tmp_path):
     distributed = pytest.importorskip("distributed")
     from manygrep.dask import sweep

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import ctypes
 import sys
-import time
 from collections.abc import Callable, Sized
 from functools import partial
 from pathlib import Path
@@ -15,6 +14,7 @@ from pathlib import Path
 import ahocorasick
 import ahocorasick_rs
 import manygrep
+from timing import best
 
 Search = Callable[[str], Sized]
 LINES = 20_000
@@ -34,15 +34,6 @@ def with_pyahocorasick(entries: list[str]) -> Search:
 
 def with_ahocorasick_rs(entries: list[str]) -> Search:
     return partial(ahocorasick_rs.AhoCorasick(entries).find_matches_as_indexes, overlapping=True)
-
-
-def best(work: Callable[..., object], *arguments: object, runs: int = 5) -> float:
-    times = []
-    for _ in range(runs):
-        start = time.process_time()
-        work(*arguments)
-        times.append(time.process_time() - start)
-    return min(times)
 
 
 def search_each(search: Search, lines: list[str]) -> None:

@@ -1,100 +1,101 @@
-"""Arrow columns and Python's own sequences as the library takes them: bytes and offsets."""
+"""Searching a column. The library knows only strings, so a column is taken part by part, and a part whose rows
+are lists is searched as the strings in them. The results are then led back to the rows."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ._native import join
+from . import _arrow
+from ._native import NativeList
+from ._objects import join_objects
+from ._results import ITEM_MATCH, KINDS, MATCH_FIELDS, ROW_MATCH, Mask, Matches, Tallies, concatenate
+from ._strings import Starts, Strings, empty_strings
 
 
-class Rows(NamedTuple):
-    """Consecutive rows. The first five members are the arguments of `search_column`."""
-
-    data: object
-    offsets: object
-    offset_width: int
-    is_null: object  # a bool for each row, or None
-    is_str: bool
-    row_count: int
-
-
-def split_column(column: object) -> Iterator[Rows]:
-    if not _is_arrow(column):
-        yield _from_iterable(column)
-        return
-    for chunk in _import_arrow(column).chunks:
-        if chunk.null_count < len(chunk):
-            yield _from_arrow(chunk)
-        elif len(chunk) > 0:
-            yield Rows(b"", np.zeros(len(chunk) + 1, np.int32), 4, None, True, len(chunk))
-
-
-def join_entries(entries: object) -> Rows:
-    if not _is_arrow(entries):
-        return _from_iterable(entries)
-    column = _import_arrow(entries)
-    if column.null_count > 0:
-        raise ValueError("some entries are null; drop them first")
+def join_entries(entries: object) -> Strings:
+    column = _arrow.import_column(entries)
+    if column is None:
+        strings, starts, first_missing = join_objects(entries)
+        if starts is not None:
+            raise TypeError("an entry must be a str or bytes, not a list of them")
+        if first_missing >= 0:
+            raise ValueError(
+                f"entry {first_missing} is empty: it is None, NaN or NA; drop such entries first"
+            )
+        return strings
     if len(column) == 0:
-        return _from_iterable(())
-    if column.num_chunks == 1:
-        return _from_arrow(column.chunk(0))
-    return _from_arrow(column.cast(_large_type(column.type)).combine_chunks())
+        return empty_strings(0)
+    # A dictionary's own nulls show only once it is decoded.
+    if column.null_count > 0 or (array := _arrow.concatenate(column)).null_count > 0:
+        raise ValueError("some entries are null; drop them first")
+    return _arrow.to_strings(array)
 
 
-def _is_arrow(column: object) -> bool:
-    return hasattr(column, "__arrow_c_stream__") or hasattr(column, "__arrow_c_array__")
+def find(native: NativeList, column: object, kind: int) -> Matches:
+    results, first_row, dtype = [], 0, ROW_MATCH
+    for part, starts in _split(column):
+        strings = _as_strings(part)
+        found = native.search_column(*strings[:5], first_row if starts is None else 0, kind, None)
+        matches = np.frombuffer(found or bytearray(), ROW_MATCH)
+        if starts is not None:
+            matches, dtype = _place_in_lists(matches, starts, first_row), ITEM_MATCH
+        if len(matches) > 0:
+            results.append(matches)
+        first_row += strings.size if starts is None else len(starts) - 1
+    return concatenate(results, dtype)
 
 
-def _from_iterable(rows: object) -> Rows:
-    if isinstance(rows, (str, bytes, bytearray)):
-        raise TypeError(f"expected many strings, not one {type(rows).__name__}; put it in a list")
-    data, offsets, is_str = join(rows)
-    return Rows(data, offsets, 8, None, is_str, len(memoryview(offsets)) // 8 - 1)
+def tally(native: NativeList, column: object, tallies: Tallies) -> None:
+    for part, _ in _split(column):
+        native.search_column(*_as_strings(part)[:5], 0, KINDS["all"], tallies)
 
 
-def _import_arrow(column: object) -> Any:
-    try:
-        import pyarrow as pa
-    except ModuleNotFoundError as error:
-        raise ModuleNotFoundError("such a column needs pyarrow; install it, or pass a list") from error
-    if isinstance(column, pa.ChunkedArray):
-        return column
-    return pa.chunked_array(column if hasattr(column, "__arrow_c_stream__") else [pa.array(column)])
+def contains(native: NativeList, column: object) -> Mask:
+    masks = []
+    for part, starts in _split(column):
+        mask = _contains(native, part)
+        masks.append(mask if starts is None else _any_in_lists(mask, starts))
+    return concatenate(masks, np.dtype(bool))
 
 
-def _large_type(given: Any) -> Any:
-    """The Arrow type with 64-bit offsets that holds the same values."""
-    import pyarrow as pa
-
-    values = given.value_type if pa.types.is_dictionary(given) else given
-    if values in (pa.string(), pa.large_string(), pa.string_view()):
-        return pa.large_string()
-    if values in (pa.binary(), pa.large_binary(), pa.binary_view()) or pa.types.is_fixed_size_binary(values):
-        return pa.large_binary()
-    raise TypeError(f"expected a column of strings or bytes, not of {given}")
+def _split(column: object) -> Iterator[tuple[Any, Starts | None]]:
+    """Each part is Strings or an Arrow array."""
+    imported = _arrow.import_column(column)
+    if imported is None:
+        yield join_objects(column)[:2]
+    else:
+        yield from _arrow.split(imported)
 
 
-def _from_arrow(array: Any) -> Rows:
-    """Copies the strings only if they do not lie end to end: for views, dictionaries and fixed sizes."""
-    import pyarrow as pa
+def _as_strings(part: Any) -> Strings:
+    return part if isinstance(part, Strings) else _arrow.to_strings(part)
 
-    large = _large_type(array.type)
-    if pa.types.is_dictionary(array.type):
-        array = array.dictionary.cast(large).take(array.indices)
-    width = 4 if array.type in (pa.string(), pa.binary()) else 8
-    if width == 8 and array.type != large:
-        array = array.cast(large)
-    _, offsets, data = array.buffers()
-    return Rows(
-        b"" if data is None else data,
-        offsets.slice(array.offset * width, (len(array) + 1) * width),
-        width,
-        # Arrow lets a null row hold bytes.
-        array.is_null().to_numpy(zero_copy_only=False) if array.null_count > 0 else None,
-        large == pa.large_string(),
-        len(array),
-    )
+
+def _contains(native: NativeList, part: Any) -> Mask:
+    if not isinstance(part, Strings):
+        if views := _arrow.to_views(part):
+            return np.frombuffer(native.contains_by_views(*views), bool)
+        if dictionary := _arrow.to_dictionary(part):
+            values, indexes = dictionary
+            mask: Mask = np.append(_contains(native, values), False)[indexes]
+            return mask
+    return np.frombuffer(native.contains_by_offsets(*_as_strings(part)[:4]), bool)
+
+
+def _place_in_lists(matches: Matches, starts: Starts, first_row: int) -> Matches:
+    """The `row` of each match is the number of its string."""
+    rows = np.searchsorted(starts, matches["row"], "right") - 1
+    placed = np.empty(len(matches), ITEM_MATCH)
+    placed["row"] = first_row + rows
+    placed["item"] = matches["row"] - starts[rows]
+    for name, _ in MATCH_FIELDS:
+        placed[name] = matches[name]
+    return placed
+
+
+def _any_in_lists(mask: Mask, starts: Starts) -> Mask:
+    found_before = np.concatenate([[0], np.cumsum(mask)])
+    return np.diff(found_before[starts]) > 0

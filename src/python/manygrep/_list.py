@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, cast
 
 import numpy as np
 
-from . import _device
-from ._columns import join_entries, split_column
+from . import _columns, _device
 from ._files import Path, Readable, naming_errors, with_descriptor
 from ._native import NativeList
 from ._options import Options, complete, translate
-from ._results import KINDS, MATCH, NO_MATCHES, ROW_MATCH, Kind, Matches, Tallies, concatenate
+from ._results import KINDS, MATCH, NO_MATCHES, Kind, Mask, Matches, Tallies
 
 if TYPE_CHECKING:
     from typing import Unpack
@@ -48,7 +47,7 @@ class List(Generic[Entry]):
 
     def __init__(self, entries: Iterable[Entry] | ArrowColumn, **options: Unpack[Options]) -> None:
         self._options = complete(options)
-        rows = join_entries(entries)
+        rows = _columns.join_entries(entries)
         self._is_str = rows.is_str
         self._native = NativeList(
             rows.data, rows.offsets, rows.offset_width, *translate(self._options, False)
@@ -86,10 +85,17 @@ class List(Generic[Entry]):
     def find_column(self, column: Iterable[Any] | ArrowColumn, *, kind: Kind = "all") -> Matches:
         """As `find` in each row of a column, as one array of (row, offset, length, entry).
 
-        The column is Arrow's, pandas' or Polars', or any iterable of str or of bytes. Null rows match nothing.
+        The column is Arrow's, pandas' or Polars', or any iterable of str or of bytes. Missing rows match
+        nothing. If the rows are lists of strings, `item` follows `row`, and is the string's place in its list.
         """
-        parts = self._search_column(column, KINDS[kind], None)
-        return concatenate([np.frombuffer(part, ROW_MATCH) for part in parts if part is not None], ROW_MATCH)
+        return _columns.find(self._native, column, KINDS[kind])
+
+    def contains_column(self, column: Iterable[Any] | ArrowColumn) -> Mask:
+        """Whether each row of what `find_column` takes holds a match, as an array of bool.
+
+        This is much quicker than `find_column` where matches are many. A missing row gives False.
+        """
+        return _columns.contains(self._native, column)
 
     def tally(self, text: object) -> Tallies:
         """How often each entry occurs in what `find` takes. Every occurrence counts."""
@@ -109,18 +115,11 @@ class List(Generic[Entry]):
     def tally_column(self, column: Iterable[Any] | ArrowColumn) -> Tallies:
         """How often each entry occurs in what `find_column` takes."""
         tallies = np.zeros(len(self), np.int64)
-        self._search_column(column, _ALL, tallies)
+        _columns.tally(self._native, column, tallies)
         return tallies
 
     def _search_file(self, file: Path | Readable, decode: bool, kind: int, tallies: Tallies | None) -> Any:
         return with_descriptor(file, lambda opened: self._native.search_file(opened, decode, kind, tallies))
-
-    def _search_column(self, column: object, kind: int, tallies: Tallies | None) -> list[Any]:
-        parts, first_row = [], 0
-        for rows in split_column(column):
-            parts.append(self._native.search_column(*rows[:5], first_row, kind, tallies))
-            first_row += rows.row_count
-        return parts
 
     def __len__(self) -> int:
         return len(self._native)

@@ -1,13 +1,16 @@
 """The extension module that src/python/native builds."""
 
+from collections.abc import Callable
 from typing import Any
 
 from ._results import Tallies
 
 VERSION: str
 
-def join(rows: object, /) -> tuple[Any, Any, bool]:
-    """The rows' bytes, their int64 offsets, and whether they are str. None is an empty row."""
+def join(rows: object, simplify: Callable[[Any], object], /) -> tuple[Any, Any, Any, bool, bool, int]:
+    """The strings' bytes and int64 offsets, the rows' int64 starts if one is a list, whether there are str and
+    bytes, and the first string that is missing or -1. `simplify` gets each value that is not a str, bytes, a
+    list, None or NaN."""
 
 class NativeList:
     """A search adds to `tallies` if it is given them. Otherwise it returns a buffer of matches, or None."""
@@ -45,6 +48,12 @@ class NativeList:
         tallies: Tallies | None,
         /,
     ) -> Any: ...
+    def contains_by_offsets(
+        self, data: object, offsets: object, offset_width: int, is_null: object, /
+    ) -> Any:
+        """A buffer with a bool for each row."""
+
+    def contains_by_views(self, views: object, buffers: tuple[object, ...], is_null: object, /) -> Any: ...
     def find_on_device(
         self, text: int, size: int, kind: int, matches: int, capacity: int, stream: int, /
     ) -> int: ...

@@ -101,6 +101,8 @@ static PyMethodDef methods[] = {
     {"search_text", (PyCFunction)(void (*)(void))search_text, METH_FASTCALL, NULL},
     {"search_file", search_file, METH_VARARGS, NULL},
     {"search_column", search_column, METH_VARARGS, NULL},
+    {"contains_by_offsets", contains_by_offsets, METH_VARARGS, NULL},
+    {"contains_by_views", contains_by_views, METH_VARARGS, NULL},
     {"find_on_device", find_on_device, METH_VARARGS, NULL},
     {"tally_on_device", tally_on_device, METH_VARARGS, NULL},
     {0},

@@ -51,7 +51,6 @@ struct cursor {
 bool text_start(void);
 bool text_open(PyObject *object, struct text *text);
 void text_close(struct text *text);
-PyObject *text_join(PyObject *module, PyObject *rows);
 
 /* Restates a match in characters, and moves the cursor up to it. */
 void count_in_characters(const char *text, struct cursor *cursor, manygrep_match *match);
@@ -59,6 +58,10 @@ void count_in_characters(const char *text, struct cursor *cursor, manygrep_match
 /* Points a column at its bytes and its offsets, which have 4 or 8 bytes each. */
 bool column_from_buffers(const Py_buffer *bytes, const Py_buffer *offsets, int width,
                          manygrep_column *column);
+
+/* ---- join.c ---- */
+
+PyObject *join_rows(PyObject *module, PyObject *arguments);
 
 /* ---- list.c ---- */
 
@@ -100,5 +103,10 @@ PyObject *search_file(PyObject *self, PyObject *arguments);
 PyObject *search_column(PyObject *self, PyObject *arguments);
 PyObject *find_on_device(PyObject *self, PyObject *arguments);
 PyObject *tally_on_device(PyObject *self, PyObject *arguments);
+
+/* ---- contains.c: more of them ---- */
+
+PyObject *contains_by_offsets(PyObject *self, PyObject *arguments);
+PyObject *contains_by_views(PyObject *self, PyObject *arguments);
 
 #endif

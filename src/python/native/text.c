@@ -1,7 +1,6 @@
 /* Python's strings and buffers as bytes and columns, and the way back from bytes to characters. */
 #include "native.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static PyObject *str_isascii;
@@ -37,17 +36,26 @@ static bool refuse_type(const char *format, PyObject *object) {
     return false;
 }
 
+/* One of NumPy's numbers has a buffer too. `code` is the last character of its format. */
+static bool is_number(const Py_buffer *buffer, char code) {
+    return buffer->ndim == 0 && (strchr("?bhHiIlLqQefdg", code) || (code == 'B' && buffer->len == 1));
+}
+
 static bool open_buffer(PyObject *object, struct text *text) {
     if (!PyObject_CheckBuffer(object))
         return refuse_type("expected str, bytes or a buffer, not %U", object);
     if (PyObject_GetBuffer(object, &text->buffer, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) < 0)
         return false;
+    const char *format = text->buffer.format && *text->buffer.format ? text->buffer.format : "B";
+    const char code = format[strlen(format) - 1];
     /* The bytes of such an array are pointers or UTF-32, in which every match would be missed. */
-    const char *format = text->buffer.format;
-    if (!format || !*format || !strchr("Ouw", format[strlen(format) - 1]))
+    const bool holds_strings = strchr("Ouw", code);
+    if (!holds_strings && !is_number(&text->buffer, code))
         return true;
     PyBuffer_Release(&text->buffer);
-    return refuse_type("this %U holds strings or objects, not bytes; search it as a column", object);
+    return refuse_type(holds_strings ? "this %U holds strings or objects, not bytes; search it as a column"
+                                     : "this %U is a number, not a text",
+                       object);
 }
 
 bool text_open(PyObject *object, struct text *text) {
@@ -64,63 +72,6 @@ bool text_open(PyObject *object, struct text *text) {
 void text_close(struct text *text) {
     if (text->buffer.obj)
         PyBuffer_Release(&text->buffer);
-}
-
-struct joined {
-    struct block bytes, offsets;
-    bool has_str, has_bytes;
-};
-
-static bool append(struct block *block, const void *bytes, size_t size) {
-    void *room = block_extend(block, size);
-    if (!room)
-        PyErr_NoMemory();
-    else if (size > 0)
-        memcpy(room, bytes, size);
-    return room != NULL;
-}
-
-static bool append_offset(struct joined *joined) {
-    const int64_t offset = (int64_t)joined->bytes.size;
-    return append(&joined->offsets, &offset, sizeof offset);
-}
-
-static bool append_row(struct joined *joined, PyObject *row) {
-    struct text text;
-    if (row == Py_None)
-        return append_offset(joined);
-    if (!text_open(row, &text))
-        return false;
-    const bool appended = append(&joined->bytes, text.bytes, text.size) && append_offset(joined);
-    text_close(&text);
-    *(text.is_str ? &joined->has_str : &joined->has_bytes) = true;
-    if (!appended || !joined->has_str || !joined->has_bytes)
-        return appended;
-    PyErr_SetString(PyExc_TypeError, "str and bytes are mixed; give only one of them");
-    return false;
-}
-
-PyObject *text_join(PyObject *module, PyObject *rows) {
-    (void)module;
-    struct joined joined = {0};
-    PyObject *iterator = PyObject_GetIter(rows), *bytes = NULL, *offsets = NULL, *result = NULL;
-    bool going = iterator && append_offset(&joined);
-    for (PyObject *row; going && (row = PyIter_Next(iterator)) != NULL;) {
-        going = append_row(&joined, row) && PyErr_CheckSignals() == 0;
-        Py_DECREF(row);
-    }
-    if (!PyErr_Occurred())
-        bytes = block_export(&joined.bytes);
-    if (bytes)
-        offsets = block_export(&joined.offsets);
-    if (offsets)
-        result = PyTuple_Pack(3, bytes, offsets, joined.has_bytes ? Py_False : Py_True);
-    Py_XDECREF(iterator);
-    Py_XDECREF(bytes);
-    Py_XDECREF(offsets);
-    free(joined.bytes.bytes);
-    free(joined.offsets.bytes);
-    return result;
 }
 
 bool column_from_buffers(const Py_buffer *bytes, const Py_buffer *offsets, int width,
