@@ -201,6 +201,10 @@ typedef struct manygrep_statistics {
     double search_seconds;                                /* on the clock */
     double read_seconds, match_seconds, callback_seconds; /* added up over threads */
     char engines[400];                                    /* which ran and why, for people to read */
+
+    /* Empty, unless MANYGREP_ENGINE_AUTO would have gained from a GPU that the machine has, and went on
+     * without it. Then this says why and what to do, for the program to show to its user once. */
+    char gpu_problem[400];
 } manygrep_statistics;
 
 /* Fills `statistics`, whose `struct_size` the caller has set. */

@@ -13,7 +13,7 @@ CLI_SOURCES := $(filter-out src/cli/manual/%,$(call sources,c,src/cli))
 ifneq ($(NVCC),)
 CORE_OBJECTS := $(call objects,$(HOST_SOURCES) $(GPU_SOURCES) $(KERNEL_SOURCES))
 else
-CORE_OBJECTS := $(call objects,$(HOST_SOURCES) src/gpu/absent.c)
+CORE_OBJECTS := $(call objects,$(HOST_SOURCES) src/gpu/absent.c src/gpu/cards.c)
 endif
 
 all: $(BUILD)/manygrep

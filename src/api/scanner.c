@@ -89,6 +89,7 @@ manygrep_status manygrep_scanner_statistics(manygrep_scanner *scanner, manygrep_
                                  .match_seconds = sums.match_seconds,
                                  .callback_seconds = sums.consume_seconds};
     snprintf(known.engines, sizeof known.engines, "%s", sums.engine_reason);
+    snprintf(known.gpu_problem, sizeof known.gpu_problem, "%s", sums.gpu_notice);
     return export_results(statistics, SIZE_THROUGH(manygrep_statistics, engines), &known, sizeof known);
 }
 

@@ -172,7 +172,7 @@ static void derive_input(struct options *options, const bool *given) {
     options->matching.utf8 = options->utf8_locale = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
     options->matching.whole_words = given[FLAG_WORD_REGEXP];
     options->matching.whole_lines = given[FLAG_LINE_REGEXP];
-    options->matching.strict_lines = options->strict;
+    options->matching.strict_lines = options->searching.quiet_about_card = options->strict;
     options->matching.threads = options->searching.threads;
     options->walking.follow_links = given[FLAG_DEREFERENCE_RECURSIVE];
     options->archives = given[FLAG_ARCHIVES];

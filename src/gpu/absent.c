@@ -1,13 +1,14 @@
 /* Takes the place of the GPU engine in a build without nvcc. */
+#include "gpu/cards.h"
 #include "gpu/devices.h"
 #include "gpu/engine.h"
 #include "gpu/inflater.h"
 #include "gpu/resident.h"
 
 static manygrep_status no_gpu(void) {
-    return FAIL(
-        MANYGREP_ERROR_NO_GPU,
-        "this build has no GPU support; install the CUDA toolkit and build again, or use the CPU engine");
+    return FAIL(MANYGREP_ERROR_NO_GPU,
+                "this build has no GPU support; run setup.sh, which can fetch the CUDA compiler, "
+                "and install again, or use the CPU engine");
 }
 
 manygrep_status device_count(int *count) {
@@ -23,6 +24,10 @@ manygrep_status device_describe(int device, struct device_description *descripti
 manygrep_status device_check(int device) {
     (void)device;
     return no_gpu();
+}
+
+bool device_is_present(void) {
+    return driver_has_card();
 }
 
 void device_warm_up(int device) {

@@ -3,6 +3,7 @@
  * device and back, so that the library leaves its caller's CUDA state as it was. */
 #include "gpu/devices.h"
 
+#include "gpu/cards.h"
 #include "gpu/cuda.h"
 
 #include <dlfcn.h>
@@ -10,7 +11,8 @@
 #include <stdio.h>
 
 enum {
-    OLDEST_CAPABILITY = 75
+    OLDEST_CAPABILITY = 75,
+    OLDEST_CUDA = 12000 /* that manygrep can be built with */
 };
 
 manygrep_status cuda_status(cudaError_t error, const char *doing) {
@@ -52,8 +54,9 @@ static manygrep_status explain_absence(cudaError_t error) {
     if (error == cudaErrorInsufficientDriver)
         return FAIL(MANYGREP_ERROR_NO_GPU,
                     "the NVIDIA driver is too old: it serves CUDA %d.%d, and this build needs %d; "
-                    "update the driver, or use the CPU engine",
-                    driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000);
+                    "update the driver, %sor use the CPU engine",
+                    driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000,
+                    driver >= OLDEST_CUDA ? "run setup.sh here to build with CUDA 12, " : "");
     if (error == cudaErrorNoDevice)
         return FAIL(MANYGREP_ERROR_NO_GPU, "the NVIDIA driver finds no GPU; check nvidia-smi and "
                                            "CUDA_VISIBLE_DEVICES, or use the CPU engine");
@@ -69,6 +72,18 @@ manygrep_status device_count(int *count) {
         return MANYGREP_OK;
     *count = 0;
     return explain_absence(error == cudaSuccess ? cudaErrorNoDevice : error);
+}
+
+bool device_is_present(void) {
+    if (cuda_begin() != MANYGREP_OK)
+        return false;
+    int count = 0, driver = 0;
+    const cudaError_t error = cudaGetDeviceCount(&count);
+    cudaDriverGetVersion(&driver);
+    cudaGetLastError();
+    if (error == cudaSuccess)
+        return count > 0;
+    return error != cudaErrorNoDevice && driver > 0 && driver_has_card();
 }
 
 static manygrep_status check_exists(int device) {

@@ -19,6 +19,9 @@ manygrep_status device_describe(int device, struct device_description *descripti
 /* MANYGREP_ERROR_NO_GPU, with the cause, if the device does not exist or is too old. */
 manygrep_status device_check(int device);
 
+/* Whether the machine has a card for this process, whether or not this build can use it. */
+bool device_is_present(void);
+
 /* Starts CUDA on a device (-1: the first usable one), so that a later start is quick. Any thread may
  * call it, to overlap with other work; a failure shows again at that later start. */
 void device_warm_up(int device);

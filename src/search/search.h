@@ -104,7 +104,7 @@ struct consumer {
     /* The searcher is about to wait for the input in front, and has delivered all it has. May be NULL. */
     void (*idle)(void *context);
 
-    /* MANYGREP_ENGINE_AUTO has given the GPU up and goes on without it. At most once. May be NULL. */
+    /* MANYGREP_ENGINE_AUTO goes on without a GPU that the machine has. At most once. May be NULL. */
     void (*notice)(void *context, const char *message);
 };
 

@@ -20,6 +20,7 @@ struct searcher_options {
     size_t chunk_size; /* bytes of text that a chunk owns */
     size_t capacity;   /* matches, lines or tallies that a chunk returns at a time */
     bool eager_gpu;    /* MANYGREP_ENGINE_AUTO starts the GPU with the first chunk, however little is left */
+    bool quiet_about_card; /* no notice of a card that this build cannot use, only of one that fails */
 
     /* Inputs that seem to be gzip. A GPU gets ready for them as part of its start. Only speed depends on
      * this. */
@@ -40,6 +41,7 @@ struct search_statistics {
     double search_seconds; /* on the clock, without the wait for MANYGREP_ENGINE_GPU to start */
     double read_seconds, view_seconds, match_seconds, confirm_seconds, consume_seconds;
     char engine_reason[400]; /* which engines ran, and why */
+    char gpu_notice[400];    /* the cause that a consumer's `notice` is given, or empty */
 };
 
 struct searcher;

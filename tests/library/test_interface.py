@@ -62,7 +62,7 @@ STRUCTS = {
     "scanner_options": "struct_size:8 flags:4 engine:4 threads:4 device_count:4 devices:8 chunk_size:8 "
     "progress:8 progress_context:8",
     "statistics": "struct_size:8 cpu_bytes:8 gpu_bytes:8 threads:8 gpu_start_seconds:8 search_seconds:8 "
-    "read_seconds:8 match_seconds:8 callback_seconds:8 engines:400",
+    "read_seconds:8 match_seconds:8 callback_seconds:8 engines:400 gpu_problem:400",
     "device_description": "struct_size:8 memory:8 compute_major:4 compute_minor:4 name:256 problem:400",
 }
 

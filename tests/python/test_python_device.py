@@ -17,6 +17,18 @@ def test_the_arrays_stream_and_device_are_honoured(environment, build):
     assert subprocess.check_output(command, env=environment, timeout=120) == b"current device: 0\n"
 
 
+def warnings_of_vast_searches(environment):
+    command = [sys.executable, Path(__file__).with_name("vast_searches.py")]
+    return subprocess.check_output(command, env=environment, text=True, timeout=300).splitlines()
+
+
+def test_a_card_that_cannot_be_used_gives_one_warning(environment, build):
+    environment |= {"LD_LIBRARY_PATH": str(build / "standin/python"), "MANYGREP_STANDIN_CAPABILITY": "61"}
+    (warning,) = warnings_of_vast_searches(environment)
+    assert warning.startswith("RuntimeWarning True manygrep is going on without the GPU: GPU 0 is too old")
+    assert warning.endswith('engine="cpu"')
+
+
 def test_an_array_with_gaps_is_refused(manygrep):
     interface = {"shape": (4,), "strides": (2,), "typestr": "|u1", "data": (0, False)}
     with pytest.raises(ValueError, match="contiguous"):

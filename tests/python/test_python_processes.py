@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import libraries
+import mock_driver
 import pytest
 from plain_search import occurrences, tallies
 
@@ -157,10 +158,14 @@ def test_pip_installs_from_git_and_the_manuals_example_runs(manygrep, build, tmp
     run(clean, *pip, f"git+file://{copy}")
     manual = (ROOT / "docs/python.md").read_text(encoding="utf-8")
     example, printed = (manual.split(f"```{kind}\n")[1].split("```")[0] for kind in ("python", "text"))
-    assert (
-        run({"PYTHONPATH": os.pathsep.join([str(site), *sys.path])}, sys.executable, "-c", example) == printed
-    )
+    installed = {"PYTHONPATH": os.pathsep.join([str(site), *sys.path])}
+    assert run(installed, sys.executable, "-c", example) == printed
     assert run(clean, site / "bin/manygrep", "-o", "MIT License", copy / "LICENSE") == "MIT License\n"
+
+    # It was built for the CPU alone, and says so on a machine with a card.
+    vast_searches = Path(__file__).with_name("vast_searches.py")
+    warned = run(installed | mock_driver.with_one_card(tmp_path), sys.executable, vast_searches)
+    assert warned.count("\n") == 1 and "this build has no GPU support; run setup.sh" in warned
 
     # The command loads the wheel's own copy of a library, as the loader's log shows.
     libraries.require(build, "LZMA")

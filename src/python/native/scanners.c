@@ -104,13 +104,31 @@ struct scanner *scanner_borrow(struct list *list, bool decode, bool brief) {
     return scanner;
 }
 
+/* Once for the process. The warning may be raised as an exception. */
+static void warn_of_unused_gpu(const struct scanner *scanner) {
+    static bool has_warned;
+    manygrep_statistics statistics = {.struct_size = sizeof statistics};
+    if (has_warned || manygrep_scanner_statistics(scanner->handle, &statistics) != MANYGREP_OK ||
+        !statistics.gpu_problem[0])
+        return;
+    has_warned = true;
+    PyObject *module = PyImport_ImportModule("manygrep._warnings");
+    PyObject *result =
+        module ? PyObject_CallMethod(module, "warn_of_unused_gpu", "s", statistics.gpu_problem) : NULL;
+    Py_XDECREF(result);
+    Py_XDECREF(module);
+}
+
 bool scanner_return(struct list *list, struct scanner *scanner, manygrep_status status) {
+    const bool may_have_tried_gpu = scanner->thread && list->options.engine == MANYGREP_ENGINE_AUTO;
     if (scanner->thread)
         PyEval_RestoreThread(scanner->thread);
     scanner->thread = NULL;
     /* A search is stopped by a signal handler, which has raised, or for want of room for its matches. */
     if (status != MANYGREP_OK && !PyErr_Occurred())
         (void)(status == MANYGREP_STOPPED ? PyErr_NoMemory() : raise_status(status));
+    if (may_have_tried_gpu && !PyErr_Occurred())
+        warn_of_unused_gpu(scanner);
     if (status == MANYGREP_ERROR_GPU) {
         scanners_free(scanner);
     } else {

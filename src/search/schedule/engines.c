@@ -104,6 +104,14 @@ static void use_gpus(struct engines *engines) {
         crew_use_gpu(&engines->crew, engines->gpus.inflater);
 }
 
+static void give_up_gpus(struct engines *engines, const struct failure *failure, bool is_worth_notice) {
+    struct gpus *gpus = &engines->gpus;
+    gpus->state = GPU_GIVEN_UP;
+    gpus->failure = *failure;
+    gpus->is_worth_notice = gpus->notice_due = is_worth_notice;
+    crew_leave_gpu(&engines->crew);
+}
+
 /* Without the lock: nothing else touches the engines or their pool before they are GPU_READY. */
 static manygrep_status start_gpus(struct engines *engines) {
     struct gpus *gpus = &engines->gpus;
@@ -141,12 +149,15 @@ static void *run_starter(void *argument) {
 
     struct failure failure = {0};
     failure_keep(&failure, start_gpus(engines));
+    /* That a machine has no GPU is no news to its user. That it has one which this build cannot use is. */
+    const bool is_news = failure.status != MANYGREP_ERROR_NO_GPU ||
+                         (!engines->setup->options.quiet_about_card && device_is_present());
     pthread_mutex_lock(engines->lock);
     engines->gpus.start_seconds = seconds_now() - began;
     if (failure.status == MANYGREP_OK)
         use_gpus(engines);
     else
-        engines_heed(engines, &failure);
+        give_up_gpus(engines, &failure, is_news);
     pthread_mutex_unlock(engines->lock);
     return NULL;
 }
@@ -166,14 +177,8 @@ void engines_await_start(struct engines *engines) {
 }
 
 void engines_heed(struct engines *engines, struct failure *failure) {
-    struct gpus *gpus = &engines->gpus;
-    if (failure->status != MANYGREP_OK && gpus->state != GPU_GIVEN_UP) {
-        /* That a machine has no GPU is no news to its user. */
-        gpus->notice_due = gpus->state == GPU_READY || failure->status != MANYGREP_ERROR_NO_GPU;
-        gpus->state = GPU_GIVEN_UP;
-        gpus->failure = *failure;
-        crew_leave_gpu(&engines->crew);
-    }
+    if (failure->status != MANYGREP_OK && engines->gpus.state != GPU_GIVEN_UP)
+        give_up_gpus(engines, failure, true);
     failure->status = MANYGREP_OK;
 }
 

@@ -27,7 +27,7 @@ struct gpus {
     double start_seconds;
     double weighed_at; /* in seconds of matching and inflating on the CPU */
     struct failure failure;
-    bool notice_due;
+    bool is_worth_notice, notice_due; /* the failure */
 };
 
 struct engines {

@@ -218,7 +218,7 @@ static manygrep_status abandon(struct searcher *searcher, struct job *job, struc
 
 const struct job_kind job_abandon = {begin_abandon, abandon, keep_tracks};
 
-/* The notice that the GPU is lost. Its cause no longer changes. */
+/* The notice that the GPU is lost, or cannot be used. Its cause no longer changes. */
 
 static void begin_notice(struct searcher *searcher, struct job *job) {
     (void)job;

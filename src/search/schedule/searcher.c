@@ -5,6 +5,7 @@
 #include "search/schedule/tuning.h"
 #include "search/schedule/workers.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
@@ -164,5 +165,8 @@ void searcher_statistics(const struct searcher *searcher, struct search_statisti
                                              .confirm_seconds = effort->confirm_seconds,
                                              .consume_seconds = effort->consume_seconds};
     describe_choice(searcher, statistics->engine_reason, sizeof statistics->engine_reason);
+    const struct gpus *gpus = &searcher->engines.gpus;
+    if (gpus->is_worth_notice)
+        snprintf(statistics->gpu_notice, sizeof statistics->gpu_notice, "%s", gpus->failure.message);
     pthread_mutex_unlock(lock);
 }
