@@ -6,13 +6,17 @@ cd "$(dirname "$0")"
 BUILD=${BUILD:-build}
 PYTHON_LINTERS=(ruff==0.16.9 mypy==2.3.0 numpy)
 PYTHON_TEST_PACKAGES=(numpy pyarrow pandas polars distributed)
+TOOLKIT_PACKAGES=(cuda-nvcc-tools cuda-nvcc-impl cuda-cudart-static cuda-cccl)
+declare -A TOOLKIT_VERSIONS=([12]=12.9 [13]=13.0)
 
 usage() {
     cat <<'END'
-Usage: ./setup.sh [--tests] [--lint] [--no-build]
+Usage: ./setup.sh [--tests] [--lint] [--cuda=12|13] [--no-build]
   --tests      also install what `make test` needs
   --lint       also install what `make lint` needs
+  --cuda=N     build for a GPU with CUDA N, though this machine may have none
   --no-build   only install
+Where NVIDIA's driver has no CUDA compiler to suit it, one is fetched into build/cuda.
 END
 }
 
@@ -70,6 +74,45 @@ install_python_test_packages() {
     "$BUILD/test-python/bin/pip" install --quiet --disable-pip-version-check "${PYTHON_TEST_PACKAGES[@]}"
 }
 
+fetch_toolkit_with_conda() {
+    local client=$1 cuda=$2 folder=$3
+    "$client" create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge \
+        "cuda-version=${TOOLKIT_VERSIONS[$cuda]}" "${TOOLKIT_PACKAGES[@]}"
+}
+
+fetch_toolkit_with_pip() {
+    local folder=$1 python=$BUILD/cuda-python
+    install_packages python3-venv
+    /usr/bin/python3 -m venv --clear "$python" &&
+        "$python/bin/pip" install --quiet --disable-pip-version-check -r packaging/toolkit-requirements.txt &&
+        mv "$python"/lib/python3*/site-packages/nvidia/cu13 "$folder" &&
+        rm -r "$python"
+}
+
+# Only where the driver, or --cuda, has no compiler to suit it. make then finds the one in this folder.
+fetch_toolkit() {
+    local cuda client folder
+    cuda=$(make --silent --no-print-directory BUILD="$BUILD" toolkit-to-fetch)
+    [ -n "$cuda" ] || return 0
+    client=$(command -v micromamba || command -v mamba || command -v conda || true)
+    if [ -z "$client" ] && [ "$cuda" = 12 ]; then
+        local lack="fetching the compiler for CUDA 12 needs micromamba, mamba or conda; install one and run this again"
+        [ -z "${MANYGREP_CUDA:-}" ] || fail "$lack"
+        echo "setup.sh: this build will not use the GPU: $lack" >&2
+        return
+    fi
+    folder=$(realpath -m "$BUILD/cuda")
+    echo "Fetching NVIDIA's compiler for CUDA $cuda into $BUILD/cuda. It comes under NVIDIA's licence."
+    rm -rf "$folder"
+    if [ -n "$client" ]; then
+        fetch_toolkit_with_conda "$client" "$cuda" "$folder" && return
+    else
+        fetch_toolkit_with_pip "$folder" && return
+    fi
+    rm -rf "$folder"
+    fail "could not fetch the compiler; NVCC= ./setup.sh builds for the CPU only"
+}
+
 search_sample() {
     local command=("$BUILD/manygrep" -n -f data/sample/words.txt data/sample/log.txt)
     printf '\n$ %s\n' "${command[*]}"
@@ -98,6 +141,7 @@ for argument in "$@"; do
         packages+=(clang-format clang-tidy shellcheck python3-venv python3-dev)
         lint=true
         ;;
+    --cuda=12 | --cuda=13) export MANYGREP_CUDA=${argument#*=} ;;
     --no-build) build=false ;;
     -h | --help)
         usage
@@ -111,6 +155,7 @@ for argument in "$@"; do
 done
 
 install_packages "${packages[@]}"
+fetch_toolkit
 if $tests; then
     install_python_test_packages
 fi

@@ -1,6 +1,9 @@
 # Finds the toolkit and the libraries, and sets the flags that every target shares.
 VERSION := $(shell sed -n 's/^.define MANYGREP_VERSION "\(.*\)"/\1/p' include/manygrep.h)
 
+# A toolkit that setup.sh or pip has fetched. It suits the driver, so it goes before one that is installed.
+FETCHED_TOOLKIT ?= $(BUILD)/cuda
+
 # NVCC= builds for the CPU alone. `make install` keeps the choice of the last build: sudo has another path.
 ifeq ($(origin NVCC),undefined)
 ifeq ($(filter clean install,$(MAKECMDGOALS)) $(wildcard $(BUILD)/nvcc),install $(BUILD)/nvcc)
@@ -11,9 +14,14 @@ $(error $(BUILD) was built with $(NVCC), which cannot be run now; run make again
 endif
 endif
 else
-NVCC := $(firstword $(shell command -v nvcc) $(wildcard $(CUDA_HOME)/bin/nvcc /usr/local/cuda/bin/nvcc))
+NVCC := $(firstword $(abspath $(wildcard $(FETCHED_TOOLKIT)/bin/nvcc)) $(shell command -v nvcc) \
+    $(wildcard $(CUDA_HOME)/bin/nvcc /usr/local/cuda/bin/nvcc))
 endif
 endif
+
+.PHONY: toolkit-to-fetch
+toolkit-to-fetch:
+	@sh packaging/toolkit-to-fetch.sh $(NVCC)
 
 # The same command in a form that does not depend on the path.
 LOCATED_NVCC := $(if $(NVCC),$(strip $(or $(shell command -v $(firstword $(NVCC))),$(firstword $(NVCC))) \

@@ -18,7 +18,7 @@ endif
 
 all: $(BUILD)/manygrep
 ifeq ($(NVCC),)
-	@echo "Built for the CPU only, without nvcc. For the GPU, install the CUDA toolkit and run make again."
+	@echo "Built for the CPU only, without nvcc. For the GPU, run ./setup.sh, or see docs/building.md."
 endif
 ifneq ($(ABSENT_HEADERS),)
 	@echo "Built without $(ABSENT_HEADERS), so some formats or flags are refused. See docs/building.md."

@@ -7,6 +7,7 @@ import hashlib
 import io
 import os
 import re
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -35,6 +36,24 @@ ON_EVERY_SYSTEM = ("libc.", "libm.", "libdl.", "libpthread.", "libgcc_s.", "libs
 TO_COPIES = (
     "-Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../libexec/manygrep:$$ORIGIN/../../../../libexec/manygrep'"
 )
+
+
+# Where setup.sh leaves the toolkit that it fetches, and where pip does.
+TOOLKIT_OF_SETUP = Path("build/cuda")
+TOOLKIT_IN_PACKAGES = "nvidia/cu13"
+
+NEEDS = (
+    "manygrep needs a C compiler, make, and the headers of Python, zlib and zstd. On Debian or Ubuntu:\n"
+    "    apt-get install build-essential python3-dev zlib1g-dev libzstd-dev\n"
+    "If it is the CUDA compiler that fails, NVCC= in the environment builds for the CPU only."
+)
+
+
+def get_requires_for_build_wheel(config_settings: object = None) -> list[str]:
+    if toolkit_to_fetch() != "13":
+        return []
+    lines = Path("packaging/toolkit-requirements.txt").read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]
 
 
 def build_wheel(
@@ -82,10 +101,46 @@ def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
     return name
 
 
+def toolkit_to_fetch() -> str:
+    """The version of CUDA for which this machine lacks a compiler, or "" if it needs none."""
+    if not shutil.which("make"):
+        sys.exit(NEEDS)
+    command = ["make", "--silent", f"FETCHED_TOOLKIT={TOOLKIT_OF_SETUP}", "toolkit-to-fetch"]
+    answer = subprocess.run(command, env=without_outer_make(), stdout=subprocess.PIPE, text=True, check=False)
+    if answer.returncode:
+        sys.exit(answer.returncode)
+    return answer.stdout.strip()
+
+
+def fetched_toolkit() -> Path:
+    """The folder need not exist. Then make goes by what is installed."""
+    cuda = toolkit_to_fetch()
+    if not cuda:
+        return TOOLKIT_OF_SETUP
+    if cuda == "13":
+        for folder in (Path(packages, TOOLKIT_IN_PACKAGES) for packages in sys.path):
+            if (folder / "bin/nvcc").exists():
+                return folder
+        lack = f"pip has not fetched the compiler; first install {' '.join(get_requires_for_build_wheel())}"
+    else:
+        lack = (
+            "pip cannot fetch its compiler; in a checkout, run ./setup.sh --cuda=12 --no-build and then pip"
+        )
+    if os.environ.get("MANYGREP_CUDA"):
+        sys.exit(f"manygrep: MANYGREP_CUDA asks for CUDA {cuda}, but {lack}")
+    print(f"manygrep: this build will not use the GPU. It needs CUDA {cuda}, but {lack}", file=sys.stderr)
+    return TOOLKIT_OF_SETUP
+
+
+def without_outer_make() -> dict[str, str]:
+    return {**os.environ, "MAKEFLAGS": ""}
+
+
 def run_make(build: str) -> None:
     """NVCC, CUDA_ARCHS, CFLAGS and the like come from the environment."""
     settings = [
         f"BUILD={build}",
+        f"FETCHED_TOOLKIT={fetched_toolkit()}",
         f"PYTHON={sys.executable}",
         f"LDFLAGS=-s {TO_COPIES} {os.environ.get('LDFLAGS', '')}",
     ]
@@ -93,11 +148,8 @@ def run_make(build: str) -> None:
     given = re.search(r"-j\d+", os.environ.get("MAKEFLAGS", ""))
     jobs = given[0] if given else f"-j{len(os.sched_getaffinity(0))}"
     command = ["make", "--silent", jobs, *settings, "python", f"{build}/manygrep"]
-    if subprocess.call(command, env={**os.environ, "MAKEFLAGS": ""}):
-        sys.exit(
-            "manygrep needs a C compiler, make, and the headers of Python, zlib and zstd. On Debian or Ubuntu:\n"
-            "    apt-get install build-essential python3-dev zlib1g-dev libzstd-dev"
-        )
+    if subprocess.call(command, env=without_outer_make()):
+        sys.exit(NEEDS)
 
 
 def output_of(*command: str) -> str:
