@@ -74,7 +74,8 @@ static bool search_rows(struct list *list, const struct rows *rows, const char *
     bool is_sound = true;
     for (size_t first = 0; first < rows->count && is_sound && status == MANYGREP_OK; first += ROWS_AT_ONCE) {
         const size_t count = rows->count - first < ROWS_AT_ONCE ? rows->count - first : ROWS_AT_ONCE;
-        is_sound = (rows->views ? locate_by_views : locate_by_offsets)(*rows, first, count, texts, lengths);
+        const bool has_offsets = rows->column.offsets32 || rows->column.offsets64;
+        is_sound = (has_offsets ? locate_by_offsets : locate_by_views)(*rows, first, count, texts, lengths);
         if (is_sound)
             status = manygrep_contains(scanner->handle, texts, lengths, count, found + first);
     }

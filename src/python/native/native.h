@@ -84,6 +84,7 @@ struct scanner {
     bool decode;           /* of descriptors */
     PyThreadState *thread; /* while the GIL is released */
     int64_t next_check;    /* for signals, in milliseconds */
+    int64_t asked_at;      /* about its GPU, the same */
 };
 
 bool scanners_start(void);

@@ -104,11 +104,16 @@ struct scanner *scanner_borrow(struct list *list, bool decode, bool brief) {
     return scanner;
 }
 
-/* Once for the process. The warning may be raised as an exception. */
-static void warn_of_unused_gpu(const struct scanner *scanner) {
+/* Once for the process. The warning may be raised as an exception. Asking costs as much as searching some
+ * KiB, so a scanner is asked once in each tick of the clock. */
+static void warn_of_unused_gpu(struct scanner *scanner) {
     static bool has_warned;
+    const int64_t now = milliseconds_now();
+    if (has_warned || now == scanner->asked_at)
+        return;
+    scanner->asked_at = now;
     manygrep_statistics statistics = {.struct_size = sizeof statistics};
-    if (has_warned || manygrep_scanner_statistics(scanner->handle, &statistics) != MANYGREP_OK ||
+    if (manygrep_scanner_statistics(scanner->handle, &statistics) != MANYGREP_OK ||
         !statistics.gpu_problem[0])
         return;
     has_warned = true;
