@@ -201,6 +201,10 @@ typedef struct manygrep_statistics {
     double search_seconds;                                /* on the clock */
     double read_seconds, match_seconds, callback_seconds; /* added up over threads */
     char engines[400];                                    /* which ran and why, for people to read */
+
+    /* Empty, unless MANYGREP_ENGINE_AUTO would have gained from a GPU that the machine has, and went on
+     * without it. Then this says why and what to do, for the program to show to its user once. */
+    char gpu_problem[400];
 } manygrep_statistics;
 
 /* Fills `statistics`, whose `struct_size` the caller has set. */
@@ -227,6 +231,12 @@ manygrep_status manygrep_scan_fd(manygrep_scanner *scanner, int descriptor, many
 /* Searches each row as a text of its own, so that no match crosses from one to the next. */
 manygrep_status manygrep_scan_column(manygrep_scanner *scanner, const manygrep_column *column,
                                      manygrep_kind kind, manygrep_row_callback *callback, void *context);
+
+/* Sets found[i] to 1 if the lengths[i] bytes at texts[i] hold a match, and otherwise to 0, for `count` texts.
+ * Little of a text is read beyond its first match. After a stop or an error, only the 1s can be trusted.
+ * Progress counts the bytes of the texts that are settled. */
+manygrep_status manygrep_contains(manygrep_scanner *scanner, const char *const *texts, const size_t *lengths,
+                                  size_t count, uint8_t *found);
 
 /* Adds the number of occurrences of each entry to `tallies`, which has manygrep_list_size items. */
 manygrep_status manygrep_tally(manygrep_scanner *scanner, const void *text, size_t size, uint64_t *tallies);

@@ -13,12 +13,12 @@ CLI_SOURCES := $(filter-out src/cli/manual/%,$(call sources,c,src/cli))
 ifneq ($(NVCC),)
 CORE_OBJECTS := $(call objects,$(HOST_SOURCES) $(GPU_SOURCES) $(KERNEL_SOURCES))
 else
-CORE_OBJECTS := $(call objects,$(HOST_SOURCES) src/gpu/absent.c)
+CORE_OBJECTS := $(call objects,$(HOST_SOURCES) src/gpu/absent.c src/gpu/cards.c)
 endif
 
 all: $(BUILD)/manygrep
 ifeq ($(NVCC),)
-	@echo "Built for the CPU only, without nvcc. For the GPU, install the CUDA toolkit and run make again."
+	@echo "Built for the CPU only, without nvcc. For the GPU, run ./setup.sh, or see docs/building.md."
 endif
 ifneq ($(ABSENT_HEADERS),)
 	@echo "Built without $(ABSENT_HEADERS), so some formats or flags are refused. See docs/building.md."

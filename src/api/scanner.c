@@ -89,6 +89,7 @@ manygrep_status manygrep_scanner_statistics(manygrep_scanner *scanner, manygrep_
                                  .match_seconds = sums.match_seconds,
                                  .callback_seconds = sums.consume_seconds};
     snprintf(known.engines, sizeof known.engines, "%s", sums.engine_reason);
+    snprintf(known.gpu_problem, sizeof known.gpu_problem, "%s", sums.gpu_notice);
     return export_results(statistics, SIZE_THROUGH(manygrep_statistics, engines), &known, sizeof known);
 }
 
@@ -105,7 +106,9 @@ static enum verdict deliver(void *context, struct input *input, const struct pie
         return STOP_SEARCH;
     if (task->lines)
         *task->lines += piece->matched_count;
-    if (piece->match_count > 0 && task->callback(task->context, piece->matches, piece->match_count) != 0)
+    if (task->take_piece)
+        task->take_piece(task->context, piece);
+    else if (piece->match_count > 0 && task->callback(task->context, piece->matches, piece->match_count) != 0)
         return STOP_SEARCH;
     if (!scanner->progress)
         return GO_ON;
@@ -120,7 +123,8 @@ static enum verdict deliver(void *context, struct input *input, const struct pie
 static enum line_ends line_ends_for(const manygrep_scanner *scanner, const struct task *task,
                                     const struct input *input) {
     const bool is_live = input->kind == INPUT_DESCRIPTOR && task->callback;
-    return task->lines || (is_live && !scanner->list->tables.rules.holds_terminator) ? LINES_LF : LINES_NONE;
+    const bool wants_lines = task->outputs & OUTPUT_ANY_LINES;
+    return wants_lines || (is_live && !scanner->list->tables.rules.holds_terminator) ? LINES_LF : LINES_NONE;
 }
 
 manygrep_status scanner_search(manygrep_scanner *scanner, const struct task *task, struct input *input) {
@@ -133,6 +137,10 @@ manygrep_status scanner_search(manygrep_scanner *scanner, const struct task *tas
                                   .tallies = task->tallies,
                                   .consumer = {.context = &call, .consume = deliver}};
     const manygrep_status status = searcher_run_one(scanner->searcher, &search, input);
+    /* The program may end as soon as the call returns, and CUDA's exit handlers do not wait for a thread that
+     * is inside CUDA. No handler of ours could: those that CUDA registers during its start would run first.
+     */
+    searcher_await_gpu(scanner->searcher);
     if (status == MANYGREP_STOPPED)
         TRY(check_format(input->format, "MANYGREP_NO_DECODING"));
     return status;

@@ -20,6 +20,7 @@ struct searcher_options {
     size_t chunk_size; /* bytes of text that a chunk owns */
     size_t capacity;   /* matches, lines or tallies that a chunk returns at a time */
     bool eager_gpu;    /* MANYGREP_ENGINE_AUTO starts the GPU with the first chunk, however little is left */
+    bool quiet_about_card; /* no notice of a card that this build cannot use, only of one that fails */
 
     /* Inputs that seem to be gzip. A GPU gets ready for them as part of its start. Only speed depends on
      * this. */
@@ -40,6 +41,7 @@ struct search_statistics {
     double search_seconds; /* on the clock, without the wait for MANYGREP_ENGINE_GPU to start */
     double read_seconds, view_seconds, match_seconds, confirm_seconds, consume_seconds;
     char engine_reason[400]; /* which engines ran, and why */
+    char gpu_notice[400];    /* the cause that a consumer's `notice` is given, or empty */
 };
 
 struct searcher;
@@ -58,6 +60,9 @@ manygrep_status searcher_run(struct searcher *searcher, const struct search *sea
 /* The same for one input that the caller describes, without `next`. Its failure is the result. Short
  * text in memory is searched on the calling thread alone, with no lock or allocation. */
 manygrep_status searcher_run_one(struct searcher *searcher, const struct search *search, struct input *input);
+
+/* A search may end while MANYGREP_ENGINE_AUTO is still starting a GPU. This waits until that is over. */
+void searcher_await_gpu(struct searcher *searcher);
 
 /* A searcher judges the GPU by the CPU's measured speed, which it can know only once the list is built. With
  * these two, a program can start CUDA while it builds a large list.

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import libraries
+import mock_driver
 import pytest
 from plain_search import occurrences, tallies
 
@@ -57,6 +58,24 @@ def test_ctrl_c_from_another_thread_ends_a_search_that_finds_nothing(environment
             print(words.find("a needle").tolist())"""
     assert run(environment, sys.executable, "-c", script, tmp_path / source) == "[(2, 6, 0)]\n"
     (tmp_path / "endless").unlink()
+
+
+def test_ctrl_c_from_another_thread_ends_a_mask(environment):
+    """The rows are views of one string, so they come to 64 TiB and take little memory."""
+    pytest.importorskip("pyarrow")
+    script = """if True:
+        import manygrep, os, pyarrow as pa, signal, struct, threading
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        words, size, count = manygrep.List(["needle"], engine="cpu", threads=1), 1 << 26, 1 << 20
+        buffers = [pa.py_buffer(each) for each in (struct.pack("<4i", size, 0, 0, 0) * count, bytes(size))]
+        column = pa.Array.from_buffers(pa.binary_view(), count, [None, *buffers])
+        words.contains_column(column[:1])
+        try:
+            threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
+            words.contains_column(column)
+        except KeyboardInterrupt:
+            print(words.contains_column(["a needle"]).tolist())"""
+    assert run(environment, sys.executable, "-c", script) == "[True]\n"
 
 
 def test_a_sweep_outlives_a_killed_worker(manygrep, tmp_path):
@@ -139,10 +158,14 @@ def test_pip_installs_from_git_and_the_manuals_example_runs(manygrep, build, tmp
     run(clean, *pip, f"git+file://{copy}")
     manual = (ROOT / "docs/python.md").read_text(encoding="utf-8")
     example, printed = (manual.split(f"```{kind}\n")[1].split("```")[0] for kind in ("python", "text"))
-    assert (
-        run({"PYTHONPATH": os.pathsep.join([str(site), *sys.path])}, sys.executable, "-c", example) == printed
-    )
+    installed = {"PYTHONPATH": os.pathsep.join([str(site), *sys.path])}
+    assert run(installed, sys.executable, "-c", example) == printed
     assert run(clean, site / "bin/manygrep", "-o", "MIT License", copy / "LICENSE") == "MIT License\n"
+
+    # It was built for the CPU alone, and says so on a machine with a card.
+    vast_searches = Path(__file__).with_name("vast_searches.py")
+    warned = run(installed | mock_driver.with_one_card(tmp_path), sys.executable, vast_searches)
+    assert warned.count("\n") == 1 and "this build has no GPU support; run setup.sh" in warned
 
     # The command loads the wheel's own copy of a library, as the loader's log shows.
     libraries.require(build, "LZMA")

@@ -27,7 +27,7 @@ struct gpus {
     double start_seconds;
     double weighed_at; /* in seconds of matching and inflating on the CPU */
     struct failure failure;
-    bool notice_due;
+    bool is_worth_notice, notice_due; /* the failure */
 };
 
 struct engines {
@@ -46,6 +46,9 @@ manygrep_status engines_create(struct engines *engines, const struct setup *setu
 void engines_free(struct engines *engines);
 
 void engines_start_gpus(struct engines *engines);
+
+/* Between runs, and without the lock. */
+void engines_await_start(struct engines *engines);
 
 /* Gives the GPUs up if `failure` holds one, and clears it. */
 void engines_heed(struct engines *engines, struct failure *failure);
