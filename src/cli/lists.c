@@ -3,6 +3,7 @@
 #include "cli/lists.h"
 
 #include "cli/messages.h"
+#include "cli/text_sample.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -203,6 +204,7 @@ static void warn_about_odd_ranges(const struct loaded_list *loaded) {
 static manygrep_status build_query(const struct options *options, struct loader *loader,
                                    struct loaded_list *loaded) {
     struct query *query = &loaded->query;
+    uint8_t sample[TEXT_SAMPLE_SIZE];
     const struct query_options building = {
         .matching = options->matching,
         .form = options->records.form,
@@ -212,6 +214,8 @@ static manygrep_status build_query(const struct options *options, struct loader 
         .both_strands = options->both_strands,
         .hosts = options->hosts,
         .syntax = options->syntax,
+        .sample = sample,
+        .sample_size = options->syntax != SYNTAX_FIXED ? take_text_sample(options, sample) : 0,
         .measures_costs = options->statistics,
         .follows_equal_entries = options->json_extras & JSON_SOURCES,
         .follows_shared_keys = shows_tallies(options) || (options->json && options->overlap),

@@ -41,6 +41,10 @@ struct query_options {
     bool measures_costs;        /* query_expression_seconds will be used */
     bool follows_equal_entries; /* query_next_equal will be used */
     bool follows_shared_keys;   /* query_tally and query_next_owner will be used */
+
+    /* Some of the text, or none. Expressions are filtered by the literals that are rare in it. */
+    const uint8_t *sample;
+    size_t sample_size;
 };
 
 /* Where an entry is only a name, such as the id of a sequence, these are what it stands for. They may be far

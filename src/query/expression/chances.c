@@ -1,13 +1,19 @@
 /* The figures are rough. They only have to tell a good literal from a bad one. */
 #include "query/expression/chances.h"
 
+#include "list/entries.h"
+
 #include <ctype.h>
 #include <math.h>
 
 #define SHARED_COST 1e-2 /* of a literal that all expressions have: it is in every line */
 #define PASS_COST 3e-3   /* of seeking the runs of a class */
 
+/* Beside a sample, the other signs have this weight, since the sample may not be like all of the text. */
+#define GUESS_WEIGHT 0.2
+
 enum {
+    COUNTS_PER_SAMPLED_BYTE = 16,
     GRAM = 4,
     FEWEST_TELLING = 100 /* expressions; what fewer have in common says little */
 };
@@ -39,7 +45,48 @@ manygrep_status census_create(struct census *census, size_t expression_count) {
     return census->counts ? MANYGREP_OK : FAIL_MEMORY();
 }
 
+static const uint8_t sampled_lengths[] = {1, 2, 3, 4, 6, 8, 16};
+
+static size_t sampled_size(const struct census *census) {
+    return census->sample_size * COUNTS_PER_SAMPLED_BYTE * sizeof *census->sampled;
+}
+
+/* Case does not count. */
+PORTABLE uint16_t *sampled_count(const struct census *census, const uint8_t *bytes, size_t length) {
+    uint64_t words[2] = {0};
+    memcpy(words, bytes, length);
+    const uint64_t hash = hash_mix(hash_mix(length, fold_ascii(words[0])), fold_ascii(words[1]));
+    return &census
+                ->sampled[scale_to((uint32_t)hash, (uint32_t)census->sample_size * COUNTS_PER_SAMPLED_BYTE)];
+}
+
+manygrep_status census_take_sample(struct census *census, const uint8_t *sample, size_t size) {
+    census->sample_size = size;
+    if (!(census->sampled = block_allocate(sampled_size(census))))
+        return FAIL_MEMORY();
+#pragma GCC unroll 8
+    for (size_t i = 0; i < COUNT_OF(sampled_lengths); i++) {
+        for (size_t at = 0; at + sampled_lengths[i] <= size; at++) {
+            uint16_t *count = sampled_count(census, sample + at, sampled_lengths[i]);
+            *count += *count < UINT16_MAX;
+        }
+    }
+    return MANYGREP_OK;
+}
+
+/* A literal is at most as common as its rarest part. One occurrence may be a collision of hashes. */
+static double sampled_chance(const struct census *census, const struct literal *literal) {
+    size_t part = 0;
+    for (size_t i = 0; i < COUNT_OF(sampled_lengths) && sampled_lengths[i] <= literal->length; i++)
+        part = sampled_lengths[i];
+    unsigned least = UINT16_MAX;
+    for (size_t at = 0; at + part <= literal->length && least > 1; at++)
+        least = SMALLER(least, *sampled_count(census, literal->bytes + at, part));
+    return (least - (least > 0)) / (double)census->sample_size;
+}
+
 void census_free(struct census *census) {
+    block_free(census->sampled, sampled_size(census));
     block_free((void *)census->counts, census->size * sizeof *census->counts);
 }
 
@@ -86,14 +133,16 @@ double cost_of_literals(const struct census *census, const struct literal_store 
     size_t shortest = LONGEST_LITERAL;
     for (uint32_t i = 0; i < set.count; i++)
         shortest = SMALLER(shortest, literal_at(store, set, i)->length);
-    double cost =
-        set.count * KEY_COST + (shortest < COUNT_OF(shortness_costs) ? shortness_costs[shortest] : 0);
+    const double weight = census->sampled ? GUESS_WEIGHT : 1;
+    double cost = set.count * KEY_COST +
+                  (shortest < COUNT_OF(shortness_costs) ? weight * shortness_costs[shortest] : 0);
     for (uint32_t i = 0; i < set.count && cost < enough; i++) {
         const struct literal *literal = literal_at(store, set, i);
         double chance = 0.4; /* the first byte has none before it */
         for (size_t at = 0; at < literal->length && chance > KEY_COST / 1000; at++)
             chance *= chances[literal->bytes[at]];
-        cost += chance + shared_cost(census, literal);
+        cost += weight * (chance + shared_cost(census, literal)) +
+                (census->sampled ? sampled_chance(census, literal) : 0);
     }
     return cost;
 }

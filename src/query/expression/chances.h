@@ -1,6 +1,6 @@
-/* How often a filter would let a place of a text through. No text has been seen when filters are chosen, so
- * this goes by two signs. Some bytes are common in any text. And what many expressions of a list have in
- * common is likely to be common in the text that the list is for. */
+/* How often a filter would let a place of a text through. The best sign is a sample of the text, where there
+ * is one. There are two others. Some bytes are common in any text. And what many expressions of a list have
+ * in common is likely to be common in the text that the list is for. */
 #ifndef EXPRESSION_CHANCES_H
 #define EXPRESSION_CHANCES_H
 
@@ -15,9 +15,13 @@ struct census {
     uint32_t size;
     size_t expression_count;
     float byte_chances[2][256]; /* as they are, and with their case folded */
+
+    uint16_t *sampled; /* or NULL: how often the sample has each string of some lengths, by a hash of it */
+    size_t sample_size;
 };
 
 manygrep_status census_create(struct census *census, size_t expression_count);
+manygrep_status census_take_sample(struct census *census, const uint8_t *sample, size_t size);
 void census_free(struct census *census);
 
 /* From any thread, and for all expressions before the first cost is asked for. */

@@ -186,16 +186,16 @@ static manygrep_status try_part(const struct confirming *state, struct stretch p
     return MANYGREP_OK;
 }
 
-/* Drops the matches from `second` on whose expression has one between `first` and there. Both are sizes. */
+/* Drops the matches from `second` on whose expression has one between `first` and there. Both are sizes.
+ * On each side, all matches take the same bytes, and so are in the order of their expressions. */
 static void drop_repeated(struct buffer *matches, size_t first, size_t second) {
     manygrep_match *each = (manygrep_match *)matches->bytes;
     const size_t from = first / sizeof *each, to = second / sizeof *each;
     size_t kept = to;
-    for (size_t i = to; i < matches->size / sizeof *each; i++) {
-        size_t earlier = from;
-        while (earlier < to && each[earlier].entry != each[i].entry)
+    for (size_t i = to, earlier = from; i < matches->size / sizeof *each; i++) {
+        while (earlier < to && each[earlier].entry < each[i].entry)
             earlier++;
-        if (earlier == to)
+        if (earlier == to || each[earlier].entry != each[i].entry)
             each[kept++] = each[i];
     }
     matches->size = kept * sizeof *each;

@@ -257,14 +257,16 @@ static manygrep_status collect_the_rest(const struct building *building, struct 
     return make_owners(&expressions->of_classes, expressions->classes.size / sizeof(struct run_class), pairs);
 }
 
-static manygrep_status build(struct building *building, unsigned threads, struct draft *keys,
-                             struct buffer *pairs) {
+static manygrep_status build(struct building *building, const struct query_options *options,
+                             struct draft *keys, struct buffer *pairs) {
     if (!building->sections)
         return FAIL_MEMORY();
     TRY(census_create(&building->census, building->query->entries->count));
-    TRY(run_pass(building, threads));
+    if (options->sample_size > 0)
+        TRY(census_take_sample(&building->census, options->sample, options->sample_size));
+    TRY(run_pass(building, options->matching.threads));
     building->chooses = true;
-    TRY(run_pass(building, threads));
+    TRY(run_pass(building, options->matching.threads));
     TRY(build_keys(building, keys, pairs));
     return collect_the_rest(building, pairs);
 }
@@ -285,7 +287,7 @@ manygrep_status expressions_build(struct query *query, const struct query_option
     struct draft keys = {0};
     struct buffer pairs = {0};
     building.sections = calloc(building.section_count + 1, sizeof *building.sections);
-    const manygrep_status status = build(&building, options->matching.threads, &keys, &pairs);
+    const manygrep_status status = build(&building, options, &keys, &pairs);
     for (size_t i = 0; building.sections && i < building.section_count; i++) {
         free(building.sections[i].failure);
         draft_free(&building.sections[i].keys);
