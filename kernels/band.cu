@@ -92,6 +92,11 @@ uint32_t threads_beside(const device_limits &limits, enum fold fold, size_t word
     return 0;
 }
 
+static_assert(MOST_THREADS_IN_BLOCK / 2 / WARP * sizeof(BandScratch) + PAIR_CODES * sizeof(uint16_t) +
+                      64 * KIB <=
+                  99 * KIB,
+              "a filter or a gate of 64 KiB must fit the many cards that give a block 99 KiB");
+
 Resident choose_resident(const device_limits &limits, enum fold fold, const filter &filter) {
     if (threads_beside(limits, fold, filter_word_count(&filter)))
         return {filter.words, static_cast<uint32_t>(filter_word_count(&filter)), true};

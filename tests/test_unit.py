@@ -21,7 +21,12 @@ SANITIZER_STEPS = 2  # chunks in a text
 FULL_BLOCK_EFFORT = 5
 
 # The stand-in's blocks are small. These cases fill shared memory, so they also run on a real card's blocks.
-FULL_BLOCK_CASES = ("engines/tens_of_thousands", "engines/many_entries", "engines/every_output")
+FULL_BLOCK_CASES = (
+    "engines/tens_of_thousands",
+    "engines/many_entries",
+    "engines/every_output",
+    "engines/entries_that_go_on",
+)
 
 
 def effort(percent):

@@ -252,6 +252,18 @@ def test_of_equal_matches_the_earlier_expression_wins(plain):
     assert json.loads(result.out) == place | {"entry": "[a-z]b+", "match": "abb", "fields": {"level": "2"}}
 
 
+def test_a_line_that_matches_with_and_without_its_cr_counts_once(plain):
+    result = plain.search("-Px --count-entries", "a\\Kb\\r?\nab\\r?\nab\\r\n", "ab\r\n")
+    assert result.out == "1\ta\\Kb\\r?\n1\tab\\r?\n1\tab\\r\n"
+
+
+@pytest.mark.parametrize("filler", ["alpha 12\n", "12 omega\n", "\0lpha 12\n"])
+def test_the_sample_of_a_large_file_changes_no_match(plain, filler):
+    half = filler * 1_000_000
+    result = plain.search("-Eaob", "alpha [0-9]+ omega\n", f"{half}alpha 7 omega\n{half}")
+    assert result.out == f"{len(half)}:alpha 7 omega\n"
+
+
 # Both engines.
 
 

@@ -186,18 +186,22 @@ static manygrep_status try_part(const struct confirming *state, struct stretch p
     return MANYGREP_OK;
 }
 
-/* Drops the matches from `second` on whose expression has one between `first` and there. Both are sizes.
- * On each side, all matches take the same bytes, and so are in the order of their expressions. */
+static int compare_entries(const void *one, const void *other) {
+    const manygrep_match *a = one, *b = other;
+    return (a->entry > b->entry) - (a->entry < b->entry);
+}
+
+/* Drops the matches from `second` on whose expression has one between `first` and there. Both are sizes. */
 static void drop_repeated(struct buffer *matches, size_t first, size_t second) {
     manygrep_match *each = (manygrep_match *)matches->bytes;
     const size_t from = first / sizeof *each, to = second / sizeof *each;
+    if (from == to)
+        return;
+    qsort(each + from, to - from, sizeof *each, compare_entries);
     size_t kept = to;
-    for (size_t i = to, earlier = from; i < matches->size / sizeof *each; i++) {
-        while (earlier < to && each[earlier].entry < each[i].entry)
-            earlier++;
-        if (earlier == to || each[earlier].entry != each[i].entry)
+    for (size_t i = to; i < matches->size / sizeof *each; i++)
+        if (!bsearch(&each[i], each + from, to - from, sizeof *each, compare_entries))
             each[kept++] = each[i];
-    }
     matches->size = kept * sizeof *each;
 }
 
