@@ -11,7 +11,7 @@
 
 enum {
     /* More tell rare windows apart better, but their counts then miss the cache. */
-    MOST_COUNTED_SNIPPETS = 1 << 20,
+    MOST_COUNTED_SNIPPETS = 1 << 19,
     TRIED_PLACES = 12
 };
 

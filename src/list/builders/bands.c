@@ -19,8 +19,6 @@
 #define HUGE_PROBE_COST 20.0 /* of one in main memory */
 #define CLIMB_COST 15.0      /* for each position that passes */
 
-#define LARGE_FILTER_WORDS (4 * MIB)
-
 /* How many entries of each length are in one place. The last item takes all longer entries too. */
 struct lengths {
     const struct build *build;

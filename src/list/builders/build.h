@@ -129,6 +129,9 @@ size_t filter_words_for(double snippets);
 /* The largest filter that fits a large GPU's shared memory, and stays in a core's second-level cache. */
 #define SMALL_FILTER_WORDS (32 * KIB)
 
+/* The largest that mostly stays in a large GPU's second-level cache. */
+#define LARGE_FILTER_WORDS (8 * MIB)
+
 manygrep_status build_ladder(struct build *build, const struct subset *members, uint32_t shortest,
                              struct band *band);
 

@@ -99,7 +99,7 @@ static uint8_t *counter_of_rest(const struct entries *entries, uint32_t entry, u
                                 uint32_t counter_count, uint32_t *run) {
     const uint8_t *bytes = entry_bytes(entries, entry);
     const uint32_t length = span_length(entries->spans[entry]);
-    *run = run_length(bytes, length);
+    *run = length >= LONG_RUN ? run_length(bytes, length) : 0;
     if (*run < LONG_RUN)
         return NULL;
     const uint64_t hash = hash_bytes(entries->seed, bytes + *run, length - *run);

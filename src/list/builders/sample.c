@@ -103,7 +103,7 @@ static void count_starts(const struct entries *entries, size_t step, uint32_t le
 
 manygrep_status sample_entries(const struct entries *entries, struct list_sample *sample) {
     count_bytes(entries, sample);
-    if (entries->count < 2 * FEWEST_STARTS)
+    if (entries->count < 2 * FEWEST_STARTS || entries->shortest >= LONG_ENOUGH)
         return MANYGREP_OK;
     const size_t step =
         divide_up(entries->count, SMALLER(entries->count / ENTRIES_PER_START + FEWEST_STARTS, MOST_STARTS));
@@ -112,7 +112,8 @@ manygrep_status sample_entries(const struct entries *entries, struct list_sample
     struct start *starts = block_allocate(size * sizeof *starts);
     if (!starts)
         return FAIL_MEMORY();
-    for (uint32_t length = 1; length <= LONGEST_SNIPPET; length++)
+    for (uint32_t length = LARGER(entries->shortest, WIDEST_STRIDE) + 1 - WIDEST_STRIDE;
+         length <= LONGEST_SNIPPET; length++)
         count_starts(entries, step, length, starts, size, sample->shares[length]);
     block_free(starts, size * sizeof *starts);
     return MANYGREP_OK;
