@@ -28,6 +28,10 @@ FULL_BLOCK_CASES = (
     "engines/entries_that_go_on",
 )
 
+# Its shared memory is small too. These cases also run with that of a larger card, which has room for a gate.
+LARGER_CARD = {"MANYGREP_STANDIN_SHARED": str(99 * 1024)}
+LARGER_CARD_CASES = ("engines/tens_of_thousands", "engines/more_entries")
+
 
 def effort(percent):
     return {"MANYGREP_TEST_EFFORT": os.environ.get("MANYGREP_TEST_EFFORT", str(percent))}
@@ -54,6 +58,8 @@ def runs_without_gpu(build):
         if name.endswith("/gpu") and label.startswith(FULL_BLOCK_CASES):
             settings = effort(FULL_BLOCK_EFFORT) | {"MANYGREP_STANDIN_THREADS": "1024"}
             yield pytest.param(command, settings, id=f"{label}-1024-threads")
+        if name.endswith("/gpu") and label.startswith(LARGER_CARD_CASES):
+            yield pytest.param(command, LARGER_CARD, id=f"{label}-larger-card")
         if not name.endswith("/cpu") or "MANYGREP_ISA" in os.environ:
             yield pytest.param(command, {}, id=label)
             continue

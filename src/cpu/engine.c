@@ -69,8 +69,7 @@ static void choose_parts(struct scan *scan) {
     const struct automaton *automaton = &tables->automaton;
     const bool replaces = automaton->replaces_below > 0 && text_is_dense(scan);
     scan->uses_automaton = replaces || (automaton->state_count > 0 && automaton->replaces_below == 0);
-    scan->uses_anchors =
-        tables->anchored_count > 0 && !(replaces && is_replaceable(automaton, tables->anchored));
+
     while (replaces && scan->first_band < tables->band_count &&
            is_replaceable(automaton, &tables->bands[scan->first_band]))
         scan->first_band++;

@@ -73,7 +73,7 @@ struct scan {
     manygrep_status status;
 
     /* The parts of the list that it uses: see list/density.h. */
-    bool uses_automaton, uses_anchors;
+    bool uses_automaton;
     uint32_t first_band;
 
     uint32_t anchored_to; /* the first position that has not been taken as an anchor */

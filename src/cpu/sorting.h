@@ -1,6 +1,6 @@
 /* The matches of a block are found band by band and rung by rung, but are wanted by start and length. Their
- * starts are sorted by radix, which has no branch to mispredict. That leaves the lengths nearly in order, and
- * an insertion sort does the rest. */
+ * starts are sorted by radix, which has no branch to mispredict. That leaves the lengths of a ladder's
+ * matches in order, and an insertion sort places the few anchored ones. */
 #ifndef CPU_SORTING_H
 #define CPU_SORTING_H
 

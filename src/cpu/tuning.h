@@ -36,8 +36,8 @@ enum {
     /* A lone probe of a near filter costs about as much as VECTOR_SIZE / this many in a vector. */
     LONE_PROBE_DIVISOR = 16,
 
-    /* The list's alphabet is worth finding once a lane has filtered so many bytes for each entry. Fewer make
-     * a short search wait for it. */
+    /* The bands' alphabets are worth finding once a lane has filtered so many bytes for each entry. Fewer
+     * make a short search wait for them. */
     BYTES_PER_ENTRY_FOR_ALPHABET = 16,
 
     /* Walks of the automaton at once. More overlap more cache misses, but run out of registers. */

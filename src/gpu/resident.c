@@ -94,8 +94,8 @@ static manygrep_status sort(const manygrep_list *list, struct ordering ordering,
     return status;
 }
 
-/* Each choice depends on the one before, so the host makes them. The matches are sorted, and
- * hold the longest at each start. */
+/* Each choice depends on the one before, so the host makes them. The matches are sorted, and the
+ * longest at each start is among them. */
 static manygrep_status choose_on_host(manygrep_match *matches, uint64_t *count, cudaStream_t stream) {
     size_t size = *count * sizeof *matches;
     manygrep_match *copy = block_allocate(size);

@@ -13,7 +13,7 @@ enum {
 };
 
 PORTABLE bool is_replaceable(const struct automaton *automaton, const struct band *band) {
-    return band->rungs[0].length < automaton->replaces_below;
+    return !band->links && band->rungs[0].length < automaton->replaces_below;
 }
 
 /* A short text has fewer, so that they take a small part of its time. */

@@ -1,7 +1,7 @@
-/* A list's life, from the build to its end. The build runs the steps in builders/ in order: first the
- * rules, then the automaton for the entries that need it, then bands for the rest, and last the table of
- * whole entries. Each step hands its memory to the list, so one function frees a finished list and a
- * half-built one alike. */
+/* A list's life, from the build to its end. The build runs the steps in builders/ in order: the rules, a
+ * sample of the entries, anchored bands and the automaton for the entries that need them, the other bands,
+ * and last the table of whole entries. Each step hands its memory to the list, so one function frees a
+ * finished list and a half-built one alike. */
 #include "base/trace.h"
 #include "list/builders/build.h"
 #include "list/filter.h"
@@ -42,6 +42,9 @@ static manygrep_status build_tables(struct build *build, const struct list_optio
     TRY(build_rules(build, options));
     if (list->tables.rules.whole_lines)
         return build_ends(build, PLACE_OPEN);
+    if (!(build->run_lengths = block_allocate(2 * list->count * sizeof *build->run_lengths)))
+        return FAIL_MEMORY();
+    build->leads = build->run_lengths + list->count;
     TRY(sample_entries(&list->tables.entries, &build->sample));
     TRY(choose_methods(build));
     TRY(build_bands(build));
@@ -75,6 +78,7 @@ manygrep_status list_build(struct draft *draft, const struct list_options *optio
         list_find_first_equals(made);
     trace_end();
     block_free(build.places, made->count);
+    block_free(build.run_lengths, 2 * made->count * sizeof *build.run_lengths);
     subset_free(&build.runs);
     if (status == MANYGREP_OK)
         *list = made;

@@ -150,7 +150,7 @@ struct automaton {
     uint32_t finding_bits;
     uint32_t reach; /* bytes of text that one of its matches can take */
 
-    /* Unless this is 0, the bands whose first rung is shorter have the same entries as the automaton, and a
+    /* Unless this is 0, the ladders whose first rung is shorter have the same entries as the automaton, and a
      * search uses the one or the other: see list/density.h. */
     uint32_t replaces_below;
 };

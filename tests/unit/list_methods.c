@@ -182,3 +182,20 @@ TEST(a_sample_of_the_text_decides_which_literal_filters_an_expression) {
         query_free(&query);
     }
 }
+
+TEST(entries_whose_windows_are_all_common_get_no_anchor) {
+    static const char *const values[] = {"true, ", "false, "};
+    struct draft draft = {0};
+    for (unsigned number = 0; number < 1 << 14; number++) {
+        char entry[256];
+        int length = snprintf(entry, sizeof entry, "%24s", "[");
+        for (unsigned bit = 0; bit < 14; bit++)
+            length +=
+                snprintf(entry + length, sizeof entry - (size_t)length, "%s", values[number >> bit & 1]);
+        CHECK_OK(draft_add(&draft, entry, (size_t)length));
+    }
+    manygrep_list *list = built(&draft);
+    CHECK_EQUAL(list->tables.anchored_count, 0);
+    CHECK_EQUAL(list->tables.band_count, 1);
+    list_free(list);
+}

@@ -143,7 +143,7 @@ static manygrep_status match_block(struct scan *scan, struct block *block, uint3
 }
 
 static manygrep_status search_block(struct scan *scan, uint32_t to) {
-    if (scan->uses_anchors)
+    if (scan->tables->anchored_count > 0)
         search_anchors_ahead(scan, to);
     TRY(scan->status);
     struct block block = open_block(scan, scan->lane->answer.to, to);

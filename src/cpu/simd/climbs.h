@@ -2,7 +2,7 @@
  * lookups.h. The entries that they reach are compared with the block's folded bytes, and those that match
  * are added to the lane's `found`.
  *
- * That settles nearly every position. The few others, such as those at which very long entries branch, are
+ * That settles nearly every position. The few others, such as those whose entries go past LOOKUP_REACH, are
  * marked as doubtful, and cpu/results.h climbs from them one by one. */
 #ifndef CPU_SIMD_CLIMBS_H
 #define CPU_SIMD_CLIMBS_H

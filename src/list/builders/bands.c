@@ -19,10 +19,10 @@
 #define HUGE_PROBE_COST 20.0 /* of one in main memory */
 #define CLIMB_COST 15.0      /* for each position that passes */
 
-/* How many entries of each length are in one place. The last item takes all longer entries too. */
+/* How many entries of each length are in some places. The last item takes all longer entries too. */
 struct lengths {
     const struct build *build;
-    enum place place;
+    unsigned places;
     atomic_size_t counts[LONG_ENOUGH + 1];
     atomic_uint shortest_long;
 
@@ -36,14 +36,14 @@ static void count_lengths(void *context, size_t from, size_t to) {
     size_t counts[LONG_ENOUGH + 1] = {0};
     unsigned shortest_long = UINT32_MAX;
     for (size_t entry = from; entry < to; entry++) {
-        if (lengths->build->places[entry] != lengths->place)
+        if (!(lengths->build->places[entry] & lengths->places))
             continue;
         const uint32_t length = span_length(entries->spans[entry]);
         counts[SMALLER(length, LONG_ENOUGH)]++;
         shortest_long = length >= LONG_ENOUGH ? SMALLER(shortest_long, length) : shortest_long;
-        if (lengths->place == PLACE_ANCHORED)
+        if (lengths->places == PLACE_ANCHORED)
             lower_to(&lengths->widest_strides[SMALLER(length, LONG_ENOUGH)],
-                     length - run_length(entry_bytes(entries, entry), length));
+                     length - lengths->build->run_lengths[entry]);
     }
     for (size_t length = 0; length <= LONG_ENOUGH; length++)
         lengths->counts[length] += counts[length];
@@ -110,9 +110,7 @@ static void choose(const struct lengths *lengths, struct choice choices[LONG_ENO
     }
 }
 
-/* The bands for the entries in one place. */
 struct plan {
-    enum place place;
     uint32_t count;
     struct planned_band {
         uint32_t shortest, limit;
@@ -120,8 +118,8 @@ struct plan {
     } bands[MOST_BANDS];
 };
 
-static struct plan plan_bands(const struct build *build, enum place place, size_t most_bands) {
-    struct lengths lengths = {.build = build, .place = place, .shortest_long = UINT32_MAX};
+static struct plan plan_bands(const struct build *build, unsigned places, size_t most_bands) {
+    struct lengths lengths = {.build = build, .places = places, .shortest_long = UINT32_MAX};
     for (size_t length = 0; length <= LONG_ENOUGH; length++)
         lengths.widest_strides[length] = WIDEST_STRIDE;
     parallel_for(build->threads, build->list->count, (size_t)8 * BUILD_GRAIN, count_lengths, &lengths);
@@ -130,7 +128,7 @@ static struct plan plan_bands(const struct build *build, enum place place, size_
     uint32_t shortest = 0;
     while (shortest <= LONG_ENOUGH && lengths.counts[shortest] == 0)
         shortest++;
-    struct plan plan = {.place = place};
+    struct plan plan = {0};
     for (size_t more = most_bands - 1; shortest <= LONG_ENOUGH; more--) {
         const struct choice *choice = &choices[shortest][more];
         plan.bands[plan.count++] =
@@ -148,10 +146,10 @@ static bool mark_anchored(const struct build *build, const struct plan *plan) {
     bool marked = false;
     for (size_t i = 0; i < build->runs.count; i++) {
         const uint32_t entry = subset_entry(&build->runs, i);
-        if (build->places[entry] != PLACE_OPEN)
+        if (build->places[entry] != PLACE_RUN)
             continue;
         const uint32_t length = span_length(entries->spans[entry]);
-        const uint32_t run = run_length(entry_bytes(entries, entry), length);
+        const uint32_t run = build->run_lengths[entry];
         const struct planned_band *band = plan->bands;
         while (length >= band->limit)
             band++;
@@ -172,40 +170,75 @@ static manygrep_status name_members(struct build *build, const struct subset *me
     return MANYGREP_OK;
 }
 
+static struct filter empty_filter(struct filter_shape shape) {
+    return (struct filter){.snippet_length = shape.snippet_length, .stride = shape.stride};
+}
+
 static manygrep_status fill_band(struct build *build, enum place place, const struct planned_band *planned,
                                  const struct subset *members, struct band *band) {
     band->count = (uint32_t)members->count;
-    band->filter.snippet_length = planned->shape.snippet_length;
-    band->filter.stride = planned->shape.stride;
+    band->filter = empty_filter(planned->shape);
     if (members->count <= MOST_NAMED_MEMBERS)
         TRY(name_members(build, members, band));
-    TRY(place == PLACE_ANCHORED ? build_anchors(build, members, band)
+    TRY(place == PLACE_ANCHORED ? build_links(build, members, band)
                                 : build_ladder(build, members, planned->shortest, band));
     return build_filter(build, members, band);
 }
 
-static manygrep_status follow_plan(struct build *build, const struct plan *plan, struct band *bands,
-                                   uint32_t *count) {
-    for (const struct planned_band *planned = plan->bands; planned < plan->bands + plan->count; planned++) {
-        struct subset members;
-        TRY(pick_entries(build, NULL, plan->place, planned->shortest, planned->limit, &members));
-        const manygrep_status status = fill_band(build, plan->place, planned, &members, &bands[(*count)++]);
-        subset_free(&members);
-        TRY(status);
+/* Adds a band of the entries in `place` that it is planned for, if there are any. */
+static manygrep_status add_band(struct build *build, enum place place, const struct planned_band *planned,
+                                struct band *bands, uint32_t *count) {
+    struct subset members;
+    TRY(pick_entries(build, NULL, place, planned->shortest, planned->limit, &members));
+    const manygrep_status status =
+        members.count > 0 ? fill_band(build, place, planned, &members, &bands[(*count)++]) : MANYGREP_OK;
+    subset_free(&members);
+    return status;
+}
+
+static manygrep_status choose_anchors_for(struct build *build, const struct planned_band *planned) {
+    const struct filter filter = empty_filter(planned->shape);
+    struct subset members;
+    TRY(pick_entries(build, NULL, PLACE_ANCHORED, planned->shortest, planned->limit, &members));
+    const manygrep_status status = choose_anchors(build, &members, &filter);
+    subset_free(&members);
+    return status;
+}
+
+/* Where most entries are crowded, the others are not worth a pass of their own. */
+static void follow_the_crowd(const struct build *build) {
+    size_t anchored = 0, crowded = 0;
+    for (size_t i = 0; i < build->runs.count; i++) {
+        anchored += build->places[subset_entry(&build->runs, i)] == PLACE_ANCHORED;
+        crowded += build->places[subset_entry(&build->runs, i)] == PLACE_CROWDED;
     }
+    for (size_t i = 0; i < build->runs.count && crowded > 2 * anchored; i++)
+        if (build->places[subset_entry(&build->runs, i)] == PLACE_ANCHORED)
+            build->places[subset_entry(&build->runs, i)] = PLACE_CROWDED;
+}
+
+manygrep_status build_anchored_bands(struct build *build) {
+    /* Without the entries that have left them, the other bands may have shorter snippets. */
+    bool has_any = false;
+    for (struct plan plan;
+         plan = plan_bands(build, PLACE_OPEN | PLACE_RUN, MOST_BANDS), mark_anchored(build, &plan);)
+        has_any = true;
+    if (!has_any)
+        return MANYGREP_OK;
+    TRY(drop_repeats(build, PLACE_ANCHORED));
+    const struct plan plan = plan_bands(build, PLACE_ANCHORED, MOST_ANCHORED_BANDS);
+    for (uint32_t i = 0; i < plan.count; i++)
+        TRY(choose_anchors_for(build, &plan.bands[i]));
+    follow_the_crowd(build);
+    for (uint32_t i = 0; i < plan.count; i++)
+        TRY(add_band(build, PLACE_ANCHORED, &plan.bands[i], build->tables->anchored,
+                     &build->tables->anchored_count));
     return MANYGREP_OK;
 }
 
 manygrep_status build_bands(struct build *build) {
-    struct tables *tables = build->tables;
-    struct plan plan = plan_bands(build, PLACE_OPEN, MOST_BANDS);
-    bool has_anchored = false;
-    for (; mark_anchored(build, &plan); has_anchored = true)
-        plan = plan_bands(build, PLACE_OPEN, MOST_BANDS);
-    TRY(follow_plan(build, &plan, tables->bands, &tables->band_count));
-    if (!has_anchored)
-        return MANYGREP_OK;
-    TRY(drop_repeats(build, PLACE_ANCHORED));
-    plan = plan_bands(build, PLACE_ANCHORED, MOST_ANCHORED_BANDS);
-    return follow_plan(build, &plan, tables->anchored, &tables->anchored_count);
+    const struct plan plan = plan_bands(build, PLACE_OPEN, MOST_BANDS);
+    for (uint32_t i = 0; i < plan.count; i++)
+        TRY(add_band(build, PLACE_OPEN, &plan.bands[i], build->tables->bands, &build->tables->band_count));
+    return MANYGREP_OK;
 }

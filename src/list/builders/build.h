@@ -24,14 +24,17 @@ enum {
 
 /* Where an entry is in the build. Each has a bit, so that several can be picked together. */
 enum place {
-    PLACE_OPEN = 1,       /* in no table yet */
-    PLACE_RUN = 2,        /* and it starts with a run */
-    PLACE_NEEDY = 4,      /* and it is better off in the automaton */
-    PLACE_JOINING = 8,    /* and it may follow those there */
-    PLACE_ANCHORED = 16,  /* for an anchored band */
-    PLACE_DONE = 32,      /* in the automaton, a leaf of a ladder, or in need of no table */
+    /* In no table yet: */
+    PLACE_OPEN = 1,
+    PLACE_RUN = 2,      /* it starts with a run */
+    PLACE_ANCHORED = 4, /* that makes it one for an anchored band */
+    PLACE_CROWDED = 8,  /* it would, but all its windows are common */
+    PLACE_NEEDY = 16,   /* it is better off in the automaton */
+    PLACE_JOINING = 32, /* it may follow those there */
+
     PLACE_BRANCHING = 64, /* has its prefix in common with another on the rung being built */
-    PLACE_END = 128       /* belongs in `ends` */
+    PLACE_END = 128,      /* belongs in `ends` */
+    PLACE_DONE = 0        /* in the automaton or an anchored band, a leaf of a ladder, or a repeat */
 };
 
 /* Indices of entries, rising. NULL `items` stands for all from 0 to `count`. */
@@ -64,7 +67,8 @@ struct build {
     unsigned threads;
     uint8_t *places; /* enum place, for each entry */
     struct list_sample sample;
-    struct subset runs; /* the entries that start with one */
+    struct subset runs;            /* the entries that start with one */
+    uint32_t *run_lengths, *leads; /* for each entry, but only set for those */
 };
 
 static inline uint32_t subset_entry(const struct subset *subset, size_t index) {
@@ -107,7 +111,7 @@ double chance_of_snippet(const struct list_sample *sample, double count, uint32_
 /* The length of the run that some bytes start with, or 0. It reads up to eight bytes past them. */
 uint32_t run_length(const uint8_t *bytes, uint32_t length);
 
-/* Finds the runs, and gives the automaton the entries that need it, as far as they fit. */
+/* Gives anchored bands and the automaton the entries that need them, as far as they fit. */
 manygrep_status choose_methods(struct build *build);
 
 /* Past this an automaton's moves miss every cache, and a filter does better even on dense lists. */
@@ -116,11 +120,23 @@ manygrep_status choose_methods(struct build *build);
 /* Builds none if it would be too large. */
 manygrep_status build_automaton(struct build *build, const struct subset *members);
 
+/* Takes those of the entries in PLACE_RUN that need an anchor and have one. */
+manygrep_status build_anchored_bands(struct build *build);
+
+/* An anchor is as long as the snippets that the filter takes from it. */
+static inline uint32_t window_length(const struct filter *filter) {
+    return filter->snippet_length + filter->stride - 1;
+}
+
+/* Sets the members' leads, or moves them to PLACE_CROWDED. Only the filter's shape counts. */
+manygrep_status choose_anchors(struct build *build, const struct subset *members,
+                               const struct filter *filter);
+
 /* Sorts all open entries into bands, and builds each one's tables. */
 manygrep_status build_bands(struct build *build);
 
-/* For these two, `band->filter` has its snippet length and stride already. Anchors come first. */
-manygrep_status build_anchors(struct build *build, const struct subset *members, struct band *band);
+/* For these two, `band->filter` has its snippet length and stride already. Links come first. */
+manygrep_status build_links(struct build *build, const struct subset *members, struct band *band);
 manygrep_status build_filter(struct build *build, const struct subset *members, struct band *band);
 
 /* The size of the filter for that many snippets. */

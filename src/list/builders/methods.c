@@ -2,8 +2,8 @@
  * at nearly every position. The other starts with a run, such as indentation or padding: a pattern that
  * repeats, and that therefore stands at position after position of a text that has such runs too.
  *
- * An entry that goes on after its run can be found by what follows, which is the work of anchors.c. The
- * automaton is for the others, and for the short ones. */
+ * An entry that has rare bytes after its run can be found by those, which is the work of anchors.c. The
+ * automaton is for the other runs, and for the short entries. */
 #include "list/builders/build.h"
 
 #include "base/threads.h"
@@ -21,6 +21,8 @@ enum {
      * second, a single such entry is too many. */
     LONG_RUN = 64,
     VERY_LONG_RUN = 256,
+    /* Shorter runs do little harm in a band, so they get an automaton only if it is small. */
+    MOST_BYTES_OF_SHORTER_RUNS = 256 * KIB,
     /* Where one entry in so many is short, the others probably match densely too. */
     CONTAGIOUS_ONE_IN = 256,
     /* Where one in so many is a run, the others are not worth a pass of their own. */
@@ -31,7 +33,8 @@ enum {
 
 uint32_t run_length(const uint8_t *bytes, uint32_t length) {
     uint32_t longest = 0;
-    for (uint32_t period = 1; period <= length / FEWEST_REPEATS; period++) {
+    /* Many patterns may each go far and then fail. It stops at a bound on that work, and may miss a run. */
+    for (uint32_t period = 1, work = 0; period <= length / FEWEST_REPEATS && work < 4 * length; period++) {
         /* Every run has at least three bytes after its first pattern. */
         if ((load_word(bytes) ^ load_word(bytes + period)) & low_bits(24))
             continue;
@@ -42,6 +45,7 @@ uint32_t run_length(const uint8_t *bytes, uint32_t length) {
             end++;
         if (end >= period * FEWEST_REPEATS)
             longest = LARGER(longest, end);
+        work += end - period;
         /* The patterns in between are repeats of this one, or end sooner. */
         period = LARGER(period, end - period);
     }
@@ -70,8 +74,12 @@ static void mark_exceptions(void *context, size_t from, size_t to) {
         } else if (length <= LONGEST_SHORT) {
             census->build->places[entry] = PLACE_NEEDY;
             short_count++;
-        } else if (run_length(entry_bytes(entries, entry), length) > 0) {
+        } else {
+            const uint32_t run = run_length(entry_bytes(entries, entry), length);
+            if (run == 0)
+                continue;
             census->build->places[entry] = PLACE_RUN;
+            census->build->run_lengths[entry] = run;
             run_count++;
         }
     }
@@ -94,46 +102,27 @@ static bool short_entries_are_common(const struct build *build) {
     return matches_per_byte * BYTES_PER_RARE_SHORT > 1;
 }
 
-/* The counter for what follows an entry's run, or NULL unless the run is long. */
-static uint8_t *counter_of_rest(const struct entries *entries, uint32_t entry, uint8_t *counters,
-                                uint32_t counter_count, uint32_t *run) {
-    const uint8_t *bytes = entry_bytes(entries, entry);
-    const uint32_t length = span_length(entries->spans[entry]);
-    *run = length >= LONG_RUN ? run_length(bytes, length) : 0;
-    if (*run < LONG_RUN)
-        return NULL;
-    const uint64_t hash = hash_bytes(entries->seed, bytes + *run, length - *run);
-    return &counters[scale_to((uint32_t)(hash >> 32), counter_count)];
-}
-
-/* Marks the long runs that no anchor serves: nothing follows them, or the same as follows many others.
- * Stores their number in `*count`, or 0 if they are too few to matter. */
-static manygrep_status mark_needy_runs(struct build *build, size_t *count) {
-    const struct entries *entries = &build->tables->entries;
+/* Marks the runs without an anchor that are better off in the automaton. Returns their number, or 0 if they
+ * are too few to matter. */
+static size_t mark_needy_runs(const struct build *build) {
     const struct subset *runs = &build->runs;
-    const uint32_t counter_count = (uint32_t)SMALLER(4 * runs->count + KIB, UINT32_MAX);
-    uint8_t *counters = block_allocate(counter_count);
-    if (!counters)
-        return FAIL_MEMORY();
-    uint32_t run;
-    for (size_t i = 0; i < runs->count; i++) {
-        uint8_t *counter = counter_of_rest(entries, subset_entry(runs, i), counters, counter_count, &run);
-        if (counter && *counter < UINT8_MAX)
-            ++*counter;
-    }
-    size_t needy = 0;
+    size_t crowded_bytes = 0, needy = 0;
+    for (size_t i = 0; i < runs->count; i++)
+        if (build->places[subset_entry(runs, i)] == PLACE_CROWDED)
+            crowded_bytes += span_length(build->tables->entries.spans[subset_entry(runs, i)]);
     bool has_very_long = false;
     for (size_t i = 0; i < runs->count; i++) {
-        const uint32_t entry = subset_entry(runs, i);
-        const uint8_t *counter = counter_of_rest(entries, entry, counters, counter_count, &run);
-        const bool is_needy = counter && (*counter > FEW_NEEDY || run == span_length(entries->spans[entry]));
+        const uint32_t entry = subset_entry(runs, i), run = build->run_lengths[entry];
+        const uint8_t place = build->places[entry];
+        if (!(place & (PLACE_RUN | PLACE_CROWDED)))
+            continue;
+        const bool is_needy =
+            run >= LONG_RUN || (place == PLACE_CROWDED && crowded_bytes <= MOST_BYTES_OF_SHORTER_RUNS);
         build->places[entry] = is_needy ? PLACE_NEEDY : PLACE_OPEN;
         needy += is_needy;
-        has_very_long |= is_needy && run > VERY_LONG_RUN;
+        has_very_long |= run > VERY_LONG_RUN;
     }
-    block_free(counters, counter_count);
-    *count = needy > FEW_NEEDY || has_very_long ? needy : 0;
-    return MANYGREP_OK;
+    return needy > FEW_NEEDY || has_very_long ? needy : 0;
 }
 
 static bool has_automaton(const struct build *build) {
@@ -174,7 +163,8 @@ manygrep_status choose_methods(struct build *build) {
     size_t needy_runs = 0;
     if (census.run_count > 0) {
         TRY(pick_entries(build, NULL, PLACE_RUN, 0, UINT32_MAX, &build->runs));
-        TRY(mark_needy_runs(build, &needy_runs));
+        TRY(build_anchored_bands(build));
+        needy_runs = mark_needy_runs(build);
     }
     const bool has_common_short = census.short_count > FEW_NEEDY && short_entries_are_common(build);
     if (needy_runs > 0 || has_common_short) {
@@ -189,7 +179,7 @@ manygrep_status choose_methods(struct build *build) {
                               keeps_bands));
         /* Of the two kinds, only the runs are more than a little slower without it. */
         if (!has_automaton(build) && census.short_count > 0 && needy_runs > 0)
-            TRY(try_automaton(build, PLACE_NEEDY, LONG_RUN, UINT32_MAX, false));
+            TRY(try_automaton(build, PLACE_NEEDY, LONGEST_SHORT + 1, UINT32_MAX, false));
     }
     for (size_t entry = 0; entry < count && census.short_count + census.run_count > 0; entry++)
         if (build->places[entry] != PLACE_DONE)

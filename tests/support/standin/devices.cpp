@@ -11,7 +11,6 @@ namespace {
 
 constexpr int MULTIPROCESSORS = 2;
 constexpr int USUAL_SHARED = 48 << 10;
-constexpr int MOST_SHARED = 64 << 10;
 constexpr int L2_SIZE = 4 << 20;
 constexpr int OLDEST_CAPABILITY = 75;
 
@@ -59,7 +58,7 @@ int attribute_value(cudaDeviceAttr attribute, int device) {
         return USUAL_SHARED;
     case cudaDevAttrMaxSharedMemoryPerMultiprocessor:
     case cudaDevAttrMaxSharedMemoryPerBlockOptin:
-        return MOST_SHARED;
+        return settings().shared_size;
     }
     misuse("no device attribute %d", static_cast<int>(attribute));
 }
@@ -85,7 +84,7 @@ void standin::enqueue_kernel(const void *kernel, Grid grid, cudaStream_t stream,
 cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute, int value) {
     PASS_ERROR(enter(__func__));
     PASS_ERROR(check_kernel_image());
-    if (value < 0 || value > MOST_SHARED)
+    if (value < 0 || value > standin::settings().shared_size)
         return set_last_error(cudaErrorInvalidValue);
     auto &limits = lasting<SharedLimits>();
     std::lock_guard hold(limits.lock);

@@ -45,6 +45,7 @@ Settings read_settings() {
     read.capabilities = read_capabilities();
     read.memory = number_setting("MANYGREP_STANDIN_MEMORY", uint64_t{16} << 30);
     read.block_threads = static_cast<int>(number_setting("MANYGREP_STANDIN_THREADS", 64));
+    read.shared_size = static_cast<int>(number_setting("MANYGREP_STANDIN_SHARED", 64 << 10));
     read.busy = number_setting("MANYGREP_STANDIN_BUSY", 0) != 0;
     read.start_milliseconds = number_setting("MANYGREP_STANDIN_START", 0);
     read.seed = number_setting("MANYGREP_TEST_SEED", 0);

@@ -13,7 +13,7 @@ struct Settings {
     int driver;
     std::vector<int> capabilities; // of each device: 75 for 7.5
     size_t memory;
-    int block_threads;
+    int block_threads, shared_size;
     bool busy;
     uint64_t start_milliseconds;
     uint64_t seed;
