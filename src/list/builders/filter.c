@@ -37,12 +37,8 @@ struct filling {
     const struct subset *members;
     const struct band *band;
     uint32_t *words;
+    unsigned threads;
 };
-
-static void set_bits(uint32_t *word, uint32_t bits) { /* NOLINT(readability-non-const-parameter) */
-    if (bits & ~__atomic_load_n(word, __ATOMIC_RELAXED))
-        __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
-}
 
 /* Where a member's snippets begin. */
 static const uint8_t *first_snippet(const struct filling *filling, size_t member) {
@@ -65,8 +61,14 @@ static void fill(void *context, size_t from, size_t to) {
                 __builtin_prefetch(&filling->words[hashes[count] >> filter.shift]);
             }
         }
-        for (size_t i = 0; i < count; i++)
-            set_bits(&filling->words[hashes[i] >> filter.shift], filter_bits(hashes[i]));
+        for (size_t i = 0; i < count; i++) {
+            uint32_t *word = &filling->words[hashes[i] >> filter.shift];
+            const uint32_t bits = filter_bits(hashes[i]);
+            if (filling->threads == 1)
+                *word |= bits;
+            else if (bits & ~__atomic_load_n(word, __ATOMIC_RELAXED))
+                __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+        }
     }
 }
 
@@ -81,7 +83,7 @@ static double estimate_snippets(const uint32_t *words, size_t count) {
 
 static manygrep_status build_words(struct build *build, const struct subset *members, struct band *band) {
     struct filter *filter = &band->filter;
-    struct filling filling = {&build->tables->entries, members, band, NULL};
+    struct filling filling = {&build->tables->entries, members, band, NULL, 1};
     size_t count = filter_words_for((double)members->count * filter->stride);
     /* Entries that share their prefixes have few snippets, which a second, smaller filter then holds. */
     for (bool first = true;; first = false) {
@@ -90,8 +92,8 @@ static manygrep_status build_words(struct build *build, const struct subset *mem
         if (!filling.words)
             return FAIL_MEMORY();
         /* Threads that share a small filter would only fight over its cache lines. */
-        parallel_for(count > SMALL_FILTER_WORDS || !first ? build->threads : 1, members->count, BUILD_GRAIN,
-                     fill, &filling);
+        filling.threads = count > SMALL_FILTER_WORDS || !first ? build->threads : 1;
+        parallel_for(filling.threads, members->count, BUILD_GRAIN, fill, &filling);
         size_t enough = filter_words_for(estimate_snippets(filling.words, count));
         if (!first || enough > count / 4)
             return list_keep(build->list, filling.words, count * sizeof(uint32_t));
@@ -127,10 +129,11 @@ static manygrep_status build_gate(struct build *build, const struct subset *memb
     uint32_t *gate = block_allocate(GATE_WORDS * sizeof *gate);
     TRY(list_keep(build->list, gate, GATE_WORDS * sizeof *gate));
     const size_t count = divide_up(members->count, gate_stretch(members)) * GATE_WORDS;
-    struct filling filling = {&build->tables->entries, members, band, block_allocate(count * sizeof *gate)};
+    struct filling filling = {&build->tables->entries, members, band, block_allocate(count * sizeof *gate),
+                              build->threads};
     if (!filling.words)
         return FAIL_MEMORY();
-    parallel_for(build->threads, members->count, gate_stretch(members), fill_gate, &filling);
+    parallel_for(filling.threads, members->count, gate_stretch(members), fill_gate, &filling);
     for (size_t i = 0; i < count; i++)
         gate[i % GATE_WORDS] |= filling.words[i];
     block_free(filling.words, count * sizeof *gate);
