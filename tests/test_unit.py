@@ -17,6 +17,7 @@ INSTRUCTION_SETS = {"portable": set(), "avx2": {"avx2"}, "avx512": {"avx512f", "
 # memcheck does, and the stand-in's time grows with the threads of a block.
 GPU_EFFORT = 50
 SANITIZER_EFFORT = {"memcheck": 17, "racecheck": 9}
+SANITIZER_PROCESSES = {"memcheck": 1, "racecheck": 4}
 SANITIZER_STEPS = 2  # chunks in a text
 FULL_BLOCK_EFFORT = 5
 
@@ -76,19 +77,18 @@ def runs_on_gpu(build):
 
 
 def runs_under_compute_sanitizer(build):
-    """One process for each tool and program: those that share a card wait for a time slice at every launch."""
+    """Few processes for each tool and program: those that share a card wait for a time slice at every launch."""
     for program in ("engines", "input_inflate"):
         cases = [name for _, name in c_cases(build / "tests", f"{program}.c") if name.endswith("/gpu")]
         for tool, percent in SANITIZER_EFFORT.items():
-            command = [
-                "compute-sanitizer",
-                f"--tool={tool}",
-                "--error-exitcode=1",
-                build / "tests" / program,
-                *cases,
-            ]
             settings = effort(percent) | {"MANYGREP_TEST_STEPS": str(SANITIZER_STEPS)}
-            yield pytest.param(command, settings, id=f"{program}-{tool}", marks=pytest.mark.gpu)
+            sanitizer = ["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1"]
+            parts = min(SANITIZER_PROCESSES[tool], len(cases))
+            for part in range(parts):
+                command = [*sanitizer, build / "tests" / program, *cases[part::parts]]
+                yield pytest.param(
+                    command, settings, id=f"{program}-{tool}-{part + 1}", marks=pytest.mark.gpu
+                )
 
 
 def pytest_generate_tests(metafunc):

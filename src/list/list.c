@@ -45,7 +45,7 @@ static manygrep_status build_tables(struct build *build, const struct list_optio
     if (!(build->run_lengths = block_allocate(2 * list->count * sizeof *build->run_lengths)))
         return FAIL_MEMORY();
     build->leads = build->run_lengths + list->count;
-    TRY(sample_entries(&list->tables.entries, &build->sample));
+    TRY(sample_entries(build));
     TRY(choose_methods(build));
     TRY(build_bands(build));
     return build_ends(build, PLACE_END);

@@ -71,7 +71,9 @@ static const struct {
 /* The disguise that the words start with, or the number of them. */
 static size_t disguise_at(struct words words) {
     size_t i = words.bytes[0] == '[' || words.bytes[0] == '(' ? 0 : COUNT_OF(disguises);
-    while (i < COUNT_OF(disguises) && !starts_with(words, disguises[i].defanged))
+    const uint8_t second = words.size > 1 ? words.bytes[1] | 0x20 : 0;
+    while (i < COUNT_OF(disguises) &&
+           (second != (disguises[i].defanged[1] | 0x20) || !starts_with(words, disguises[i].defanged)))
         i++;
     return i;
 }

@@ -101,7 +101,7 @@ manygrep_status list_keep(manygrep_list *list, void *memory, size_t size);
 /* The rules, and the entries folded by them. */
 manygrep_status build_rules(struct build *build, const struct list_options *options);
 
-manygrep_status sample_entries(const struct entries *entries, struct list_sample *sample);
+manygrep_status sample_entries(struct build *build);
 
 /* The share of a text's positions at which the snippet of one of `count` entries stands, where a longer
  * snippet would not. */

@@ -17,6 +17,8 @@ enum {
     /* Nor are more short ones, if the list's bytes in random order would hold one only in so many. Real text
      * repeats itself, and holds several times as many. */
     BYTES_PER_RARE_SHORT = 256,
+    /* If they would hold one in so few, bands for a long list would probably be built in vain. */
+    BYTES_PER_SURE_SHORT = 2,
     /* From the first length on, a ladder that is climbed at each repeat of a run costs much. From the
      * second, a single such entry is too many. */
     LONG_RUN = 64,
@@ -88,7 +90,7 @@ static void mark_exceptions(void *context, size_t from, size_t to) {
 }
 
 /* Goes by the guess that the text has the list's bytes, each about as often. */
-static bool short_entries_are_common(const struct build *build) {
+static double short_matches_per_byte(const struct build *build) {
     const struct entries *entries = &build->tables->entries;
     const struct byte_counts *all = &build->sample.all;
     double matches_per_byte = 0;
@@ -99,7 +101,7 @@ static bool short_entries_are_common(const struct build *build) {
             chance *= (double)all->counts[entry_bytes(entries, entry)[at]] / LARGER(all->total, 1);
         matches_per_byte += chance;
     }
-    return matches_per_byte * BYTES_PER_RARE_SHORT > 1;
+    return matches_per_byte;
 }
 
 /* Marks the runs without an anchor that are better off in the automaton. Returns their number, or 0 if they
@@ -166,14 +168,16 @@ manygrep_status choose_methods(struct build *build) {
         TRY(build_anchored_bands(build));
         needy_runs = mark_needy_runs(build);
     }
-    const bool has_common_short = census.short_count > FEW_NEEDY && short_entries_are_common(build);
+    const double matches_per_byte = census.short_count > FEW_NEEDY ? short_matches_per_byte(build) : 0;
+    const bool has_common_short = matches_per_byte * BYTES_PER_RARE_SHORT > 1;
     if (needy_runs > 0 || has_common_short) {
         /* Short entries need the automaton only in a text that is full of them, so they get bands too. */
         const bool keeps_bands = needy_runs == 0 && !census.has_ineligible;
         const bool others_join = (has_common_short && census.short_count >= count / CONTAGIOUS_ONE_IN) ||
                                  (needy_runs > 0 && needy_runs >= count / PREVAILING_ONE_IN);
         if (others_join && build->tables->entries.size <= MOST_MOVE_BYTES / 8)
-            TRY(try_with_all(build, keeps_bands));
+            TRY(try_with_all(
+                build, keeps_bands && (count <= BUILD_GRAIN || matches_per_byte * BYTES_PER_SURE_SHORT < 1)));
         if (!has_automaton(build))
             TRY(try_automaton(build, PLACE_NEEDY, 0, needy_runs > 0 ? UINT32_MAX : LONGEST_SHORT + 1,
                               keeps_bands));

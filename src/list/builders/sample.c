@@ -4,6 +4,7 @@
  * starts of some entries inside other entries. */
 #include "list/builders/build.h"
 
+#include "base/threads.h"
 #include "list/filter.h"
 
 #include <math.h>
@@ -80,10 +81,21 @@ static struct start *find_start(struct start *starts, uint32_t size, const uint8
     return &starts[index];
 }
 
-/* Every `step`th entry gives its start. The text is some of the entries halfway between those. */
-static void count_starts(const struct entries *entries, size_t step, uint32_t length, struct start *starts,
-                         uint32_t size, float shares[COMMONNESSES]) {
-    memset(starts, 0, size * sizeof *starts);
+struct start_counting {
+    const struct entries *entries;
+    struct list_sample *sample;
+    size_t
+        step; /* every such entry gives its start. The text is some of the entries halfway between those. */
+    uint32_t least_length;
+    struct start *starts; /* `size` for each length */
+    uint32_t size;
+};
+
+static void count_starts(const struct start_counting *counting, uint32_t length, struct start *starts) {
+    const struct entries *entries = counting->entries;
+    const size_t step = counting->step;
+    const uint32_t size = counting->size;
+    float *shares = counting->sample->shares[length];
     for (size_t entry = 0; entry < entries->count; entry += step)
         if (span_length(entries->spans[entry]) >= length)
             find_start(starts, size, entry_bytes(entries, entry), length)->count++;
@@ -101,21 +113,31 @@ static void count_starts(const struct entries *entries, size_t step, uint32_t le
         shares[i] /= (float)positions;
 }
 
-manygrep_status sample_entries(const struct entries *entries, struct list_sample *sample) {
-    count_bytes(entries, sample);
+static void count_starts_by_length(void *context, size_t from, size_t to) {
+    const struct start_counting *counting = context;
+    for (; from < to; from++)
+        count_starts(counting, counting->least_length + (uint32_t)from,
+                     counting->starts + from * counting->size);
+}
+
+manygrep_status sample_entries(struct build *build) {
+    const struct entries *entries = &build->tables->entries;
+    struct start_counting counting = {.entries = entries, .sample = &build->sample};
+    count_bytes(entries, counting.sample);
     if (entries->count < 2 * FEWEST_STARTS || entries->shortest >= LONG_ENOUGH)
         return MANYGREP_OK;
-    const size_t step =
+    counting.step =
         divide_up(entries->count, SMALLER(entries->count / ENTRIES_PER_START + FEWEST_STARTS, MOST_STARTS));
-    sample->start_count = (uint32_t)divide_up(entries->count, step);
-    const uint32_t size = 3 * sample->start_count;
-    struct start *starts = block_allocate(size * sizeof *starts);
-    if (!starts)
+    counting.sample->start_count = (uint32_t)divide_up(entries->count, counting.step);
+    counting.least_length = LARGER(entries->shortest, WIDEST_STRIDE) + 1 - WIDEST_STRIDE;
+    counting.size = 3 * counting.sample->start_count;
+    const size_t lengths = LONGEST_SNIPPET + 1 - counting.least_length;
+    const size_t size = lengths * counting.size * sizeof *counting.starts;
+    if (!(counting.starts = block_allocate(size)))
         return FAIL_MEMORY();
-    for (uint32_t length = LARGER(entries->shortest, WIDEST_STRIDE) + 1 - WIDEST_STRIDE;
-         length <= LONGEST_SNIPPET; length++)
-        count_starts(entries, step, length, starts, size, sample->shares[length]);
-    block_free(starts, size * sizeof *starts);
+    parallel_for(build->threads, lengths, divide_up(BUILD_GRAIN, counting.sample->start_count),
+                 count_starts_by_length, &counting);
+    block_free(counting.starts, size);
     return MANYGREP_OK;
 }
 
