@@ -12,7 +12,7 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 
 # All that the two fronts see of the library. A * stays within one folder.
-INTERFACES = "search/*.h input/*.h load/load.h query/query.h record/record.h record/origins.h list/list.h codec/format.h codec/encoding.h gpu/devices.h gpu/resident.h"
+INTERFACES = "search/*.h input/*.h load/load.h load/loading.h load/recipe.h load/folders.h query/query.h record/record.h record/json_escape.h record/origins.h list/list.h codec/format.h codec/encoding.h gpu/devices.h gpu/resident.h"
 
 # The parts, or single headers, that each part may include besides its own and the public header.
 MAY_INCLUDE = {

@@ -22,6 +22,7 @@ void failure_describe_errno(int number);
 
 /* Each sets this thread's message and yields the status: `return FAIL(...)`. */
 #define FAIL(status, ...) (failure_describe(__VA_ARGS__), (status))
+#define REFUSE(...) FAIL(MANYGREP_ERROR_ARGUMENT, __VA_ARGS__)
 #define FAIL_MEMORY() FAIL(MANYGREP_ERROR_MEMORY, "out of memory")
 #define FAIL_ERRNO(number) (failure_describe_errno(number), MANYGREP_ERROR_IO)
 

@@ -1,50 +1,20 @@
-/* The walk follows links, since a folder of feeds is often made of them. */
+/* Each --lists-in gives way to the files under it. */
 #include "cli/list_folders.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-static manygrep_status add_found(struct buffer *parts, const struct found *found) {
-    if (found->descriptor >= 0)
-        close(found->descriptor);
-    if (found->kind == FOUND_LOOP)
-        return MANYGREP_OK;
-    if (found->kind != FOUND_FILE)
-        return FAIL(MANYGREP_ERROR_IO, "%.280s: %s", found->path,
-                    found->kind == FOUND_ERROR ? strerror(found->error)
-                                               : "--lists-in reads only regular files");
-    TRY(buffer_reserve(parts, sizeof(struct list_part)));
-    const struct list_part part = {PART_FOUND_FILE, strndup(found->path, strlen(found->path))};
-    return part.text ? buffer_append(parts, &part, sizeof part) : FAIL_MEMORY();
-}
-
-static int compare_paths(const void *one, const void *other) {
-    return strcmp(((const struct list_part *)one)->text, ((const struct list_part *)other)->text);
-}
+#include "load/folders.h"
 
 static manygrep_status add_folder(struct buffer *parts, const char *folder) {
-    struct stat facts;
-    if (stat(folder, &facts) != 0)
-        return FAIL(MANYGREP_ERROR_IO, "%.280s: %s", folder, strerror(errno));
-    if (!S_ISDIR(facts.st_mode))
-        return FAIL(MANYGREP_ERROR_IO, "%.280s: --lists-in takes a directory; give one list with -f", folder);
-    char *operand = strcmp(folder, "-") == 0 ? "./-" : (char *)folder;
-    struct walk walk = {.options = {DIRECTORIES_RECURSE, DEVICES_READ, .follow_links = true},
-                        .operands = &operand,
-                        .operand_count = 1};
-    const size_t start = parts->size;
-    manygrep_status status = MANYGREP_OK;
-    for (struct found found; status == MANYGREP_OK && walk_next(&walk, &found);)
-        status = add_found(parts, &found);
-    walk_free(&walk);
-    TRY(status);
-    if (parts->size == start)
-        return FAIL(MANYGREP_ERROR_IO, "%.280s: --lists-in finds no file there", folder);
-    qsort(parts->bytes + start, (parts->size - start) / sizeof(struct list_part), sizeof(struct list_part),
-          compare_paths);
-    return MANYGREP_OK;
+    struct buffer found = {0};
+    manygrep_status status = find_list_files(folder, &found);
+    char **paths = (char **)found.bytes;
+    for (size_t i = 0; i < found.size / sizeof *paths && status == MANYGREP_OK; i++) {
+        status =
+            buffer_append(parts, &(struct list_part){PART_FOUND_FILE, paths[i]}, sizeof(struct list_part));
+        if (status == MANYGREP_OK)
+            paths[i] = NULL;
+    }
+    list_files_free(&found);
+    return status;
 }
 
 manygrep_status expand_list_folders(struct options *options) {

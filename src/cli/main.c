@@ -27,6 +27,7 @@
 struct command {
     struct options options;
     struct loaded_list loaded;
+    struct json_keys keys;
     struct searcher *searcher;
     pthread_t warm_up;
     bool warming_up;
@@ -44,12 +45,12 @@ static bool selects_nothing(const struct options *options, const struct query *q
     const manygrep_list *list = query->entries;
     if (options->max_count == 0)
         return true;
-    if (records_have_view(&options->records) || (query->keys != list && !query->expressions))
+    if (records_have_view(&options->recipe.records) || (query->keys != list && !query->expressions))
         return false;
     if (list->count == 0)
         return !options->invert;
-    return options->invert && !options->matching.whole_words && !options->matching.whole_lines &&
-           has_only_empty_entries(list);
+    return options->invert && !options->recipe.matching.whole_words &&
+           !options->recipe.matching.whole_lines && has_only_empty_entries(list);
 }
 
 static enum exit_status trouble(void) {
@@ -61,7 +62,7 @@ static enum exit_status search(struct command *command) {
     struct options *options = &command->options;
     double start = seconds_now();
     command->warming_up = head_start(options, &command->warm_up);
-    if (load_list(options, &command->loaded) != MANYGREP_OK)
+    if (load_list(options, &command->loaded, &command->keys) != MANYGREP_OK)
         return trouble();
     const struct query *query = &command->loaded.query;
     double list_seconds = seconds_now() - start;
@@ -69,7 +70,7 @@ static enum exit_status search(struct command *command) {
         return trouble();
     enum exit_status status = EXIT_NONE_SELECTED;
     if (options->show == SHOW_FILES_WITHOUT || options->passthru || !selects_nothing(options, query))
-        status = search_and_report(options, &command->loaded, command->searcher);
+        status = search_and_report(options, &command->loaded, &command->keys, command->searcher);
     if (options->statistics)
         print_statistics(command->searcher, &command->loaded, list_seconds, seconds_now() - start);
     return status;
@@ -77,7 +78,7 @@ static enum exit_status search(struct command *command) {
 
 static enum exit_status run(struct command *command, char **words) {
     manygrep_status status = options_parse(&command->options, words);
-    if (command->options.strict)
+    if (command->options.recipe.strict)
         leave_messages_unescaped();
     if (status != MANYGREP_OK) {
         complain("%s", failure_message());
@@ -115,6 +116,7 @@ int main(int count, char **words) {
         pthread_join(command.warm_up, NULL);
     searcher_free(command.searcher);
     loaded_list_free(&command.loaded);
+    json_keys_free(&command.keys);
     options_free(&command.options);
     return (int)status;
 }

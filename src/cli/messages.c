@@ -44,10 +44,3 @@ void complain(const char *format, ...) {
     bar_release();
     free(large);
 }
-
-void warn_not_decoded(const char *name, enum format format, bool is_text) {
-    const char *other_way = is_text ? format_way_to_search(format) : NULL;
-    complain("%s: warning: %s data is not decoded, so its bytes are used as they are; %s first%s%s", name,
-             format_name(format), format_remedy(format), other_way ? ", or " : "",
-             other_way ? other_way : "");
-}

@@ -2,8 +2,6 @@
 #ifndef CLI_MESSAGES_H
 #define CLI_MESSAGES_H
 
-#include "codec/format.h"
-
 enum exit_status {
     EXIT_SELECTED = 0,
     EXIT_NONE_SELECTED = 1,
@@ -18,10 +16,5 @@ void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* As grep does. Call it before any thread is started. */
 void leave_messages_unescaped(void);
-
-/* For a list or a text in an unsupported format. */
-void warn_not_decoded(const char *name, enum format format, bool is_text);
-
-#define BGZF_WARNING "BGZF data lacks its closing block, so it may be cut short"
 
 #endif

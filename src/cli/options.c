@@ -6,7 +6,6 @@
 #include "cli/flags/arguments.h"
 #include "cli/flags/conflicts.h"
 #include "cli/list_folders.h"
-#include "cli/record_flags.h"
 #include "codec/encoding.h"
 
 #include <langinfo.h>
@@ -30,9 +29,9 @@ static manygrep_status apply_choice(struct options *options, enum flag_id id, co
     else if (id == FLAG_BINARY_FILES)
         options->binary_files = (enum binary_files)choice;
     else if (id == FLAG_RECORDS)
-        options->records.kind = (enum record_kind)(RECORDS_JSONL + choice);
+        options->recipe.records.kind = (enum record_kind)(RECORDS_JSONL + choice);
     else if (id == FLAG_LIST_FORMAT)
-        options->list_format = (enum list_format)(LIST_JSONL + choice);
+        options->recipe.format = (enum list_format)(LIST_JSONL + choice);
     else if (id == FLAG_DIRECTORIES)
         options->walking.directories = (enum directory_action)choice;
     else if (id == FLAG_DEVICES)
@@ -58,25 +57,25 @@ static manygrep_status apply_value(struct parser *parser, enum flag_id id, const
     case FLAG_JSON:
         return value ? read_set(id, value, &options->json_extras) : MANYGREP_OK;
     case FLAG_LIST_COLUMN:
-        return read_list_column(value, &options->list_columns);
+        return recipe_add_column(&options->recipe, "--list-column", value);
     case FLAG_LIST_SEPARATOR:
-        return read_separator(value, &options->list_separator);
+        return recipe_set_separator(&options->recipe, "--list-separator", value);
     case FLAG_REPLACE_COLUMN:
-        return read_column(id, value, &options->replace_column);
+        return read_column("--replace-column", value, &options->recipe.replacement_column);
     case FLAG_REPLACE:
         options->replacement = value;
         return MANYGREP_OK;
     case FLAG_WORD_CHARS:
-        options->matching.word_chars = value;
+        options->recipe.matching.word_chars = value;
         return MANYGREP_OK;
     case FLAG_FIELD:
-        return read_field(value, &options->records.paths);
+        return recipe_add_field(&options->recipe, "--field", value);
     case FLAG_NORMALIZE:
-        return read_set(id, value, &options->records.normal_parts);
+        return read_set(id, value, &options->recipe.records.normal_parts);
     case FLAG_NGRAMS:
-        return read_key_length(id, value, &options->ngram_words);
+        return read_key_length(id, value, &options->recipe.ngram_words);
     case FLAG_KMERS:
-        return read_key_length(id, value, &options->kmer_length);
+        return read_key_length(id, value, &options->recipe.kmer_length);
     case FLAG_MAX_COUNT:
         return read_max_count(value, &options->max_count);
     case FLAG_ENCODING:
@@ -123,7 +122,7 @@ static void apply_switch(struct options *options, enum flag_id id) {
     switch (id) {
     case FLAG_IGNORE_CASE:
     case FLAG_NO_IGNORE_CASE:
-        options->matching.ignore_case = id == FLAG_IGNORE_CASE;
+        options->recipe.matching.ignore_case = id == FLAG_IGNORE_CASE;
         break;
     case FLAG_FILES_WITH_MATCHES:
     case FLAG_FILES_WITHOUT_MATCH:
@@ -145,7 +144,7 @@ static void apply_switch(struct options *options, enum flag_id id) {
         options->binary_files = id == FLAG_TEXT ? BINARY_AS_TEXT : BINARY_SKIPPED;
         break;
     case FLAG_STRICT: /* at once, since it decides how a message about a later flag is written */
-        options->strict = true;
+        options->recipe.strict = true;
         break;
     default:
         break;
@@ -161,19 +160,18 @@ static manygrep_status apply(struct parser *parser, enum flag_id id, const char 
 }
 
 static void derive_input(struct options *options, const bool *given) {
-    options->trim = given[FLAG_TRIM] || options->list_format == LIST_FEED;
-    options->both_strands = given[FLAG_BOTH_STRANDS];
-    options->hosts = given[FLAG_HOSTS];
-    options->syntax = given[FLAG_EXTENDED_REGEXP] ? SYNTAX_EXTENDED
-                      : given[FLAG_BASIC_REGEXP]  ? SYNTAX_BASIC
-                      : given[FLAG_PERL_REGEXP]   ? SYNTAX_PERL
-                                                  : SYNTAX_FIXED;
-    options->matching.ignore_case |= options->hosts;
-    options->matching.utf8 = options->utf8_locale = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
-    options->matching.whole_words = given[FLAG_WORD_REGEXP];
-    options->matching.whole_lines = given[FLAG_LINE_REGEXP];
-    options->matching.strict_lines = options->searching.quiet_about_card = options->strict;
-    options->matching.threads = options->searching.threads;
+    options->recipe.trim = given[FLAG_TRIM];
+    options->recipe.both_strands = given[FLAG_BOTH_STRANDS];
+    options->recipe.hosts = given[FLAG_HOSTS];
+    options->recipe.syntax = given[FLAG_EXTENDED_REGEXP] ? SYNTAX_EXTENDED
+                             : given[FLAG_BASIC_REGEXP]  ? SYNTAX_BASIC
+                             : given[FLAG_PERL_REGEXP]   ? SYNTAX_PERL
+                                                         : SYNTAX_FIXED;
+    options->recipe.matching.utf8 = options->utf8_locale = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    options->recipe.matching.whole_words = given[FLAG_WORD_REGEXP];
+    options->recipe.matching.whole_lines = given[FLAG_LINE_REGEXP];
+    options->searching.quiet_about_card = options->recipe.strict;
+    options->recipe.matching.threads = options->searching.threads;
     options->walking.follow_links = given[FLAG_DEREFERENCE_RECURSIVE];
     options->archives = given[FLAG_ARCHIVES];
     options->walking.excluded = options->archives ? filters_exclude_by_glob : filters_exclude;
@@ -221,6 +219,15 @@ static void derive_own_output(struct options *options, const bool *given) {
         options->binary_files = BINARY_AS_TEXT;
 }
 
+static manygrep_status derive_records(struct options *options) {
+    TRY(recipe_settle(&options->recipe, line_ends_for(options->terminator, options->binary_files)));
+    options->by_records = recipe_needs_records(&options->recipe) || (options->json_extras & JSON_TEXT);
+    /* A record is printed whole or not at all, and a NUL in it ends nothing. */
+    if (has_fields(options) && options->binary_files == BINARY_WITHHELD)
+        options->binary_files = BINARY_AS_TEXT;
+    return MANYGREP_OK;
+}
+
 /* Every entry occurs in its own list, so tallies that counted the list would say nothing. */
 static manygrep_status skip_own_lists(struct options *options) {
     for (size_t i = 0; i < list_part_count(options); i++)
@@ -233,12 +240,7 @@ static manygrep_status skip_own_lists(struct options *options) {
 
 static manygrep_status check_together(const struct options *options, bool *given) {
     given[FLAG_SKIP_BINARY] = options->binary_files == BINARY_SKIPPED;
-    TRY(check_conflicts(given));
-    if (options->replace_column.name && !columns_are_named(&options->list_columns))
-        return REFUSE(
-            "--replace-column has a name, but the number of --list-column means that the table has no "
-            "header; give both as names or both as numbers");
-    return MANYGREP_OK;
+    return check_conflicts(given, &options->recipe);
 }
 
 static enum task chosen_task(const bool *given) {
@@ -298,11 +300,11 @@ manygrep_status options_parse(struct options *options, char **words) {
     derive_input(options, parser.given);
     derive_output(options, parser.given, parser.context);
     derive_own_output(options, parser.given);
-    TRY(derive_records(options, parser.given));
+    TRY(derive_records(options));
     if (parser.given[FLAG_LISTS_IN])
         TRY(expand_list_folders(options));
     TRY(filters_index(&options->filters));
-    if (shows_tallies(options) && !options->strict)
+    if (shows_tallies(options) && !options->recipe.strict)
         TRY(skip_own_lists(options));
     TRY(read_size_variable("MANYGREP_CHUNK_SIZE", &options->searching.chunk_size));
     TRY(read_size_variable("MANYGREP_CAPACITY", &options->searching.capacity));
@@ -314,7 +316,7 @@ void options_free(struct options *options) {
         if (list_parts(options)[i].kind == PART_FOUND_FILE)
             free((void *)list_parts(options)[i].text);
     buffer_free(&options->parts);
-    free(options->records.form);
+    recipe_free(&options->recipe);
     free((void *)options->operands);
     filters_free(&options->filters);
     own_lists_free(&options->own_lists);

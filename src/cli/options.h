@@ -6,6 +6,7 @@
 #include "cli/flags/values.h"
 #include "cli/own_lists.h"
 #include "input/walk.h"
+#include "load/recipe.h"
 #include "search/selection.h"
 
 #define STANDARD_INPUT_NAME "(standard input)"
@@ -55,15 +56,7 @@ struct list_part {
 struct options {
     /* The list. */
     struct buffer parts; /* struct list_part */
-    struct list_options matching;
-    struct columns list_columns;
-    struct column replace_column;
-    enum list_format list_format;
-    uint32_t ngram_words, kmer_length; /* or 0 */
-    bool both_strands;
-    bool hosts;
-    enum syntax syntax;
-    uint32_t list_separator;    /* as separator_parse gives it, or 0 */
+    struct recipe recipe;
     struct own_lists own_lists; /* empty unless tallies skip them */
 
     /* The text. */
@@ -71,20 +64,15 @@ struct options {
     size_t operand_count;
     struct walk_options walking;
     struct filters filters;
-    struct record_options records;
-    bool by_records; /* those count, if only because lines must be whole */
+    bool by_records; /* the recipe's records count, if only because lines must be whole */
     bool archives;
     const char *encoding; /* or NULL */
     enum binary_files binary_files;
     uint8_t terminator;
     uint64_t shard_index, shard_count; /* a count of 0 for no --shard */
 
-    /* The reading of both. */
-    bool strict;
-    bool trim;
-
     /* Which lines are shown, and how. */
-    bool utf8_locale; /* `matching` may follow Unicode without it */
+    bool utf8_locale; /* the recipe may follow Unicode without it */
     bool invert;
     uint64_t max_count;          /* or UNLIMITED */
     uint64_t before, after;      /* lines of context */
@@ -98,7 +86,7 @@ struct options {
     bool json; /* implies names, only_matching and line_numbers */
     unsigned json_extras;
     bool overlap;
-    bool replaces; /* with `replacement`, or else from `replace_column` */
+    bool replaces; /* with `replacement`, or else from the recipe's column */
     bool passthru;
     bool line_numbers;
     bool byte_offsets;
@@ -128,11 +116,11 @@ static inline bool shows_tallies(const struct options *options) {
 
 /* Whether records have more to them than a line has. */
 static inline bool has_fields(const struct options *options) {
-    return options->records.kind != RECORDS_LINES;
+    return options->recipe.records.kind != RECORDS_LINES;
 }
 
 static inline bool reads_tables(const struct options *options) {
-    return loads_tables(options->list_format, &options->list_columns);
+    return loads_tables(options->recipe.format, &options->recipe.columns);
 }
 
 /* A new walk over the operands. */

@@ -9,6 +9,7 @@
 #include "codec/codec.h"
 #include "codec/headers.h"
 
+#include <stdio.h>
 #include <strings.h>
 
 struct magic {
@@ -193,8 +194,13 @@ const char *format_remedy(enum format format) {
     return formats[format].remedy;
 }
 
-const char *format_way_to_search(enum format format) {
-    return formats[format].way_to_search;
+struct format_warning format_warning(enum format format, bool is_text) {
+    const char *other_way = is_text ? formats[format].way_to_search : NULL;
+    struct format_warning warning;
+    snprintf(warning.text, sizeof warning.text,
+             "%s data is not decoded, so its bytes are used as they are; %s first%s%s", format_name(format),
+             format_remedy(format), other_way ? ", or " : "", other_way ? other_way : "");
+    return warning;
 }
 
 /* Whether the first `length` characters of a name end so. */

@@ -62,7 +62,8 @@ static inline bool format_is_unsupported(enum format format) {
     return format != FORMAT_PLAIN && !format_is_decoded(format);
 }
 
-/* Whether the library refuses it, having no way to warn. It searches the bytes of a tar, as grep does. */
+/* Whether the library refuses it, since nobody may be there to read a warning. It searches the bytes of a
+ * tar, as grep does. */
 static inline bool format_hides_text(enum format format) {
     return format_is_unsupported(format) && !format_decoding(format)->shows_text;
 }
@@ -72,8 +73,14 @@ const char *format_name(enum format format);
 /* What a user must do with an unsupported format, as words for a message. */
 const char *format_remedy(enum format format);
 
-/* The same for a text that could be searched without that, or NULL. */
-const char *format_way_to_search(enum format format);
+/* The warning for a list or a text in such a format, whose bytes are used all the same. */
+struct format_warning {
+    char text[240];
+};
+
+struct format_warning format_warning(enum format format, bool is_text);
+
+#define BGZF_WARNING "BGZF data lacks its closing block, so it may be cut short"
 
 /* Whether a file's name ends with `ending`, in any case, perhaps before that of a format that is decoded:
  * both a.csv and a.csv.gz end with ".csv". */

@@ -10,7 +10,7 @@ struct list_file {
     const uint8_t *bytes; /* where it is in memory already; otherwise NULL, and it has a descriptor */
     size_t size;
     int descriptor;
-    const char *path; /* if the descriptor has just been opened from one, else NULL */
+    const char *path; /* that the descriptor has just been opened from, or that names the bytes; or NULL */
     bool decode;
     unsigned threads; /* 0: the usable cores */
 };

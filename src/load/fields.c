@@ -125,8 +125,8 @@ manygrep_status fields_keep_line(struct fields *fields, const struct load_option
     return MANYGREP_OK;
 }
 
-const uint8_t *fields_replacement(const struct fields *fields, size_t entry, size_t *size) {
-    return draft_entry(&fields->replacements, entry, size);
+const uint8_t *fields_replacement(const void *fields, size_t entry, size_t *size) {
+    return draft_entry(&((const struct fields *)fields)->replacements, entry, size);
 }
 
 void fields_free(struct fields *fields) {

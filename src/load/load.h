@@ -1,9 +1,8 @@
-/* Loading turns list files and tables into entries. This header is all that the command and the library see
- * of it.
+/* Loading turns list files and tables into entries. The command and the library use it through loading.h.
  *
  * A loader takes any number of files, one after the other, and collects their entries in a draft, from which
  * the caller then builds a list. It prints nothing. What is probably not meant in a file comes back as
- * warnings, which are data, so that each front can put them in its own words. */
+ * warnings, which are data. */
 #ifndef LOAD_LOAD_H
 #define LOAD_LOAD_H
 
@@ -155,8 +154,12 @@ manygrep_status load_path(struct loader *loader, const char *path);
 /* Reads from the descriptor's position on, and leaves it open. */
 manygrep_status load_descriptor(struct loader *loader, int descriptor);
 
-/* Copies what it needs of the bytes, of which there is at least one. */
-manygrep_status load_memory(struct loader *loader, const void *bytes, size_t size);
+/* Copies what it needs of the bytes, which are not NULL. `name` is that of their file, or NULL. */
+manygrep_status load_named_memory(struct loader *loader, const void *bytes, size_t size, const char *name);
+
+static inline manygrep_status load_memory(struct loader *loader, const void *bytes, size_t size) {
+    return load_named_memory(loader, bytes, size, NULL);
+}
 
 /* Fails if the last file was in a format that is not decoded. A plain list only gets a warning for that. */
 manygrep_status require_decoded(const struct loader *loader);
@@ -193,7 +196,8 @@ static inline uint64_t fields_line(const struct fields *fields, size_t entry) {
     return fields->lines.size > 0 ? ((const uint64_t *)fields->lines.bytes)[entry] : 0;
 }
 
-const uint8_t *fields_replacement(const struct fields *fields, size_t entry, size_t *size);
+/* Takes a struct fields. */
+const uint8_t *fields_replacement(const void *fields, size_t entry, size_t *size);
 
 void fields_free(struct fields *fields);
 

@@ -3,6 +3,9 @@
 
 #include "record/characters.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 typedef struct json_remark describer(const uint8_t *line, size_t size);
 
 static manygrep_status keep_remark(struct buffer *kept, describer *describe, const struct piece *piece,
@@ -39,6 +42,25 @@ manygrep_status audit_take(struct audit *audit, struct input_audit *own, const s
         return MANYGREP_OK;
     return count_faults(own, piece, selecting->invert,
                         (selecting->one_enough ? 1 : selecting->max_count) - selection->count);
+}
+
+struct audit_message audit_describe_faults(const struct input_audit *own) {
+    struct audit_message message;
+    char count[64] = "it was searched as a plain line";
+    if (own->fault_count > 1)
+        snprintf(count, sizeof count, "%" PRIu64 " such lines were searched as plain lines",
+                 own->fault_count);
+    snprintf(message.text, sizeof message.text, "line %" PRIu64 " %s; %s", own->first_fault,
+             (const char *)own->fault.bytes, count);
+    return message;
+}
+
+struct audit_message audit_describe_absence(const struct audit *audit, unsigned path,
+                                            const struct buffer *keys) {
+    struct audit_message message;
+    snprintf(message.text, sizeof message.text, "no record has the field \"%.110s\" (the first has: %s)",
+             audit->options->paths.each[path], (const char *)keys->bytes);
+    return message;
 }
 
 void input_audit_free(struct input_audit *own) {

@@ -31,6 +31,16 @@ static inline uint64_t audit_absent_paths(const struct audit *audit) {
     return audit->options ? low_bits((uint32_t)audit->options->paths.count) & ~audit->found_paths : 0;
 }
 
+/* These put the two signs into words. The first is for an input that has a fault. The second takes the number
+ * of an absent path, and the `has_keys` of the first input with a record. */
+struct audit_message {
+    char text[400];
+};
+
+struct audit_message audit_describe_faults(const struct input_audit *own);
+struct audit_message audit_describe_absence(const struct audit *audit, unsigned path,
+                                            const struct buffer *keys);
+
 void input_audit_free(struct input_audit *own);
 
 #endif

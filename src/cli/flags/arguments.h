@@ -7,7 +7,6 @@
 #include "cli/flags/flags.h"
 
 /* The failure of a command line. A hint on usage follows its message. */
-#define REFUSE(...) FAIL(MANYGREP_ERROR_ARGUMENT, __VA_ARGS__)
 
 struct arguments {
     char **words; /* those not yet read; ends with NULL */

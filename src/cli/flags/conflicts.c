@@ -1,5 +1,5 @@
 /* The rules on flags together are kept as tables. grep takes any mixture of its own flags, but for two
- * syntaxes. */
+ * syntaxes. Those rules that hold for the library too are in load/recipe.c. */
 #include "cli/flags/conflicts.h"
 
 #include "cli/flags/arguments.h"
@@ -37,18 +37,8 @@ static const struct rule exclusions[] = {
     {FLAGS(FLAG_REPLACE), FLAGS(FLAG_REPLACE_COLUMN), "a match has one replacement"},
     {FLAGS(FLAG_REPLACE_COLUMN), FLAGS(FLAG_REGEXP), "an entry that is not from a table has no replacement"},
     {FLAGS(FLAG_ARCHIVES, FLAG_ENCODING), FLAGS(FLAG_STRICT), "the second takes every file byte for byte"},
-    {FLAGS(FLAG_RECORDS, FLAG_FIELD, FLAG_NORMALIZE, FLAG_NGRAMS, FLAG_LIST_FORMAT), FLAGS(FLAG_STRICT),
-     "the second takes every file byte for byte"},
-    {FLAGS(FLAG_RECORDS, FLAG_FIELD), FLAGS(FLAG_NULL_DATA), "the lines of a record end with a newline"},
-    {FLAGS(FLAG_NGRAMS), FLAGS(FLAG_KMERS, FLAG_BOTH_STRANDS),
-     "the first is for words, and the second for sequences"},
-    {FLAGS(FLAG_NGRAMS), FLAGS(FLAG_WORD_CHARS), "the words of the first end only at white space"},
-    {FLAGS(FLAG_HOSTS), FLAGS(FLAG_LINE_REGEXP, FLAG_NORMALIZE, FLAG_NGRAMS, FLAG_KMERS, FLAG_BOTH_STRANDS),
-     "each has its own rule for what a match is"},
     {FLAGS(FLAG_FIXED_STRINGS, EXPRESSIONS), FLAGS(EXPRESSIONS), "entries have one syntax"},
-    {FLAGS(EXPRESSIONS),
-     FLAGS(FLAG_NORMALIZE, FLAG_NGRAMS, FLAG_KMERS, FLAG_BOTH_STRANDS, FLAG_HOSTS, FLAG_OVERLAP),
-     "the second is for fixed strings"},
+    {FLAGS(EXPRESSIONS), FLAGS(FLAG_OVERLAP), "the second is for fixed strings"},
     {FLAGS(FLAG_SHARD), FLAGS(FLAG_UNMATCHED),
      "an entry that one part lacks may occur in another; add up --count-entries instead"},
 };
@@ -58,7 +48,7 @@ static const struct rule needs[] = {
     {FLAGS(FLAG_OVERLAP), FLAGS(FLAG_ONLY_MATCHING, FLAG_JSON, REPLACEMENTS),
      "-o or --json, or a replacement"},
     {FLAGS(FLAG_WORD_CHARS), FLAGS(FLAG_WORD_REGEXP, FLAG_HOSTS), "-w"},
-    {FLAGS(FLAG_REPLACE_COLUMN, FLAG_LIST_SEPARATOR), FLAGS(FLAG_LIST_COLUMN), "--list-column"},
+
     {FLAGS(FLAG_LIST_COLUMN), FLAGS(FLAG_FILE, FLAG_LISTS_IN), "a table, given with -f"},
     {FLAGS(FLAG_LIST_FORMAT), FLAGS(FLAG_FILE, FLAG_LISTS_IN), "a list, given with -f"},
 };
@@ -94,26 +84,51 @@ static manygrep_status exclude(const char *what, const enum flag_id *set, const 
                : REFUSE("%s cannot be used with %s: %s", what, spelling_of(other).text, reason);
 }
 
-manygrep_status check_sequences(const bool *given) {
+static manygrep_status check_sequences(const bool *given) {
     return exclude("--records=fasta or fastq", FLAGS(CONTEXTS, FLAG_PASSTHRU, REPLACEMENTS), given,
                    "the output would not be the selected records as they are");
 }
 
-manygrep_status check_fasta_list(const bool *given) {
-    return exclude("--list-format=fasta", FLAGS(FLAG_LIST_COLUMN, FLAG_HOSTS, EXPRESSIONS), given,
-                   "its entries are the sequences");
+static manygrep_status check_recipe(const bool *given, enum list_format format) {
+    static const struct {
+        enum flag_id flag;
+        enum choice choice;
+    } choices[] = {
+        {FLAG_STRICT, CHOICE_STRICT},
+        {FLAG_LIST_FORMAT, CHOICE_LIST_FORMAT},
+        {FLAG_LIST_COLUMN, CHOICE_COLUMN},
+        {FLAG_REPLACE_COLUMN, CHOICE_REPLACEMENT_COLUMN},
+        {FLAG_LIST_SEPARATOR, CHOICE_SEPARATOR},
+        {FLAG_LINE_REGEXP, CHOICE_WHOLE_LINES},
+        {FLAG_WORD_CHARS, CHOICE_WORD_CHARS},
+        {FLAG_EXTENDED_REGEXP, CHOICE_EXPRESSIONS},
+        {FLAG_BASIC_REGEXP, CHOICE_EXPRESSIONS},
+        {FLAG_PERL_REGEXP, CHOICE_EXPRESSIONS},
+        {FLAG_NORMALIZE, CHOICE_NORMALIZE},
+        {FLAG_NGRAMS, CHOICE_NGRAMS},
+        {FLAG_KMERS, CHOICE_KMERS},
+        {FLAG_BOTH_STRANDS, CHOICE_BOTH_STRANDS},
+        {FLAG_HOSTS, CHOICE_HOSTS},
+        {FLAG_RECORDS, CHOICE_RECORDS},
+        {FLAG_FIELD, CHOICE_FIELD},
+        {FLAG_NULL_DATA, CHOICE_NULL_DATA},
+    };
+    struct spelling spellings[COUNT_OF(choices)];
+    const char *names[NUMBER_OF_CHOICES] = {
+        [CHOICE_JSONL_LIST] = format == LIST_JSONL ? "--list-format=jsonl" : NULL,
+        [CHOICE_FASTA_LIST] = format == LIST_FASTA ? "--list-format=fasta" : NULL,
+        [CHOICE_FEED_LIST] = format == LIST_FEED ? "--list-format=feed" : NULL,
+    };
+    for (size_t i = 0; i < COUNT_OF(choices); i++) {
+        if (given[choices[i].flag]) {
+            spellings[i] = spelling_of(choices[i].flag);
+            names[choices[i].choice] = spellings[i].text;
+        }
+    }
+    return check_choices(names);
 }
 
-manygrep_status check_feed_list(const bool *given) {
-    return exclude("--list-format=feed", FLAGS(EXPRESSIONS), given, "its entries are fixed strings");
-}
-
-manygrep_status check_jsonl_list(const bool *given) {
-    return exclude("--list-format=jsonl", FLAGS(FLAG_LIST_SEPARATOR, FLAG_REPLACE_COLUMN), given,
-                   "the second is for tables");
-}
-
-manygrep_status check_conflicts(const bool *given) {
+manygrep_status check_conflicts(const bool *given, const struct recipe *recipe) {
     for (const struct rule *rule = exclusions; rule < exclusions + COUNT_OF(exclusions); rule++) {
         enum flag_id one = first_given(rule->these, given, NUMBER_OF_FLAGS);
         enum flag_id other = first_given(rule->those, given, one);
@@ -121,10 +136,11 @@ manygrep_status check_conflicts(const bool *given) {
             return REFUSE("%s cannot be used with %s: %s", spelling_of(one).text, spelling_of(other).text,
                           rule->reason);
     }
+    TRY(check_recipe(given, recipe->format));
     for (const struct rule *rule = needs; rule < needs + COUNT_OF(needs); rule++) {
         enum flag_id one = first_given(rule->these, given, NUMBER_OF_FLAGS);
         if (one != NUMBER_OF_FLAGS && first_given(rule->those, given, one) == NUMBER_OF_FLAGS)
             return REFUSE("%s needs %s", spelling_of(one).text, rule->reason);
     }
-    return MANYGREP_OK;
+    return is_sequence_kind(recipe->records.kind) ? check_sequences(given) : MANYGREP_OK;
 }

@@ -4,14 +4,9 @@
 
 #include "base/status.h"
 #include "cli/flags/flags.h"
+#include "load/recipe.h"
 
 /* `given` has a member for each flag. A failure names both flags. */
-manygrep_status check_conflicts(const bool *given);
-
-/* The same for what only the value of a flag shows: that records are sequences, or the format of the list. */
-manygrep_status check_sequences(const bool *given);
-manygrep_status check_fasta_list(const bool *given);
-manygrep_status check_feed_list(const bool *given);
-manygrep_status check_jsonl_list(const bool *given);
+manygrep_status check_conflicts(const bool *given, const struct recipe *recipe);
 
 #endif

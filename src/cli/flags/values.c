@@ -1,4 +1,4 @@
-/* A value is a number, a list of numbers, a column, a separator or a choice. Each reader has the message that
+/* A value is a number, a list of numbers or a choice. Each reader has the message that
  * refuses it. */
 #include "cli/flags/values.h"
 
@@ -58,39 +58,6 @@ manygrep_status read_gpus(const char *text, struct searcher_options *searching) 
     }
 }
 
-manygrep_status read_column(enum flag_id id, const char *text, struct column *column) {
-    intmax_t number = 0;
-    if (text[strspn(text, "0123456789")] != '\0' && text[strspn(text, " \t")] != '\0')
-        *column = (struct column){.name = text};
-    else if (read_number(text, &number) && number >= 1 && number <= MOST_COLUMNS)
-        *column = (struct column){.number = (size_t)number, .digits = text};
-    else
-        return REFUSE("--%s takes a column's name, or its number from 1 to %d, not '%.100s'", flags[id].name,
-                      MOST_COLUMNS, text);
-    return MANYGREP_OK;
-}
-
-manygrep_status read_list_column(const char *text, struct columns *columns) {
-    struct column column;
-    TRY(read_column(FLAG_LIST_COLUMN, text, &column));
-    if (columns->count > 0 && columns_are_named(columns) != (column.name != NULL))
-        return REFUSE("--list-column has both a name, which means that a table has a header, and a number, "
-                      "which means that it has none; give only names or only numbers");
-    if (columns->count == MOST_ENTRY_COLUMNS)
-        return REFUSE("--list-column can be given at most %d times", MOST_ENTRY_COLUMNS);
-    columns->each[columns->count++] = column;
-    return MANYGREP_OK;
-}
-
-manygrep_status read_separator(const char *text, uint32_t *separator) {
-    const size_t size = strlen(text);
-    if (size == 0 || separator_parse((const uint8_t *)text, size, separator) != size)
-        return REFUSE("--list-separator takes the word tab, or one character other than a quote or a line "
-                      "end, not '%.100s'",
-                      text);
-    return MANYGREP_OK;
-}
-
 manygrep_status read_shard(const char *text, uint64_t *shard_index, uint64_t *shard_count) {
     char *slash;
     intmax_t index = strtoimax(text, &slash, 10);
@@ -99,15 +66,6 @@ manygrep_status read_shard(const char *text, uint64_t *shard_index, uint64_t *sh
         return REFUSE("--shard takes K/N with K from 0 to N - 1, such as 0/4, not '%.100s'", text);
     *shard_index = (uint64_t)index;
     *shard_count = (uint64_t)count;
-    return MANYGREP_OK;
-}
-
-manygrep_status read_field(const char *text, struct paths *fields) {
-    if (!*text)
-        return REFUSE("--field takes the name of a field, or . for all that a line of JSON has");
-    if (fields->count == MOST_PATHS)
-        return REFUSE("--field can be given at most %d times", MOST_PATHS);
-    fields->each[fields->count++] = text;
     return MANYGREP_OK;
 }
 

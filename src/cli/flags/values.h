@@ -15,17 +15,6 @@ manygrep_status read_threads(const char *text, unsigned *threads);
 manygrep_status read_gpus(const char *text, struct searcher_options *searching);
 manygrep_status read_shard(const char *text, uint64_t *shard_index, uint64_t *shard_count);
 
-/* Digits alone are a number, and anything else is a name. */
-manygrep_status read_column(enum flag_id id, const char *text, struct column *column);
-
-/* Adds one more. They must all be names, or all numbers. */
-manygrep_status read_list_column(const char *text, struct columns *columns);
-
-manygrep_status read_separator(const char *text, uint32_t *separator);
-
-/* Adds one more. */
-manygrep_status read_field(const char *text, struct paths *fields);
-
 /* For --ngrams and --kmers. */
 manygrep_status read_key_length(enum flag_id id, const char *text, uint32_t *length);
 

@@ -1,59 +1,14 @@
-/* Text is escaped for JSON eight bytes at a time where none needs care. A value that is not UTF-8 is also
- * given in base64. */
+/* A value that is not UTF-8 is also given in base64. */
 #include "cli/print/json.h"
 
-#include "base/utf8.h"
 #include "cli/print/output.h"
-
-enum {
-    LONGEST_ESCAPE = 6,
-    STRETCH = 1024 /* bytes that room is made for at a time */
-};
-
-/* Whether any byte is a control, a quote, a backslash or not ASCII. Only such a byte starts a borrow. */
-static inline bool needs_care(uint64_t word) {
-    uint64_t quotes = (word ^ EVERY_BYTE('"')) - EVERY_BYTE(1);
-    uint64_t backslashes = (word ^ EVERY_BYTE('\\')) - EVERY_BYTE(1);
-    return (word | (word - EVERY_BYTE(' ')) | quotes | backslashes) & EVERY_BYTE(0x80);
-}
-
-static inline uint8_t *store_ascii(uint8_t *at, uint8_t byte) {
-    static const char digits[] = "0123456789abcdef";
-    static const char letters[' '] = {['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r'};
-    if (byte < ' ' || byte == '"' || byte == '\\')
-        *at++ = '\\';
-    if (byte >= ' ' || letters[byte]) {
-        *at++ = byte >= ' ' ? byte : (uint8_t)letters[byte];
-        return at;
-    }
-    return store_bytes(at, (char[]){'u', '0', '0', digits[byte >> 4], digits[byte & 15]}, 5);
-}
+#include "record/json_escape.h"
 
 bool put_json_text(struct buffer *out, const uint8_t *bytes, size_t size) {
-    bool valid = true;
-    for (size_t done = 0; done < size;) {
-        const size_t stop = SMALLER(size, done + STRETCH);
-        uint8_t *at = put_start(out, (stop - done) * LONGEST_ESCAPE);
-        while (done < stop) {
-            uint32_t code = bytes[done];
-            uint32_t length = 1;
-            if (stop - done >= 8 && !needs_care(load_word(bytes + done))) {
-                length = 8;
-                at = store_bytes(at, bytes + done, 8);
-            } else if (code < 0x80) {
-                at = store_ascii(at, (uint8_t)code);
-            } else if ((length = utf8_decode(bytes + done, size - done, &code)) > 0) {
-                at = store_bytes(at, bytes + done, length);
-            } else {
-                valid = false;
-                length = 1;
-                at = store_bytes(at, "\\ufffd", LONGEST_ESCAPE);
-            }
-            done += length;
-        }
-        put_end(out, at);
-    }
-    return valid;
+    struct json_escape escape = {.next = bytes, .left = size};
+    while (escape.left > 0)
+        put_end(out, json_escape_some(&escape, put_start(out, json_escape_room(&escape))));
+    return !escape.has_strays;
 }
 
 static void put_base64(struct buffer *out, const uint8_t *bytes, size_t size) {

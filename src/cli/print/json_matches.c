@@ -36,33 +36,25 @@ static void put_number(struct buffer *out, const char *key, uint64_t number) {
 
 /* What may be long. */
 
-static void put_sources(struct buffer *out, const struct loaded_list *loaded, uint32_t entry) {
-    const struct list_name *last_list = NULL;
-    uint64_t last_line = 0;
+static void put_sources(struct buffer *out, const struct style *style, uint32_t entry) {
+    const char *opening = "{";
     put_byte(out, '[');
-    do {
-        const struct list_name *list = list_of_entry(loaded, entry);
-        const uint64_t line = fields_line(&loaded->fields, entry);
-        if (!list || line == 0 || (list == last_list && line == last_line))
-            continue;
-        put_string(out, last_list ? ",{" : "{");
-        PUT_MEMBER(out, "list", (const uint8_t *)list->name, strlen(list->name));
-        put_number(out, ",\"line\":", line);
+    for (struct entry_source source = {.entry = entry}; next_source(style->loaded, &source); opening = ",{") {
+        put_string(out, opening);
+        PUT_MEMBER(out, "list", (const uint8_t *)source.list->name, strlen(source.list->name));
+        put_number(out, ",\"line\":", source.line);
         put_string(out, ",\"fields\":");
-        put_json_fields(out, &loaded->keys, &loaded->fields, entry);
+        put_json_fields(out, style->keys, &style->loaded->fields, source.entry);
         put_byte(out, '}');
-        last_list = list;
-        last_line = line;
-    } while (query_next_equal(&loaded->query, &entry));
+    }
     put_byte(out, ']');
 }
 
-static void fill_mark(struct buffer *out, const struct loaded_list *loaded, struct mark mark,
-                      const uint8_t *text) {
+static void fill_mark(struct buffer *out, const struct style *style, struct mark mark, const uint8_t *text) {
     if (mark.kind == MARK_FIELDS)
-        put_json_fields(out, &loaded->keys, &loaded->fields, mark.number);
+        put_json_fields(out, style->keys, &style->loaded->fields, mark.number);
     else if (mark.kind == MARK_SOURCES)
-        put_sources(out, loaded, mark.number);
+        put_sources(out, style, mark.number);
     else
         PUT_MEMBER(out, "text", text, mark.number);
 }
@@ -75,7 +67,7 @@ static void put_mark(struct buffer *out, struct mark mark, const uint8_t *text) 
 
 static void put_or_mark(struct writer *writer, struct mark mark, bool is_long, const uint8_t *text) {
     if (!is_long || writer->out == standard_output())
-        fill_mark(writer->out, writer->style->loaded, mark, text);
+        fill_mark(writer->out, writer->style, mark, text);
     else
         put_mark(writer->out, mark, text);
 }
@@ -112,9 +104,9 @@ struct own_text {
 
 static struct own_text text_round(const struct writer *writer, const uint8_t *match) {
     const struct options *options = writer->style->options;
-    const struct framed record = record_round(writer->piece, match, options->records.line_ends);
+    const struct framed record = record_round(writer->piece, match, options->recipe.records.line_ends);
     const bool has_cr = record.size > 1 && memcmp(record.bytes + record.size - 2, "\r\n", 2) == 0;
-    return (struct own_text){record.bytes, record.size - 1 - (has_cr && !options->strict)};
+    return (struct own_text){record.bytes, record.size - 1 - (has_cr && !options->recipe.strict)};
 }
 
 static void put_text(struct writer *writer, const uint8_t *match, uint64_t offset, struct own_text *last) {
@@ -187,10 +179,10 @@ static void put_members(struct writer *writer, const manygrep_match *match, cons
 }
 
 void put_json_matches(struct writer *writer, const struct lines *part) {
-    const manygrep_match *match = writer->matches;
+    const manygrep_match *match = writer->ahead.next;
     struct buffer scratch = {0};
     struct own_text text = {0};
-    for (size_t left = pass_matches(writer, part->offset + part->size); left > 0; left--, match++) {
+    for (size_t left = pass_matches(&writer->ahead, part->offset + part->size); left > 0; left--, match++) {
         const struct shown_match shown = show_match(writer, part, match, &scratch);
         uint32_t key = match->entry;
         do {

@@ -26,9 +26,9 @@ static void forget(struct held_text *held) {
 static void hold(struct held_text *held, struct writer *writer, const struct lines *text) {
     put_bytes(&held->bytes, text->bytes, text->size);
     held->line_count += text->count;
-    pass_matches(writer, text->offset);
-    const manygrep_match *matches = writer->matches;
-    const size_t count = pass_matches(writer, text->offset + text->size);
+    pass_matches(&writer->ahead, text->offset);
+    const manygrep_match *matches = writer->ahead.next;
+    const size_t count = pass_matches(&writer->ahead, text->offset + text->size);
     put_bytes(&held->matches, matches, count * sizeof *matches);
     for (size_t i = 0; has_fields(writer->style->options) && i < count; i++)
         put_byte(&held->spellings, (uint8_t)origin_of(writer->piece, &matches[i])->spelling);
@@ -38,9 +38,9 @@ static void hold(struct held_text *held, struct writer *writer, const struct lin
 static struct writer writer_for_held(const struct writer *writer, const struct held_text *held) {
     struct writer other = *writer;
     other.piece = NULL;
-    other.matches = other.copies = (const manygrep_match *)held->matches.bytes;
+    other.ahead.next = other.copies = (const manygrep_match *)held->matches.bytes;
     other.spellings = held->spellings.bytes;
-    other.match_count = held->matches.size / sizeof *other.matches;
+    other.ahead.count = held->matches.size / sizeof *other.ahead.next;
     return other;
 }
 
@@ -86,7 +86,7 @@ static void remember(struct printing *printing, struct lines gap) {
         struct lines stale = held_lines(history, &gap);
         struct lines kept = take_last_lines(&stale, options->before, options->terminator);
         struct writer writer = writer_for_held(printing->writer, history);
-        const size_t passed = pass_matches(&writer, kept.offset);
+        const size_t passed = pass_matches(&writer.ahead, kept.offset);
         buffer_drop_front(&history->matches, passed * sizeof(manygrep_match));
         buffer_drop_front(&history->spellings, has_fields(options) ? passed : 0);
         buffer_drop_front(&history->bytes, stale.size);

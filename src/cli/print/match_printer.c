@@ -82,7 +82,7 @@ static bool print_matches(struct printer_state *state, struct writer *writer, co
         put_open_line(writer, piece);
         writer->out = out;
     }
-    state->replaced_end = writer->replaced_end;
+    state->replaced_end = writer->ahead.replaced_end;
     if (!waits)
         release_waiting(state, writer, piece->lines_before + piece->line_count);
     return true;

@@ -3,7 +3,7 @@
 #ifndef CLI_PRINT_PRINTER_H
 #define CLI_PRINT_PRINTER_H
 
-#include "cli/print/replacing.h"
+#include "cli/print/writer.h"
 
 #define LONGEST_HELD_LINE GIB
 
@@ -52,8 +52,8 @@ extern const struct printer sequence_printer; /* in place of the first, for FAST
 
 /* A printer that holds no text calls this first: a replaced stretch may go on in the writer's piece. */
 static inline void resume_replacing(const struct printer_state *state, struct writer *writer) {
-    writer->replaced_end = state->replaced_end;
-    extend_replaced(writer);
+    writer->ahead.replaced_end = state->replaced_end;
+    extend_replaced(&writer->ahead);
 }
 
 /* Only under --overlap does that change which matches of a piece are replaced, so it cannot be prepared. */

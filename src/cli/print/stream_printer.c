@@ -41,8 +41,8 @@ static bool print_stream(struct printer_state *state, struct writer *writer, con
         state->replaced_end = last->offset + last->length;
     } else {
         resume_replacing(state, writer);
-        put_replaced(writer, stretch_of(piece, writer->replaced_end, end_of_text(writer, piece)));
-        state->replaced_end = writer->replaced_end;
+        put_replaced(writer, stretch_of(piece, writer->ahead.replaced_end, end_of_text(writer, piece)));
+        state->replaced_end = writer->ahead.replaced_end;
     }
     return true;
 }

@@ -32,7 +32,7 @@ static bool print_entries(const struct options *options, const struct query *que
             put_end(out, store_decimal(put_start(out, DECIMAL_ROOM), tallies[entry], &last));
             put_byte(out, '\t');
         }
-        if (options->list_format == LIST_JSONL)
+        if (options->recipe.format == LIST_JSONL)
             put_on_one_line(out, bytes, length);
         else
             put_bytes(out, bytes, length);

@@ -4,7 +4,6 @@
 
 #include "base/utf8.h"
 #include "cli/print/output.h"
-#include "cli/print/replacing.h"
 
 /* The digits of the largest offset: the width under -T where the size of the text is not known. */
 enum {
@@ -18,11 +17,15 @@ enum {
     SHORT_LINE = 96
 };
 
-void style_start(struct style *style, const struct options *options, const struct loaded_list *loaded) {
+void style_start(struct style *style, const struct options *options, const struct loaded_list *loaded,
+                 const struct json_keys *keys) {
     *style = (struct style){
         .options = options,
         .loaded = loaded,
-        .replacement_size = options->replacement ? strlen(options->replacement) : 0,
+        .keys = keys,
+        .replacements = {(const uint8_t *)options->replacement,
+                         options->replacement ? strlen(options->replacement) : 0, fields_replacement,
+                         &loaded->fields, &loaded->query},
         .colored = options->color == WHEN_ALWAYS || (options->color == WHEN_AUTO && terminal_wants_color()),
         .prefix_room = 2 * DECIMAL_ROOM + 4, /* two numbers, three separators and a tab */
     };
@@ -179,8 +182,8 @@ PORTABLE void put_matches_in(struct writer *writer, struct lines part, const str
     struct buffer *out = writer->out;
     struct place place = {
         .line_number = part.first + 1, .separator = options->invert ? '-' : ':', .has_text = true};
-    const manygrep_match *match = writer->matches;
-    size_t left = writer->match_count;
+    const manygrep_match *match = writer->ahead.next;
+    size_t left = writer->ahead.count;
     for (; left > 0 && match->offset - part.offset < part.size; match++, left--) {
         place.offset = match->offset;
         size_t length = match->length;
@@ -199,8 +202,8 @@ PORTABLE void put_matches_in(struct writer *writer, struct lines part, const str
         *at++ = terminator;
         put_end(out, at);
     }
-    writer->matches = match;
-    writer->match_count = left;
+    writer->ahead.next = match;
+    writer->ahead.count = left;
 }
 
 static void put_prefixes(struct writer *writer, struct place place) {
@@ -220,22 +223,34 @@ static void put_match_line(struct writer *writer, struct place place, const uint
 }
 
 static void put_replacements(struct writer *writer, const struct lines *part) {
-    for (const manygrep_match *match; (match = take_stretch(writer, part->offset + part->size));) {
-        const struct change change = replacement_of(writer->style, match);
+    for (const manygrep_match *match; (match = take_stretch(&writer->ahead, part->offset + part->size));) {
+        const struct change change = replacement_of(&writer->style->replacements, match);
         put_match_line(writer, (struct place){part->first + 1, match->offset, ':', true}, change.bytes,
                        change.size);
     }
 }
 
+static inline struct change replacement_in_line(struct writer *writer, const manygrep_match *match,
+                                                struct buffer *scratch) {
+    const struct replacements *replacements = &writer->style->replacements;
+    if (!writer->piece || !writer->piece->records)
+        return replacement_of(replacements, match);
+    struct change change;
+    if (replacement_in_record(replacements, writer->piece, &writer->ahead, match, scratch, &change) !=
+        MANYGREP_OK)
+        exit_without_memory();
+    return change;
+}
+
 void put_replaced(struct writer *writer, struct lines text) {
     struct buffer scratch = {0};
     size_t at = 0;
-    pass_matches(writer, text.offset);
-    for (const manygrep_match *match; (match = take_stretch(writer, text.offset + text.size));) {
+    pass_matches(&writer->ahead, text.offset);
+    for (const manygrep_match *match; (match = take_stretch(&writer->ahead, text.offset + text.size));) {
         const struct change change = replacement_in_line(writer, match, &scratch);
         put_bytes(writer->out, text.bytes + at, change.offset - text.offset - at);
         put_bytes(writer->out, change.bytes, change.size);
-        at = writer->replaced_end - text.offset;
+        at = writer->ahead.replaced_end - text.offset;
     }
     if (at < text.size)
         put_bytes(writer->out, text.bytes + at, text.size - at);
@@ -261,9 +276,9 @@ struct shown_match show_match(const struct writer *writer, const struct lines *p
 
 static void put_decoded_matches(struct writer *writer, const struct lines *part) {
     const char separator = writer->style->options->invert ? '-' : ':';
-    const manygrep_match *match = writer->matches;
+    const manygrep_match *match = writer->ahead.next;
     struct buffer scratch = {0};
-    for (size_t left = pass_matches(writer, part->offset + part->size); left > 0; left--, match++) {
+    for (size_t left = pass_matches(&writer->ahead, part->offset + part->size); left > 0; left--, match++) {
         const struct shown_match shown = show_match(writer, part, match, &scratch);
         put_match_line(writer, (struct place){shown.line_number, match->offset, separator, true}, shown.bytes,
                        shown.size);
@@ -294,20 +309,21 @@ static void put_colored_text(struct writer *writer, const struct lines *line, bo
     if (options->replaces ||
         (selected != options->invert && colors->paints[match_color(options)].length > 0)) {
         struct buffer scratch = {0};
-        pass_matches(writer, line->offset);
-        for (const manygrep_match *match; (match = take_stretch(writer, line->offset + line->size));) {
+        pass_matches(&writer->ahead, line->offset);
+        for (const manygrep_match *match;
+             (match = take_stretch(&writer->ahead, line->offset + line->size));) {
             const struct change shown =
                 options->replaces
                     ? replacement_in_line(writer, match, &scratch)
                     : (struct change){match->offset, line->bytes + (match->offset - line->offset),
-                                      writer->replaced_end - match->offset};
+                                      writer->ahead.replaced_end - match->offset};
             const size_t start = shown.offset - line->offset;
             if (start < at) /* a sequence's id is part of its name too */
                 continue;
             put_paint_start(writer, line_color);
             put_bytes(writer->out, line->bytes + at, start - at);
             put_painted(writer, shown.bytes, shown.size, match_color(options));
-            at = writer->replaced_end - line->offset;
+            at = writer->ahead.replaced_end - line->offset;
         }
         buffer_free(&scratch);
     }
@@ -356,7 +372,7 @@ static void put_shown_lines(struct writer *writer, struct lines lines, bool sele
     } else if (options->only_matching) {
         while (lines.count > 0 && selected != options->invert) {
             struct lines line = take_first_lines(&lines, 1, options->terminator);
-            pass_matches(writer, line.offset);
+            pass_matches(&writer->ahead, line.offset);
             put_matches(writer, &line);
         }
     } else if (writer->style->colored || options->replaces) {

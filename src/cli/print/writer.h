@@ -6,19 +6,22 @@
 #include "cli/lists.h"
 #include "cli/print/colors.h"
 #include "cli/print/decimal.h"
+#include "search/replacing.h"
 #include "search/selection_runs.h"
 
 /* The same for all inputs. */
 struct style {
     const struct options *options;
     const struct loaded_list *loaded;
-    size_t replacement_size; /* of --replace */
+    const struct json_keys *keys;
+    struct replacements replacements;
     bool colored;
     struct colors colors;
     size_t prefix_room; /* the most that the prefixes of a line take, without the name itself */
 };
 
-void style_start(struct style *style, const struct options *options, const struct loaded_list *loaded);
+void style_start(struct style *style, const struct options *options, const struct loaded_list *loaded,
+                 const struct json_keys *keys);
 
 /* What decides on the group separators of one input. */
 struct groups {
@@ -54,9 +57,7 @@ struct writer {
     const struct piece *piece;    /* whose they are; NULL if they are copies */
     const manygrep_match *copies; /* the first of those */
     const uint8_t *spellings;     /* of the copies, if they are from fields */
-    const manygrep_match *matches;
-    size_t match_count;
-    uint64_t replaced_end; /* the offset after the last stretch that was replaced */
+    struct matches_ahead ahead;
 };
 
 struct writer writer_make(const struct style *style, const struct input *input, const char *name,
@@ -64,16 +65,6 @@ struct writer writer_make(const struct style *style, const struct input *input, 
 
 /* Whether lines come out just as they went in. */
 bool writes_verbatim(const struct writer *writer);
-
-/* Moves past the matches that start before `offset`, and returns how many they were. */
-static inline size_t pass_matches(struct writer *writer, uint64_t offset) {
-    size_t passed = 0;
-    for (; writer->match_count > 0 && writer->matches->offset < offset; passed++) {
-        writer->matches++;
-        writer->match_count--;
-    }
-    return passed;
-}
 
 /* Notes that the lines [first, end) belong to the output, after a separator if they start a group. */
 void enter_group(struct writer *writer, uint64_t first, uint64_t end);

@@ -35,18 +35,6 @@ static void tell_of_line(const struct input *input, const char *message) {
         tell(visit, message);
 }
 
-static void tell_faulty_lines(const struct input *input) {
-    const struct input_audit *audit = &((const struct visit *)input->state)->audit;
-    char count[64] = "it was searched as a plain line",
-         message[sizeof(struct json_remark) + 2 * sizeof count];
-    if (audit->fault_count > 1)
-        snprintf(count, sizeof count, "%" PRIu64 " such lines were searched as plain lines",
-                 audit->fault_count);
-    snprintf(message, sizeof message, "line %" PRIu64 " %s; %s", audit->first_fault,
-             (const char *)audit->fault.bytes, count);
-    tell_of_line(input, message);
-}
-
 static bool has_own_text(const struct input *input) {
     return !input->is_unpacked && !input->only_if_archive;
 }
@@ -63,7 +51,7 @@ static void tell_faults(struct report *report, const struct input *input) {
         tell(visit, "a line is longer than 1 GiB, the most that is held for printing; -c, -l, -q and -o have "
                     "no such limit");
     if (visit->audit.fault_count > 0)
-        tell_faulty_lines(input);
+        tell_of_line(input, audit_describe_faults(&visit->audit).text);
     if (error && input->failure && input->failure->is_of_line)
         tell_of_line(input, error);
     else if (error && !options->no_messages)
@@ -73,9 +61,9 @@ static void tell_faults(struct report *report, const struct input *input) {
     if (visit->found.kind == FOUND_LOOP)
         tell(visit, "warning: recursive directory loop");
     bool skipped = visit->selection.binary && options->binary_files == BINARY_SKIPPED;
-    if (!options->strict && !skipped && has_own_text(input) && format_is_unsupported(input->format)) {
+    if (!options->recipe.strict && !skipped && has_own_text(input) && format_is_unsupported(input->format)) {
         output_flush();
-        warn_not_decoded(visit->name, input->format, true);
+        complain("%s: warning: %s", visit->name, format_warning(input->format, true).text);
     }
     if (input->lacks_closing_block && (input->is_unpacked || has_own_text(input)))
         tell(visit, "warning: " BGZF_WARNING);

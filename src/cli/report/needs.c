@@ -6,7 +6,7 @@ const struct printer *printer_needed(const struct options *options) {
         return NULL;
     if (options->only_matching && !options->invert)
         return &match_printer;
-    return is_sequence_kind(options->records.kind) ? &sequence_printer : &line_printer;
+    return is_sequence_kind(options->recipe.records.kind) ? &sequence_printer : &line_printer;
 }
 
 struct selection_options selection_needed(const struct options *options) {
@@ -58,10 +58,10 @@ struct shard_options shard_needed(const struct options *options, const struct se
         .index = options->shard_index,
         .count = options->shard_count,
         .terminator = options->terminator,
-        .records = options->records.kind,
+        .records = options->recipe.records.kind,
         .whole_files = order_is_needed(options) || options->line_numbers || options->encoding ||
                        options->show == SHOW_FILES_WITH || options->show == SHOW_FILES_WITHOUT,
-        .decode = !options->strict,
+        .decode = !options->recipe.strict,
         .binary_head = selection_heeds_nul(selecting) ? HEAD_SIZE : 0,
         .standard_input_name = options->label,
     };

@@ -9,8 +9,8 @@ static struct writer writer_for_piece(const struct report *report, const struct 
     const struct visit *visit = input->state;
     struct writer writer = writer_make(&report->style, input, visit->prefix, out);
     writer.piece = piece;
-    writer.matches = piece->matches;
-    writer.match_count = piece->match_count;
+    writer.ahead.next = piece->matches;
+    writer.ahead.count = piece->match_count;
     writer.keeps_unended_line = !visit->among_several;
     return writer;
 }

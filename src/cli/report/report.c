@@ -21,7 +21,7 @@ static void tell_notice(void *context, const char *message) {
 
 static struct search describe_search(struct report *report) {
     const struct options *options = report->options;
-    const struct record_options *records = options->by_records ? &options->records : NULL;
+    const struct record_options *records = options->by_records ? &options->recipe.records : NULL;
     const struct query *query = &report->style.loaded->query;
     struct search search = {
         .outputs = outputs_needed(&report->style, &report->selecting),
@@ -29,7 +29,7 @@ static struct search describe_search(struct report *report) {
         .records = records,
         .confirms = query_needs_confirming(query) ? query : NULL,
         .gaps_match = options->invert,
-        .decode = !options->strict,
+        .decode = !options->recipe.strict,
         .encoding = options->encoding,
         .use = text_needed(options, &report->selecting),
         .consumer =
@@ -82,24 +82,23 @@ static bool tell_absent_fields(struct report *report, bool is_complete) {
     const uint64_t absent =
         is_complete && report->first_keys.size > 0 ? audit_absent_paths(&report->audit) : 0;
     for (uint64_t left = absent; left; left &= left - 1)
-        complain("no record has the field \"%s\" (the first has: %s)",
-                 report->audit.options->paths.each[lowest_bit(left)], (const char *)report->first_keys.bytes);
+        complain("%s", audit_describe_absence(&report->audit, lowest_bit(left), &report->first_keys).text);
     buffer_free(&report->first_keys);
     return absent != 0;
 }
 
 enum exit_status search_and_report(const struct options *options, const struct loaded_list *loaded,
-                                   struct searcher *searcher) {
+                                   const struct json_keys *keys, struct searcher *searcher) {
     struct report report = {
         .options = options,
         .printer = printer_needed(options),
         .selecting = selection_needed(options),
         .destination = examine_destination(options->line_buffered),
         .walk = walk_of(options),
-        .audit.options = options->records.kind == RECORDS_JSONL ? &options->records : NULL,
+        .audit.options = options->recipe.records.kind == RECORDS_JSONL ? &options->recipe.records : NULL,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
-    style_start(&report.style, options, loaded);
+    style_start(&report.style, options, loaded, keys);
     report.selecting.show = report.printer ? print_text : NULL;
     report.selecting.context = &report;
     manygrep_status status = run_search(&report, searcher);

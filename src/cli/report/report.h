@@ -7,6 +7,6 @@
 #include "cli/options.h"
 
 enum exit_status search_and_report(const struct options *options, const struct loaded_list *loaded,
-                                   struct searcher *searcher);
+                                   const struct json_keys *keys, struct searcher *searcher);
 
 #endif
