@@ -10,8 +10,12 @@
  * - Ownership. Arguments stay the caller's, and are not used after the call returns.
  * - Threads. A list may be used by any number of threads at once. A scanner, together with its streams,
  *   serves one call at a time from any thread; a second call meanwhile is MANYGREP_ERROR_ARGUMENT.
+ * - Callbacks run on the thread that called the library, and must return: no exception, no longjmp. What
+ *   they are given is valid during that call only. Those that return an int return 0 to go on. Anything else
+ *   ends the call with MANYGREP_STOPPED, and leaves a scanner usable.
  * - Structs with a `struct_size` only grow. Zero the struct, and set that member to its sizeof: zero is the
  *   default of every other one. An option that the library is too old to know is refused, never ignored.
+ *   In a struct that the library gives to a callback, `struct_size` tells which members it has.
  *
  * The library never prints, exits, reads the locale, handles a signal or changes the current CUDA device. */
 #ifndef MANYGREP_H
@@ -37,7 +41,7 @@ typedef enum manygrep_status {
     MANYGREP_ERROR_MEMORY = 3,   /* host memory ran out */
     MANYGREP_ERROR_LIMIT = 4,    /* the input is past a documented limit */
     MANYGREP_ERROR_IO = 5,       /* a file could not be read or written */
-    MANYGREP_ERROR_DATA = 6,     /* encoded input is damaged, cut short, or in a format that is not decoded */
+    MANYGREP_ERROR_DATA = 6,     /* input is damaged, cut short, or not in the format that it should be */
     MANYGREP_ERROR_NO_GPU = 7,   /* a GPU was asked for and none is usable */
     MANYGREP_ERROR_GPU = 8       /* the GPU failed, or is short of memory */
 } manygrep_status;
@@ -52,6 +56,50 @@ const char *manygrep_status_text(manygrep_status status);
  * of a function that returns a status. */
 const char *manygrep_last_error(void);
 
+/* ---- Inputs and warnings ---- */
+
+/* Bytes with no NUL after them. */
+typedef struct manygrep_bytes {
+    const char *bytes;
+    size_t size;
+} manygrep_bytes;
+
+typedef enum manygrep_input_kind {
+    MANYGREP_INPUT_PATH = 0,       /* "-" is a file of that name */
+    MANYGREP_INPUT_DESCRIPTOR = 1, /* read from its position on, and left open at no promised position */
+    MANYGREP_INPUT_MEMORY = 2,
+    MANYGREP_INPUT_CALLBACK = 3
+} manygrep_input_kind;
+
+/* Stores up to `capacity` of the next bytes and sets `*size`, where 0 means the end. It is called until a
+ * chunk is full, so a slow source is better given as a descriptor. Unlike other callbacks, it returns
+ * something other than 0 to say that reading has failed, which is MANYGREP_ERROR_IO. */
+typedef int manygrep_read_callback(void *context, void *bytes, size_t capacity, size_t *size);
+
+/* A list file or a text. Only the members for its kind count. All in an array have the same `struct_size`. */
+typedef struct manygrep_input {
+    size_t struct_size;
+    manygrep_input_kind kind;
+    int descriptor;
+    const char *path;
+    const void *bytes;
+    size_t size;
+    manygrep_read_callback *read;
+    void *read_context;
+    const char *name; /* in results and messages; by default the path, or none */
+} manygrep_input;
+
+/* Something that is probably not meant, but is no error. */
+typedef struct manygrep_warning {
+    size_t struct_size;
+    const char *code;    /* such as "padded-entry"; codes never change, but later versions may add some */
+    const char *name;    /* of the input, or NULL */
+    uint64_t line;       /* the first that it is true of, from 1; or 0 */
+    const char *message; /* for people to read, with the name and the line */
+} manygrep_warning;
+
+typedef void manygrep_warning_callback(void *context, const manygrep_warning *warning);
+
 /* ---- Lists ---- */
 
 /* Entries, and the tables that find them. It never changes. */
@@ -64,14 +112,46 @@ enum {
     MANYGREP_WHOLE_LINES = 4, /* as grep -x; a CR at the end of the line and a BOM at its start are ignored */
     MANYGREP_UTF8 = 8,        /* case and words are Unicode's, not ASCII's; invalid bytes match themselves */
     MANYGREP_STRICT = 16,     /* CR and BOM are ordinary bytes; manygrep_list_parse only splits at LF */
-    MANYGREP_TRIM = 32        /* manygrep_list_parse strips Unicode's white space from each line's edges */
+    MANYGREP_TRIM = 32,       /* Unicode's white space is stripped from the edges of entries in list files */
+    MANYGREP_HOSTS = 64,      /* entries are domains, addresses and ranges, and match as what they are */
+    MANYGREP_BOTH_STRANDS = 128, /* the reverse complement of a sequence matches too */
+    MANYGREP_NULL_DATA = 256,    /* as grep -z: the lines of a text end at NUL */
+    MANYGREP_KEEP_SOURCES = 512  /* for manygrep_list_sources */
 };
+
+/* The parts of a normal form, in which both entries and text are put. */
+enum {
+    MANYGREP_NORMALIZE_ACCENTS = 1, /* accents are dropped */
+    MANYGREP_NORMALIZE_PUNCT = 2,   /* punctuation and symbols are dropped */
+    MANYGREP_NORMALIZE_SPACE = 4    /* a run of white space is one space */
+};
+
+typedef enum manygrep_syntax {
+    MANYGREP_SYNTAX_FIXED = 0,
+    MANYGREP_SYNTAX_BASIC = 1,    /* as grep -G */
+    MANYGREP_SYNTAX_EXTENDED = 2, /* as grep -E */
+    MANYGREP_SYNTAX_PERL = 3      /* as grep -P */
+} manygrep_syntax;
+
+typedef enum manygrep_records {
+    MANYGREP_RECORDS_LINES = 0, /* or JSON Lines, if there are `fields` */
+    MANYGREP_RECORDS_JSONL = 1,
+    MANYGREP_RECORDS_FASTA = 2,
+    MANYGREP_RECORDS_FASTQ = 3
+} manygrep_records;
+
+typedef enum manygrep_list_format {
+    MANYGREP_LIST_LINES = 0, /* or a table, if there are `columns` */
+    MANYGREP_LIST_JSONL = 1, /* `columns` are the paths of the entries */
+    MANYGREP_LIST_FASTA = 2, /* an entry is the id of a sequence, and matches where the sequence does */
+    MANYGREP_LIST_FEED = 3   /* indicators as they are published: with comments, and defanged */
+} manygrep_list_format;
 
 typedef struct manygrep_list_options {
     size_t struct_size;
     uint32_t flags;
     uint32_t threads;       /* for the build; 0: the cores that the process may use */
-    const char *word_chars; /* more characters of words, such as ".-"; refused without MANYGREP_WHOLE_WORDS */
+    const char *word_chars; /* more characters of words, such as ".-"; for whole words or hosts */
 } manygrep_list_options;
 
 /* Strings as Apache Arrow holds them: row i is bytes[offsets[i]] up to bytes[offsets[i + 1]]. Exactly one
@@ -103,6 +183,62 @@ manygrep_status manygrep_list_from_column(const manygrep_column *column, const m
 manygrep_status manygrep_list_parse(const void *contents, size_t size, const manygrep_list_options *options,
                                     manygrep_list **list);
 
+/* All that can be chosen about a list. Give its members by name, since later versions add more. */
+typedef struct manygrep_recipe {
+    size_t struct_size;
+    uint32_t flags; /* these three are as in manygrep_list_options */
+    uint32_t threads;
+    const char *word_chars;
+
+    /* Entries that come before those of the files. */
+    const char *const *entries; /* C strings; the array ends with NULL */
+    const manygrep_column *entry_rows;
+
+    /* Each of these is the command's flag of that name, and is refused where the flag is. */
+    manygrep_syntax syntax;
+    uint32_t normalize;          /* a set of MANYGREP_NORMALIZE_ */
+    uint32_t ngrams;             /* an entry matches through each run of so many words, up to 1000 */
+    uint32_t kmers;              /* the same in bytes */
+    manygrep_records records;    /* of the texts; the tables depend on it, so it belongs to the list */
+    manygrep_list_format format; /* this, `columns` and the two after it are only for list files */
+    const char *const *fields;   /* what is searched in a record; the array ends with NULL */
+    const char *const *columns;  /* that hold the entries, as names or as numbers from "1"; ends with NULL */
+    const char *replacement_column;
+    const char *separator; /* of cells; by default each table shows its own */
+
+    manygrep_warning_callback *on_warning; /* is called while the list is made; NULL drops the warnings */
+    void *warning_context;
+} manygrep_recipe;
+
+/* Builds a list of any kind, from the recipe's entries and then from `count` list files, which are read as by
+ * manygrep_list_parse and the command's -f. A path that leads to a folder stands for every file under it, in
+ * the order of their names. Errors: also IO, and DATA for a bad table or expression. */
+manygrep_status manygrep_list_load(const manygrep_input *inputs, size_t count, const manygrep_recipe *recipe,
+                                   manygrep_list **list);
+
+/* One cell of a table, without its quotes. */
+typedef struct manygrep_cell {
+    size_t column;       /* from 1 */
+    manygrep_bytes name; /* in the header; may be empty */
+    manygrep_bytes value;
+} manygrep_cell;
+
+/* A line of a list file that holds an entry. */
+typedef struct manygrep_source {
+    size_t struct_size;
+    const char *name;           /* of the input, or NULL */
+    uint64_t line;              /* from 1 */
+    const manygrep_cell *cells; /* the others of its row, if the file is a table */
+    size_t cell_count;
+} manygrep_source;
+
+typedef int manygrep_source_callback(void *context, const manygrep_source *source);
+
+/* Passes on each source of an entry and of those that equal it, in the order of the list. An entry that is
+ * from no file has none. Errors: ARGUMENT unless the list was made with MANYGREP_KEEP_SOURCES. */
+manygrep_status manygrep_list_sources(const manygrep_list *list, size_t index,
+                                      manygrep_source_callback *callback, void *context);
+
 /* Frees a list and its copies on devices, after its scanners are freed and its work on devices is done.
  * Takes NULL. */
 void manygrep_list_free(manygrep_list *list);
@@ -120,8 +256,13 @@ size_t manygrep_list_memory(const manygrep_list *list);
 /* ---- Matches ---- */
 
 /* One occurrence of an entry. Offset and length count bytes of the text. With MANYGREP_IGNORE_CASE and
- * MANYGREP_UTF8, the length may differ from the entry's. Matches come in order of offset, then length, and
- * never depend on the engine, the threads or the chunk size. */
+ * MANYGREP_UTF8, or a list that is not plain, the length may differ from the entry's. Matches come in order
+ * of offset, then length, except that those in a sequence come field by field. They never depend on the
+ * engine, the threads or the chunk size.
+ *
+ * A list is plain unless it has a syntax, a normal form, n-grams, k-mers, records, fields, MANYGREP_HOSTS,
+ * MANYGREP_BOTH_STRANDS, MANYGREP_NULL_DATA or MANYGREP_LIST_FASTA. Any other list searches a text line by
+ * line or record by record, as the command does. Streams and the functions for text on a GPU refuse it. */
 typedef struct manygrep_match {
     uint64_t offset;
     uint32_t length;
@@ -129,7 +270,7 @@ typedef struct manygrep_match {
 } manygrep_match;
 
 typedef enum manygrep_kind {
-    MANYGREP_ALL = 0,             /* every occurrence, overlapping and nested ones too */
+    MANYGREP_ALL = 0,             /* every occurrence, overlapping and nested ones too; not for expressions */
     MANYGREP_LEFTMOST_LONGEST = 1 /* as grep -o: the longest that starts first, then on from its end */
 } manygrep_kind;
 
@@ -156,9 +297,6 @@ typedef enum manygrep_engine {
 enum {
     MANYGREP_NO_DECODING = 1 /* the bytes from a file descriptor are searched as they are */
 };
-
-/* Callbacks run on the thread that called the library, and must return: no exception, no longjmp. They
- * return 0 to go on. Anything else ends the call with MANYGREP_STOPPED, and leaves the scanner usable. */
 
 /* Takes the next matches, at least one. The array is valid during the call only. */
 typedef int manygrep_callback(void *context, const manygrep_match *matches, size_t count);
@@ -228,7 +366,9 @@ manygrep_status manygrep_scan(manygrep_scanner *scanner, const void *text, size_
 manygrep_status manygrep_scan_fd(manygrep_scanner *scanner, int descriptor, manygrep_kind kind,
                                  manygrep_callback *callback, void *context);
 
-/* Searches each row as a text of its own, so that no match crosses from one to the next. */
+/* Searches each row as a text of its own, so that no match crosses from one to the next. Under a normal form
+ * a row is one string, like a field, and a line break in it is white space. This function, manygrep_contains
+ * and manygrep_replace_column refuse a list that has records or fields. */
 manygrep_status manygrep_scan_column(manygrep_scanner *scanner, const manygrep_column *column,
                                      manygrep_kind kind, manygrep_row_callback *callback, void *context);
 
@@ -247,6 +387,96 @@ manygrep_status manygrep_tally_fd(manygrep_scanner *scanner, int descriptor, uin
 manygrep_status manygrep_count_lines(manygrep_scanner *scanner, const void *text, size_t size,
                                      uint64_t *count);
 manygrep_status manygrep_count_lines_fd(manygrep_scanner *scanner, int descriptor, uint64_t *count);
+
+/* ---- Searching as the command does ---- */
+
+/* A line, or a record of the list's kind. It may have 1 GiB. */
+typedef struct manygrep_record {
+    size_t struct_size;
+    uint64_t input;      /* its index among the inputs */
+    const char *name;    /* of that, or of a file or member in it, as in "logs.tar{a.log}"; or NULL */
+    uint64_t line;       /* that it starts in, from 1 */
+    uint64_t offset;     /* in the decoded text */
+    manygrep_bytes text; /* byte for byte, with its line end; a last line that lacks one is given one */
+} manygrep_record;
+
+/* A match, with all that the command's --json tells of it. */
+typedef struct manygrep_finding {
+    size_t struct_size;
+    const manygrep_record *record;
+    manygrep_match match;
+    uint64_t line; /* that it starts in, from 1 */
+    manygrep_bytes
+        text; /* what has matched; in a field, with its escapes decoded and no line breaks of FASTA */
+    manygrep_bytes field; /* its path or name; `bytes` is NULL outside a field */
+    uint64_t position;    /* in the decoded field, from 0 */
+    manygrep_bytes id;    /* of a sequence; otherwise `bytes` is NULL */
+    int64_t strand;       /* 1 or -1 under MANYGREP_BOTH_STRANDS; otherwise 0 */
+} manygrep_finding;
+
+/* How the search of one input, file or member has ended. */
+typedef struct manygrep_outcome {
+    size_t struct_size;
+    uint64_t input;
+    const char *name;
+    uint64_t count;    /* of its selected records; 0 in a search for tallies */
+    const char *error; /* why it was not searched whole, or NULL */
+    int64_t status;    /* the manygrep_status of that */
+} manygrep_outcome;
+
+typedef int manygrep_record_callback(void *context, const manygrep_record *record);
+typedef int manygrep_finding_callback(void *context, const manygrep_finding *finding);
+typedef int manygrep_outcome_callback(void *context, const manygrep_outcome *outcome);
+
+/* Takes text for the input or the row with this index. */
+typedef int manygrep_text_callback(void *context, uint64_t index, const void *bytes, size_t size);
+
+/* The flags of a search. */
+enum {
+    MANYGREP_INVERT = 1,   /* the records without a match are selected */
+    MANYGREP_OVERLAP = 2,  /* every occurrence counts; those that overlap are replaced as one */
+    MANYGREP_ARCHIVES = 4, /* each member of a tar, zip, 7z or cpio is searched as a file */
+    MANYGREP_RECURSIVE = 8 /* as grep -r: so is each file under a path that leads to a folder */
+};
+
+/* A search does only the work that its results need, so leave out those that are not wanted. */
+typedef struct manygrep_search_options {
+    size_t struct_size;
+    uint64_t flags;
+    uint64_t max_count;   /* an input ends after so many selected records; 0: no limit */
+    const char *encoding; /* of the texts, for iconv; they are converted to UTF-8 */
+
+    uint64_t *count;   /* is set to the number of selected records in all inputs */
+    uint64_t *tallies; /* is added to, as by manygrep_tally; goes with no other result but outcomes */
+
+    void *context;                         /* for each of the callbacks */
+    manygrep_record_callback *on_record;   /* each selected record, after its matches */
+    manygrep_finding_callback *on_finding; /* each match in those */
+    manygrep_callback *on_matches;         /* the same matches, bare and in batches, which is quicker */
+    manygrep_text_callback *on_text;       /* all of the text in pieces, with its matches replaced */
+    manygrep_outcome_callback *on_outcome; /* after all other calls for an input, file or member */
+    manygrep_warning_callback *on_warning;
+
+    /* For `on_text`: one of these, or else the list's `replacement_column`. In JSON they are escaped. */
+    const char *replacement;
+    const manygrep_column *replacements; /* one row for all entries, or one for each */
+} manygrep_search_options;
+
+/* Searches `count` inputs, and gives their results in order. Memory is searched as it is, and all others are
+ * decoded as by manygrep_scan_fd. A NUL is an ordinary byte, as under grep -a. Lines end at LF and no match
+ * holds one, unless the list is plain and the only results are tallies, `on_matches` and `on_text`. A
+ * scanner's progress counts from the start of each input.
+ *
+ * An input that fails does not end the search. The first such failure is the result once all are searched.
+ * Errors: ARGUMENT for options that do not go together or with the list; IO; DATA, also for a line that is
+ * not JSON, a broken sequence, or a field that no record has; LIMIT; GPU. */
+manygrep_status manygrep_search(manygrep_scanner *scanner, const manygrep_input *inputs, size_t count,
+                                const manygrep_search_options *options);
+
+/* Calls `on_text` once for each row that holds a match, with all of its new text. Of the other options it
+ * takes MANYGREP_OVERLAP, `context` and the replacements. */
+manygrep_status manygrep_replace_column(manygrep_scanner *scanner, const manygrep_column *column,
+                                        const manygrep_search_options *options);
 
 /* ---- Streams ---- */
 

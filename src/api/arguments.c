@@ -1,6 +1,8 @@
 /* Checks of arguments, and the structs that carry their size. */
 #include "api/arguments.h"
 
+#include <inttypes.h>
+
 /* No version's struct will be larger, so a larger `struct_size` was never set. */
 #define LARGEST_STRUCT (4 * KIB)
 
@@ -17,9 +19,9 @@ manygrep_status check_kind(manygrep_kind kind) {
     return MANYGREP_OK;
 }
 
-manygrep_status check_flags(uint32_t flags, uint32_t known) {
+manygrep_status check_flags(uint64_t flags, uint64_t known) {
     if (flags & ~known)
-        return FAIL(MANYGREP_ERROR_ARGUMENT, "flags 0x%x are unknown to manygrep " MANYGREP_VERSION,
+        return FAIL(MANYGREP_ERROR_ARGUMENT, "flags 0x%" PRIx64 " are unknown to manygrep " MANYGREP_VERSION,
                     flags & ~known);
     return MANYGREP_OK;
 }
@@ -65,6 +67,46 @@ manygrep_status export_results(void *theirs, size_t least_size, const void *ours
     memcpy(theirs, ours, SMALLER(size, our_size));
     memcpy(theirs, &size, sizeof size);
     return MANYGREP_OK;
+}
+
+static const void *place_of(const manygrep_input *inputs, size_t index) {
+    return (const char *)inputs + index * inputs->struct_size;
+}
+
+static manygrep_status check_input(const manygrep_input *input) {
+    if ((unsigned)input->kind > MANYGREP_INPUT_CALLBACK)
+        return REFUSE("unknown kind of input %d", (int)input->kind);
+    if (input->kind == MANYGREP_INPUT_PATH)
+        REQUIRE(input->path);
+    if (input->kind == MANYGREP_INPUT_MEMORY)
+        REQUIRE_ARRAY(input->bytes, input->size, 1);
+    if (input->kind == MANYGREP_INPUT_CALLBACK)
+        REQUIRE(input->read);
+    return MANYGREP_OK;
+}
+
+manygrep_status check_inputs(const manygrep_input *inputs, size_t count) {
+    REQUIRE_ARRAY(inputs, count, sizeof *inputs);
+    for (size_t i = 0; i < count; i++) {
+        manygrep_input input;
+        TRY(import_options(&input, sizeof input, place_of(inputs, i), SIZE_THROUGH(manygrep_input, name)));
+        if (input.struct_size != inputs->struct_size)
+            return REFUSE("input %zu has another `struct_size` than the first", i);
+        TRY(check_input(&input));
+    }
+    return MANYGREP_OK;
+}
+
+manygrep_input input_at(const manygrep_input *inputs, size_t index) {
+    manygrep_input input = {0};
+    memcpy(&input, place_of(inputs, index), SMALLER(inputs->struct_size, sizeof input));
+    if (!input.name && input.kind == MANYGREP_INPUT_PATH)
+        input.name = input.path;
+    return input;
+}
+
+manygrep_status with_name(manygrep_status status, const char *name) {
+    return status != MANYGREP_OK && name ? FAIL(status, "%.280s: %s", name, failure_message()) : status;
 }
 
 manygrep_status check_column(const manygrep_column *column) {

@@ -16,7 +16,7 @@
 void describe_bad_array(const char *name, const void *items, size_t count);
 
 manygrep_status check_kind(manygrep_kind kind);
-manygrep_status check_flags(uint32_t flags, uint32_t known);
+manygrep_status check_flags(uint64_t flags, uint64_t known);
 manygrep_status check_device_number(int device);
 
 /* Refuses a format that is known but not decoded, and names the flag that takes its bytes as they are. */
@@ -30,6 +30,17 @@ manygrep_status import_options(void *ours, size_t our_size, const void *theirs, 
 
 /* The other way round, for results. The caller's `struct_size` stays, and what we do not know is zero. */
 manygrep_status export_results(void *theirs, size_t least_size, const void *ours, size_t our_size);
+
+/* After this, input_at gives each of them as a struct of this version, with its name filled in. */
+manygrep_status check_inputs(const manygrep_input *inputs, size_t count);
+manygrep_input input_at(const manygrep_input *inputs, size_t index);
+
+/* Yields `status`. If that is an error, its message now starts with the name, unless that is NULL. */
+manygrep_status with_name(manygrep_status status, const char *name);
+
+static inline manygrep_status fail_empty(size_t index) {
+    return REFUSE("entry %zu is empty, and would match everywhere", index);
+}
 
 /* After this, every offset of the column can be trusted. */
 manygrep_status check_column(const manygrep_column *column);

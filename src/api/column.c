@@ -1,5 +1,6 @@
 /* A column is searched as one joined text, with an LF after each row. To the rules for words, lines and
- * characters an LF looks like the edge of a text, so only an entry that holds one can tell the difference. */
+ * characters an LF looks like the edge of a text, so only an entry that holds one can tell the difference.
+ * Where a row is one string whatever it holds, a NUL takes the place of the LF. */
 #include "api/arguments.h"
 #include "api/scanner.h"
 #include "engine/longest.h"
@@ -10,7 +11,8 @@ enum {
 
 struct joined {
     const manygrep_column *column;
-    size_t first;        /* the column's first offset */
+    size_t first; /* the column's first offset */
+    uint8_t terminator;
     bool choose_longest; /* every occurrence comes in, and the leftmost-longest are chosen here */
     manygrep_row_callback *callback;
     void *context;
@@ -49,7 +51,7 @@ static void fill(void *state, uint64_t offset, uint8_t *bytes, size_t size) {
         at += length;
         bytes += length;
         if (bytes < end)
-            *bytes++ = '\n';
+            *bytes++ = joined->terminator;
     }
 }
 
@@ -92,16 +94,17 @@ static int place_matches(void *context, const manygrep_match *matches, size_t co
 
 manygrep_status manygrep_scan_column(manygrep_scanner *scanner, const manygrep_column *column,
                                      manygrep_kind kind, manygrep_row_callback *callback, void *context) {
-    REQUIRE(scanner);
+    TRY(check_kind_for(scanner, kind));
     REQUIRE(callback);
-    TRY(check_kind(kind));
+    TRY(require_no_records(scanner->listing));
     TRY(check_column(column));
     uint64_t rows[MATCHES_AT_ONCE];
     manygrep_match matches[MATCHES_AT_ONCE];
     /* A match across rows must not hide the shorter and later ones that it overlaps. */
-    const bool may_cross = scanner->list->tables.rules.holds_terminator;
+    const bool may_cross = may_cross_lines(scanner);
     struct joined joined = {.column = column,
                             .first = column->rows ? column_offset(column, 0) : 0,
+                            .terminator = row_terminator(scanner->listing),
                             .choose_longest = may_cross && kind == MANYGREP_LEFTMOST_LONGEST,
                             .callback = callback,
                             .context = context,

@@ -4,7 +4,7 @@
  * That still copies and filters all of a long text. So the beginnings of long texts are searched first, in
  * rounds that reach further and further, and a text that has matched takes no part in later rounds. Where few
  * texts match early, a round is wasted work, so each is first tried on a sample. The last round searches all
- * of the texts that are left. */
+ * of the texts that are left. It is the only one for a list that is not plain, whose texts cannot be cut. */
 #include "api/arguments.h"
 #include "api/scanner.h"
 
@@ -28,6 +28,7 @@ struct batch {
     const size_t *lengths;
     uint8_t *found;
     size_t count;
+    uint8_t terminator;
 
     /* The texts that a round may search, by their indexes. */
     uint32_t *chosen;
@@ -69,7 +70,7 @@ static void fill(void *state, uint64_t offset, uint8_t *bytes, size_t size) {
         bytes = mempcpy(bytes, batch.texts[text_of(&batch, part)] + skipped,
                         SMALLER(rest, (size_t)(end - bytes)));
         if (bytes < end)
-            *bytes++ = '\n';
+            *bytes++ = batch.terminator;
     }
 }
 
@@ -123,6 +124,13 @@ static size_t beginning(const struct rules *rules, const char *text, size_t reac
     return reach;
 }
 
+/* An expression could match the empty line between a text's own terminator and the one that is added. */
+static size_t whole_length(const struct batch *batch, uint32_t text) {
+    const size_t length = batch->lengths[text];
+    return length - (batch->scanner->listing->specialty &&
+                     (uint8_t)batch->texts[text][length - 1] == batch->terminator);
+}
+
 /* Searches up to `reach` bytes of every `stride`th of the chosen texts. */
 static manygrep_status search_round(struct batch *batch, size_t stride, size_t reach) {
     const struct rules *rules = &batch->scanner->list->tables.rules;
@@ -130,7 +138,8 @@ static manygrep_status search_round(struct batch *batch, size_t stride, size_t r
     uint64_t size = batch->starts[0] = 0;
     for (size_t part = 0; part < count; part++) {
         const uint32_t text = batch->chosen[part * stride];
-        size += (reach == WHOLE ? batch->lengths[text] : beginning(rules, batch->texts[text], reach)) + 1;
+        size +=
+            (reach == WHOLE ? whole_length(batch, text) : beginning(rules, batch->texts[text], reach)) + 1;
         batch->starts[part + 1] = size;
     }
     batch->stride = stride;
@@ -138,8 +147,9 @@ static manygrep_status search_round(struct batch *batch, size_t stride, size_t r
     batch->is_last_round = reach == WHOLE;
     if (batch->is_last_round)
         batch->settled -= size - count;
-    const struct task task = {.outputs = rules->holds_terminator ? OUTPUT_ALL : OUTPUT_LINES,
-                              .take_piece = rules->holds_terminator ? mark_matches : mark_lines,
+    const bool may_cross = may_cross_lines(batch->scanner);
+    const struct task task = {.outputs = may_cross ? OUTPUT_ALL : OUTPUT_LINES,
+                              .take_piece = may_cross ? mark_matches : mark_lines,
                               .context = batch,
                               .callers_offset = bytes_settled};
     struct input input = {.kind = INPUT_GENERATED, .state = batch, .size = size, .fill = fill};
@@ -197,7 +207,7 @@ static manygrep_status search_batch(struct batch *batch) {
         end += batch->lengths[i];
         longest = LARGER(longest, batch->lengths[i]);
     }
-    if (longest / GROWTH >= FIRST_REACH)
+    if (longest / GROWTH >= FIRST_REACH && !batch->scanner->listing->specialty)
         TRY(search_beginnings(batch));
     choose_among_all(batch, 1);
     batch->settled = end; /* less what the last round takes on */
@@ -211,11 +221,14 @@ manygrep_status manygrep_contains(manygrep_scanner *scanner, const char *const *
     REQUIRE_ARRAY(texts, count, sizeof *texts);
     REQUIRE_ARRAY(lengths, count, sizeof *lengths);
     REQUIRE_ARRAY(found, count, sizeof *found);
+    REQUIRE(scanner);
+    TRY(require_no_records(scanner->listing));
     TRY(scanner_enter(scanner));
     if (count > 0)
         memset(found, 0, count);
     const size_t room = SMALLER(count, BATCH) + 1;
     struct batch batch = {.scanner = scanner,
+                          .terminator = row_terminator(scanner->listing),
                           .chosen = malloc(room * sizeof *batch.chosen),
                           .starts = malloc(room * sizeof *batch.starts)};
     manygrep_status status = batch.chosen && batch.starts ? MANYGREP_OK : FAIL_MEMORY();

@@ -1,6 +1,7 @@
 /* The GPUs of the machine, and searching text that is already on one. */
 #include "gpu/devices.h"
 #include "api/arguments.h"
+#include "api/listing.h"
 #include "gpu/resident.h"
 
 #include <stdio.h>
@@ -25,8 +26,13 @@ manygrep_status manygrep_device_describe(int device, manygrep_device_description
                           sizeof known);
 }
 
-manygrep_status manygrep_device_prepare(const manygrep_list *list, int device) {
+static manygrep_status check_list(const manygrep_list *list) {
     REQUIRE(list);
+    return require_plain(listing_of(list), "a search of text on a GPU");
+}
+
+manygrep_status manygrep_device_prepare(const manygrep_list *list, int device) {
+    TRY(check_list(list));
     if (device != -1)
         TRY(check_device_number(device));
     return resident_prepare(list, device);
@@ -41,7 +47,7 @@ static manygrep_status check_aligned(const char *name, const void *pointer) {
 
 static manygrep_status check_finding(const manygrep_list *list, const void *text, size_t size,
                                      const manygrep_match *matches, size_t capacity, const uint64_t *count) {
-    REQUIRE(list);
+    TRY(check_list(list));
     REQUIRE_ARRAY(text, size, 1);
     REQUIRE_ARRAY(matches, capacity, sizeof *matches);
     REQUIRE(count);
@@ -58,7 +64,7 @@ manygrep_status manygrep_device_find(const manygrep_list *list, const void *text
 
 manygrep_status manygrep_device_tally(const manygrep_list *list, const void *text, size_t size,
                                       uint64_t *tallies, struct CUstream_st *stream) {
-    REQUIRE(list);
+    TRY(check_list(list));
     REQUIRE_ARRAY(text, size, 1);
     REQUIRE_ARRAY(tallies, list->count, sizeof *tallies);
     TRY(check_aligned("tallies", tallies));

@@ -4,9 +4,25 @@
 
 #include <errno.h>
 
+/* A list that is not plain needs the whole of manygrep_search. */
+static manygrep_status run_as_search(manygrep_scanner *scanner, const struct task *task,
+                                     manygrep_input input) {
+    const manygrep_search_options options = {.struct_size = sizeof options,
+                                             .flags = task->outputs & OUTPUT_ALL ? MANYGREP_OVERLAP : 0,
+                                             .count = task->lines,
+                                             .tallies = task->tallies,
+                                             .context = task->context,
+                                             .on_matches = task->callback};
+    input.struct_size = sizeof input;
+    return manygrep_search(scanner, &input, 1, &options);
+}
+
 static manygrep_status run_on_memory(manygrep_scanner *scanner, const struct task *task, const void *text,
                                      size_t size) {
     REQUIRE_ARRAY(text, size, 1);
+    if (scanner && scanner->listing->specialty)
+        return run_as_search(scanner, task,
+                             (manygrep_input){.kind = MANYGREP_INPUT_MEMORY, .bytes = text, .size = size});
     struct input input = {.kind = INPUT_MEMORY, .bytes = text, .size = size};
     return scanner_run(scanner, task, &input);
 }
@@ -14,13 +30,16 @@ static manygrep_status run_on_memory(manygrep_scanner *scanner, const struct tas
 static manygrep_status run_on_descriptor(manygrep_scanner *scanner, const struct task *task, int descriptor) {
     if (descriptor < 0)
         return FAIL_ERRNO(EBADF);
+    if (scanner && scanner->listing->specialty)
+        return run_as_search(scanner, task,
+                             (manygrep_input){.kind = MANYGREP_INPUT_DESCRIPTOR, .descriptor = descriptor});
     struct input input = {.kind = INPUT_DESCRIPTOR, .descriptor = descriptor};
     return scanner_run(scanner, task, &input);
 }
 
 manygrep_status manygrep_scan(manygrep_scanner *scanner, const void *text, size_t size, manygrep_kind kind,
                               manygrep_callback *callback, void *context) {
-    TRY(check_kind(kind));
+    TRY(check_kind_for(scanner, kind));
     REQUIRE(callback);
     const struct task task = {.outputs = outputs_for(kind), .callback = callback, .context = context};
     return run_on_memory(scanner, &task, text, size);
@@ -28,7 +47,7 @@ manygrep_status manygrep_scan(manygrep_scanner *scanner, const void *text, size_
 
 manygrep_status manygrep_scan_fd(manygrep_scanner *scanner, int descriptor, manygrep_kind kind,
                                  manygrep_callback *callback, void *context) {
-    TRY(check_kind(kind));
+    TRY(check_kind_for(scanner, kind));
     REQUIRE(callback);
     const struct task task = {.outputs = outputs_for(kind), .callback = callback, .context = context};
     return run_on_descriptor(scanner, &task, descriptor);

@@ -38,13 +38,15 @@ manygrep_status manygrep_scanner_create(const manygrep_list *list, const manygre
     TRY(import_options(&known, sizeof known, options,
                        SIZE_THROUGH(manygrep_scanner_options, progress_context)));
     TRY(translate(&known, &searching));
-    TRY(searcher_create(list, &searching, &searcher));
+    const struct listing *listing = listing_of(list);
+    TRY(searcher_create(listing->loaded.query.keys, &searching, &searcher));
     *scanner = malloc(sizeof **scanner);
     if (!*scanner) {
         searcher_free(searcher);
         return FAIL_MEMORY();
     }
     **scanner = (manygrep_scanner){.list = list,
+                                   .listing = listing,
                                    .searcher = searcher,
                                    .decode = !(known.flags & MANYGREP_NO_DECODING),
                                    .progress = known.progress,
@@ -93,6 +95,25 @@ manygrep_status manygrep_scanner_statistics(manygrep_scanner *scanner, manygrep_
     return export_results(statistics, SIZE_THROUGH(manygrep_statistics, engines), &known, sizeof known);
 }
 
+manygrep_status check_kind_for(const manygrep_scanner *scanner, manygrep_kind kind) {
+    REQUIRE(scanner);
+    TRY(check_kind(kind));
+    return kind == MANYGREP_ALL ? require_overlap(scanner->listing, "MANYGREP_ALL") : MANYGREP_OK;
+}
+
+void fit_to_list(struct search *search, const struct listing *listing, const struct record_options *records,
+                 bool wants_records) {
+    const struct query *query = &listing->loaded.query;
+    if (!wants_records && !recipe_needs_records(&listing->recipe))
+        return;
+    search->records = records;
+    search->confirms = query_needs_confirming(query) ? query : NULL;
+    search->use = USES_ALL_TEXT;
+    /* A match finds its way back to a record through the line that it is in. */
+    if (search->outputs & OUTPUT_ANY_MATCHES)
+        search->outputs |= OUTPUT_LINES;
+}
+
 struct call {
     const manygrep_scanner *scanner;
     const struct task *task;
@@ -108,7 +129,8 @@ static enum verdict deliver(void *context, struct input *input, const struct pie
         *task->lines += piece->matched_count;
     if (task->take_piece)
         task->take_piece(task->context, piece);
-    else if (piece->match_count > 0 && task->callback(task->context, piece->matches, piece->match_count) != 0)
+    else if (pass_on_matches(scanner->listing, piece->matches, piece->match_count, task->outputs & OUTPUT_ALL,
+                             task->callback, task->context) != 0)
         return STOP_SEARCH;
     if (!scanner->progress)
         return GO_ON;
@@ -120,8 +142,8 @@ static enum verdict deliver(void *context, struct input *input, const struct pie
 
 /* Where no entry can tell, a descriptor is searched by lines: the matches of a line that has come through a
  * pipe then do not wait for the next one. */
-static enum line_ends line_ends_for(const manygrep_scanner *scanner, const struct task *task,
-                                    const struct input *input) {
+static enum line_ends line_ends_of(const manygrep_scanner *scanner, const struct task *task,
+                                   const struct input *input) {
     const bool is_live = input->kind == INPUT_DESCRIPTOR && task->callback;
     const bool wants_lines = task->outputs & OUTPUT_ANY_LINES;
     return wants_lines || (is_live && !scanner->list->tables.rules.holds_terminator) ? LINES_LF : LINES_NONE;
@@ -129,13 +151,19 @@ static enum line_ends line_ends_for(const manygrep_scanner *scanner, const struc
 
 manygrep_status scanner_search(manygrep_scanner *scanner, const struct task *task, struct input *input) {
     struct call call = {scanner, task};
-    const struct search search = {.outputs = task->outputs,
-                                  .line_ends = line_ends_for(scanner, task, input),
-                                  .decode = scanner->decode,
-                                  .use = USES_NO_TEXT,
-                                  .on_caller = task->callback || scanner->progress,
-                                  .tallies = task->tallies,
-                                  .consumer = {.context = &call, .consume = deliver}};
+    struct search search = {.outputs = task->outputs,
+                            .line_ends = line_ends_of(scanner, task, input),
+                            .decode = scanner->decode,
+                            .use = USES_NO_TEXT,
+                            .on_caller = task->callback || scanner->progress,
+                            .tallies = task->tallies,
+                            .consumer = {.context = &call, .consume = deliver}};
+    struct record_options rows;
+    if (scanner->listing->specialty) {
+        rows = scanner->listing->recipe.records;
+        search.line_ends = rows.line_ends = row_terminator(scanner->listing) ? LINES_LF : LINES_NUL;
+        fit_to_list(&search, scanner->listing, &rows, false);
+    }
     const manygrep_status status = searcher_run_one(scanner->searcher, &search, input);
     /* The program may end as soon as the call returns, and CUDA's exit handlers do not wait for a thread that
      * is inside CUDA. No handler of ours could: those that CUDA registers during its start would run first.

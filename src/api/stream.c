@@ -88,6 +88,7 @@ manygrep_status manygrep_stream_begin(manygrep_scanner *scanner, manygrep_kind k
     TRY(check_kind(kind));
     TRY(scanner_enter(scanner));
     scanner_leave(scanner);
+    TRY(require_plain(scanner->listing, "a stream"));
     *stream = malloc(sizeof **stream);
     if (!*stream)
         return FAIL_MEMORY();

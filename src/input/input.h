@@ -18,6 +18,7 @@ enum input_kind {
     INPUT_DESCRIPTOR, /* read from its position on, and left open */
     INPUT_MEMORY,
     INPUT_GENERATED, /* `size` bytes that `fill` makes on demand, on any thread */
+    INPUT_CALLBACK,  /* `read` gives its bytes, which are decoded as those of a file are */
     INPUT_MEMBER,    /* of an archive; the searcher describes these itself */
     INPUT_NOTHING    /* only takes its turn at `finish`, for a message that must come in order */
 };
@@ -43,6 +44,8 @@ struct input {
     const uint8_t *bytes;
     uint64_t size;
     void (*fill)(void *state, uint64_t offset, uint8_t *bytes, size_t size);
+    manygrep_read_callback *read;
+    void *read_context;
 
     /* For memory that is a window on a longer text: its first `behind` and last `ahead` bytes are only
      * looked at, and `offset` is that of the first byte between them. */

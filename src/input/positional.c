@@ -100,12 +100,13 @@ static manygrep_status copy_memory(const struct reader *reader, uint64_t positio
 static manygrep_status fill_memory(struct reader *reader, const struct claim *claim,
                                    const struct space *space, struct filling *filling) {
     const struct input *input = reader->input;
-    const struct extent text = {.size = input->size,
-                                .first = input->behind,
-                                .offset = input->offset,
-                                .is_end = input->ahead == 0,
-                                .bytes = input->kind == INPUT_MEMORY ? input->bytes : NULL,
-                                .copy = copy_memory};
+    const struct extent text = {
+        .size = input->size,
+        .first = input->behind,
+        .offset = input->offset,
+        .is_end = input->ahead == 0,
+        .bytes = input->kind == INPUT_MEMORY && !reader->options->copies_memory ? input->bytes : NULL,
+        .copy = copy_memory};
     filling->last = claim->from + claim->span == input->size - input->ahead;
     fill_from(reader, &text, claim, space, filling);
     return MANYGREP_OK;

@@ -143,12 +143,18 @@ bool member_is_whole(const struct input *member, const struct reader_options *op
            format_detect(bytes, size) == FORMAT_PLAIN;
 }
 
-static manygrep_status open_member(struct reader *reader, uint8_t *head) {
-    struct input *input = reader->input;
+/* Owns the stream even if it fails. */
+static manygrep_status open_stream(struct reader *reader, struct stream *stream) {
+    const struct source_options options = options_for_source(reader);
     reader->kind = &source_reader;
     reader->state = READER_READY;
     reader->descriptor = -1;
     reader->start = -1;
+    return source_open_stream(stream, &options, &reader->sequence.source);
+}
+
+static manygrep_status open_member(struct reader *reader, uint8_t *head) {
+    struct input *input = reader->input;
     reader->stored_size = input->member->file_size;
     reader->is_whole = member_is_whole(input, reader->options);
     if (reader->is_whole) {
@@ -159,8 +165,7 @@ static manygrep_status open_member(struct reader *reader, uint8_t *head) {
     }
     struct stream *stream = input->member;
     input->member = NULL;
-    const struct source_options options = options_for_source(reader);
-    return source_open_stream(stream, &options, &reader->sequence.source);
+    return open_stream(reader, stream);
 }
 
 manygrep_status reader_open(struct reader *reader, struct input *input, const struct reader_options *options,
@@ -173,7 +178,10 @@ manygrep_status reader_open(struct reader *reader, struct input *input, const st
         return MANYGREP_OK;
     }
     const manygrep_status status =
-        input->kind == INPUT_MEMBER ? open_member(reader, head) : open_file(reader, head);
+        input->kind == INPUT_MEMBER ? open_member(reader, head)
+        : input->kind == INPUT_CALLBACK
+            ? open_stream(reader, stream_of_callback(input->read, input->read_context))
+            : open_file(reader, head);
     if (status != MANYGREP_OK)
         reader_close(reader);
     return status;

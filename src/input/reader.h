@@ -20,6 +20,7 @@ struct reader_options {
     enum line_ends line_ends; /* unless LINES_NONE, a last line that lacks its terminator gets one */
     size_t look_ahead;
     bool decode;
+    bool copies_memory;          /* a chunk is never searched where the caller has it */
     struct crew *crew;           /* as in source_options */
     const char *encoding;        /* the same */
     atomic_size_t *member_bytes; /* that are held in memory; NULL unless archives are opened */

@@ -1,4 +1,4 @@
-/* Bytes as they are, from a descriptor or from memory. */
+/* Bytes as they are, from a descriptor, from memory or from a callback. */
 #include "input/stream.h"
 
 #include "base/threads.h"
@@ -22,6 +22,12 @@ struct memory_stream {
     struct stream stream;
     const uint8_t *bytes;
     size_t size;
+};
+
+struct callback_stream {
+    struct stream stream;
+    manygrep_read_callback *read;
+    void *context;
 };
 
 /* Rounded up, so that a wait never ends early. */
@@ -141,6 +147,27 @@ struct stream *stream_of_memory(const uint8_t *bytes, size_t size) {
     struct memory_stream *self = malloc(sizeof *self);
     if (self)
         *self = (struct memory_stream){{read_memory, close_stream, 0, 0}, bytes, size};
+    return (struct stream *)self;
+}
+
+static manygrep_status read_callback(struct stream *stream, struct delivery *delivery,
+                                     struct patience *patience) {
+    const struct callback_stream *self = (const struct callback_stream *)stream;
+    size_t size = 0;
+    (void)patience;
+    if (self->read(self->context, delivery->bytes, delivery->capacity, &size) != 0)
+        return FAIL(MANYGREP_ERROR_IO, "the read callback has failed");
+    if (size > delivery->capacity)
+        return REFUSE("the read callback gave %zu bytes, with room for %zu", size, delivery->capacity);
+    stream->bytes_read += delivery->size = size;
+    delivery->ended = size == 0;
+    return MANYGREP_OK;
+}
+
+struct stream *stream_of_callback(manygrep_read_callback *read, void *context) {
+    struct callback_stream *self = malloc(sizeof *self);
+    if (self)
+        *self = (struct callback_stream){{read_callback, close_stream, 0, 0}, read, context};
     return (struct stream *)self;
 }
 

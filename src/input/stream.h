@@ -38,10 +38,13 @@ struct stream {
     uint64_t file_size;  /* of a file that is read by position, from where the stream starts; else 0 */
 };
 
-/* These two and the next return NULL when memory runs out. A `position` of -1 reads on from the descriptor's
- * own. */
+/* These two and the next two return NULL when memory runs out. A `position` of -1 reads on from the
+ * descriptor's own. */
 struct stream *stream_of_descriptor(int descriptor, int64_t position, uint64_t file_size);
 struct stream *stream_of_memory(const uint8_t *bytes, size_t size);
+
+/* A callback cannot be told how long to wait, so this one knows no patience. */
+struct stream *stream_of_callback(manygrep_read_callback *read, void *context);
 
 /* A stretch of a stream that has a `file_size`, as another such stream. `open_count` counts it until it is
  * closed. */

@@ -71,6 +71,11 @@ static inline const struct origin *origin_of(const struct piece *piece, const ma
     return &piece->records->origins[match - piece->matches];
 }
 
+/* The line of the input that such a match starts in, from 1. */
+static inline uint64_t match_line(const struct piece *piece, const manygrep_match *match) {
+    return piece->lines_before + origin_of(piece, match)->line - piece->records->each[-1].lines + 1;
+}
+
 enum verdict {
     GO_ON,
     SKIP_INPUT, /* no more pieces of this input */
@@ -114,7 +119,9 @@ struct search {
     bool decode;              /* compressed text and UTF-16, from paths and descriptors */
     const char *encoding;     /* with `decode`: that of their text, for iconv; or NULL */
     enum text_use use;        /* what the consumer reads of a piece's bytes; the others may hold anything */
-    bool on_caller;           /* `consume` runs only on the calling thread */
+    bool on_caller;           /* `consume` and `finish` run only on the calling thread */
+    bool reads_on_caller;     /* so does all reading, which any INPUT_CALLBACK needs */
+    bool in_order;            /* only the input in front is read; every path must then be `exclusive` */
     uint64_t *tallies;        /* OUTPUT_TALLIES: one for each entry, added to, perhaps past an early stop */
 
     /* Unless this is NULL, chunks hold whole records, and any view of them is searched in place of their

@@ -30,7 +30,7 @@ def link_flags(build, linkage):
 
 
 @pytest.mark.parametrize("linkage", ["shared", "static"])
-@pytest.mark.parametrize("name", ["find_all", "stream"])
+@pytest.mark.parametrize("name", ["find_all", "stream", "sweep_logs", "decontaminate"])
 def test_c_example(build, tmp_path, name, linkage):
     source = ["-std=c99", *STRICT, "-I", ROOT / "include", EXAMPLES / f"{name}.c"]
     run("cc", *source, *link_flags(build, linkage), "-o", tmp_path / name)

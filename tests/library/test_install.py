@@ -35,7 +35,7 @@ def check_pkg_config(libdir, folder):
 
     assert ask("--modversion") == [VERSION]
     archive = ["-l:libmanygrep.a" if flag == "-lmanygrep" else flag for flag in ask("--static", "--libs")]
-    for name in ("find_all", "stream"):
+    for name in ("find_all", "stream", "sweep_logs", "decontaminate"):
         source = shutil.copy(EXAMPLES / f"{name}.c", folder)
         run("cc", source, *ask("--cflags", "--libs"), "-o", "shared", cwd=folder)
         assert "libmanygrep" in needed_libraries(folder / "shared")

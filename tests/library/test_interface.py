@@ -14,6 +14,8 @@ FUNCTIONS = {
     "list_create": "S(const char *const *, const size_t *, size_t, const manygrep_list_options *, manygrep_list **)",
     "list_from_column": "S(const manygrep_column *, const manygrep_list_options *, manygrep_list **)",
     "list_parse": "S(const void *, size_t, const manygrep_list_options *, manygrep_list **)",
+    "list_load": "S(const manygrep_input *, size_t, const manygrep_recipe *, manygrep_list **)",
+    "list_sources": "S(List, size_t, int (*)(void *, const manygrep_source *), void *)",
     "list_free": "void(manygrep_list *)",
     "list_size": "size_t(List)",
     "list_entry": "const char *(List, size_t, size_t *)",
@@ -31,6 +33,8 @@ FUNCTIONS = {
     "tally_fd": "S(Scanner, int, uint64_t *)",
     "count_lines": "S(Scanner, const void *, size_t, uint64_t *)",
     "count_lines_fd": "S(Scanner, int, uint64_t *)",
+    "search": "S(Scanner, const manygrep_input *, size_t, const manygrep_search_options *)",
+    "replace_column": "S(Scanner, const manygrep_column *, const manygrep_search_options *)",
     "stream_begin": "S(Scanner, manygrep_kind, Callback, void *, manygrep_stream **)",
     "stream_feed": "S(manygrep_stream *, const void *, size_t)",
     "stream_end": "S(manygrep_stream *)",
@@ -52,6 +56,12 @@ using Scanner = manygrep_scanner *;
 using Callback = int (*)(void *, const manygrep_match *, size_t);
 using RowCallback = int (*)(void *, const uint64_t *, const manygrep_match *, size_t);
 static_assert(std::is_same_v<manygrep_progress_callback, int(void *, uint64_t)>);
+static_assert(std::is_same_v<manygrep_read_callback, int(void *, void *, size_t, size_t *)>);
+static_assert(std::is_same_v<manygrep_warning_callback, void(void *, const manygrep_warning *)>);
+static_assert(std::is_same_v<manygrep_record_callback, int(void *, const manygrep_record *)>);
+static_assert(std::is_same_v<manygrep_finding_callback, int(void *, const manygrep_finding *)>);
+static_assert(std::is_same_v<manygrep_outcome_callback, int(void *, const manygrep_outcome *)>);
+static_assert(std::is_same_v<manygrep_text_callback, int(void *, uint64_t, const void *, size_t)>);
 """
 
 # Each member with its size. There is no padding, where a later version's member could meet garbage.
@@ -59,6 +69,19 @@ STRUCTS = {
     "match": "offset:8 length:4 entry:4",
     "column": "bytes:8 size:8 offsets32:8 offsets64:8 rows:8",
     "list_options": "struct_size:8 flags:4 threads:4 word_chars:8",
+    "recipe": "struct_size:8 flags:4 threads:4 word_chars:8 entries:8 entry_rows:8 "
+    "syntax:4 normalize:4 ngrams:4 kmers:4 records:4 "
+    "format:4 fields:8 columns:8 replacement_column:8 separator:8 on_warning:8 warning_context:8",
+    "bytes": "bytes:8 size:8",
+    "input": "struct_size:8 kind:4 descriptor:4 path:8 bytes:8 size:8 read:8 read_context:8 name:8",
+    "warning": "struct_size:8 code:8 name:8 line:8 message:8",
+    "cell": "column:8 name:16 value:16",
+    "source": "struct_size:8 name:8 line:8 cells:8 cell_count:8",
+    "record": "struct_size:8 input:8 name:8 line:8 offset:8 text:16",
+    "finding": "struct_size:8 record:8 match:16 line:8 text:16 field:16 position:8 id:16 strand:8",
+    "outcome": "struct_size:8 input:8 name:8 count:8 error:8 status:8",
+    "search_options": "struct_size:8 flags:8 max_count:8 encoding:8 count:8 tallies:8 context:8 on_record:8 "
+    "on_finding:8 on_matches:8 on_text:8 on_outcome:8 on_warning:8 replacement:8 replacements:8",
     "scanner_options": "struct_size:8 flags:4 engine:4 threads:4 device_count:4 devices:8 chunk_size:8 "
     "progress:8 progress_context:8",
     "statistics": "struct_size:8 cpu_bytes:8 gpu_bytes:8 threads:8 gpu_start_seconds:8 search_seconds:8 "
@@ -68,8 +91,13 @@ STRUCTS = {
 
 NUMBERS = """
 OK=0 STOPPED=1 ERROR_ARGUMENT=2 ERROR_MEMORY=3 ERROR_LIMIT=4 ERROR_IO=5 ERROR_DATA=6 ERROR_NO_GPU=7 ERROR_GPU=8
+INPUT_PATH=0 INPUT_DESCRIPTOR=1 INPUT_MEMORY=2 INPUT_CALLBACK=3
 IGNORE_CASE=1 WHOLE_WORDS=2 WHOLE_LINES=4 UTF8=8 STRICT=16 TRIM=32
+HOSTS=64 BOTH_STRANDS=128 NULL_DATA=256 KEEP_SOURCES=512 NORMALIZE_ACCENTS=1 NORMALIZE_PUNCT=2 NORMALIZE_SPACE=4
+SYNTAX_FIXED=0 SYNTAX_BASIC=1 SYNTAX_EXTENDED=2 SYNTAX_PERL=3
+RECORDS_LINES=0 RECORDS_JSONL=1 RECORDS_FASTA=2 RECORDS_FASTQ=3 LIST_LINES=0 LIST_JSONL=1 LIST_FASTA=2 LIST_FEED=3
 ALL=0 LEFTMOST_LONGEST=1 ENGINE_AUTO=0 ENGINE_CPU=1 ENGINE_GPU=2 NO_DECODING=1
+INVERT=1 OVERLAP=2 ARCHIVES=4 RECURSIVE=8
 """
 
 
@@ -148,6 +176,7 @@ def test_nothing_of_cuda_or_cpp_is_needed_to_run(build, name):
 
 def test_own_code_has_no_way_to_print_exit_or_read_the_locale(build):
     folders = ["api", "base", "codec", "cpu", "engine", "gpu", "input", "list", "load", "search"]
+    folders += ["query", "record"]
     objects = [path for folder in folders for path in (build / "objects/src" / folder).rglob("*.o")]
     called = symbols("--undefined-only", *objects)
     assert "malloc" in called

@@ -70,7 +70,7 @@ def test_a_stored_pickle_loads_and_a_newer_one_is_refused(manygrep):
     assert b"cmanygrep\nList\n" in pickle.dumps(stored, 2)
     assert len(pickle.loads(PINNED.replace(b"whole_words\n\x88", b"whole_words\n\x89")).find("he-x")) == 1
     with pytest.raises(ValueError, match="upgrade"):
-        pickle.loads(PINNED.replace(b"version\nK\x01", b"version\nK\x02"))
+        pickle.loads(PINNED.replace(b"version\nK\x01", b"version\nK\x03"))
 
 
 @pytest.mark.parametrize(

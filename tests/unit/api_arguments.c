@@ -147,11 +147,26 @@ TEST(a_column_with_wrong_offsets_is_refused) {
     manygrep_list_free(list);
 }
 
+TEST(streams_and_text_on_a_gpu_refuse_a_list_that_is_not_plain) {
+    manygrep_list *list = LIST_OF(MANYGREP_HOSTS, "bad.example");
+    manygrep_scanner *scanner;
+    manygrep_stream *stream;
+    uint64_t number;
+    CHECK_OK(manygrep_scanner_create(list, NULL, &scanner));
+    CHECK_REFUSED(manygrep_stream_begin(scanner, MANYGREP_ALL, keep_matches, NULL, &stream),
+                  "a stream cannot be used with MANYGREP_HOSTS");
+    CHECK_REFUSED(manygrep_device_prepare(list, -1), "GPU cannot be used with MANYGREP_HOSTS");
+    CHECK_REFUSED(manygrep_device_find(list, "a", 1, NULL, 0, &number, NULL), "MANYGREP_HOSTS");
+    CHECK_REFUSED(manygrep_device_tally(list, "a", 1, &number, NULL), "MANYGREP_HOSTS");
+    manygrep_scanner_free(scanner);
+    manygrep_list_free(list);
+}
+
 TEST(unknown_options_are_refused) {
     manygrep_list *list;
     CHECK_REFUSED(manygrep_list_parse("a", 1, &(manygrep_list_options){0}, &list), "`struct_size` is 0");
-    const manygrep_list_options flagged = {.struct_size = sizeof flagged, .flags = 64 | MANYGREP_UTF8};
-    CHECK_REFUSED(manygrep_list_parse("a", 1, &flagged, &list), "flags 0x40");
+    const manygrep_list_options flagged = {.struct_size = sizeof flagged, .flags = 1 << 20 | MANYGREP_UTF8};
+    CHECK_REFUSED(manygrep_list_parse("a", 1, &flagged, &list), "flags 0x100000");
     list = LIST_OF(0, "a");
     const size_t size = sizeof(manygrep_scanner_options);
     const struct {

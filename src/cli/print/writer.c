@@ -269,9 +269,8 @@ struct shown_match show_match(const struct writer *writer, const struct lines *p
     scratch->size = 0;
     if (decode_match(spelling, bytes, match->length, scratch) != MANYGREP_OK)
         exit_without_memory();
-    const uint64_t lines_before =
-        origin ? piece->lines_before + origin->line - piece->records->each[-1].lines : part->first;
-    return (struct shown_match){scratch->bytes, scratch->size, lines_before + 1};
+    return (struct shown_match){scratch->bytes, scratch->size,
+                                origin ? match_line(piece, match) : part->first + 1};
 }
 
 static void put_decoded_matches(struct writer *writer, const struct lines *part) {

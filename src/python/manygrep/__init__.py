@@ -7,6 +7,8 @@
 
 from ._list import List
 from ._native import VERSION
+from ._records import Finding, Record, Source
+from ._warnings import InputWarning
 
-__all__ = ["List"]
+__all__ = ["Finding", "InputWarning", "List", "Record", "Source"]
 __version__: str = VERSION

@@ -64,6 +64,11 @@ def concatenate(column: Any) -> Any:
     return pa.concat_arrays([_end_to_end(chunk).cast(large) for chunk in column.chunks])
 
 
+def to_large(array: Any) -> Any:
+    """The same strings, end to end and with 64-bit offsets."""
+    return _end_to_end(array).cast(_large_type(array.type))
+
+
 def to_strings(array: Any) -> Strings:
     import pyarrow as pa
 

@@ -53,6 +53,18 @@ def tally(native: NativeList, column: object, tallies: Tallies) -> None:
         native.search_column(*_as_strings(part)[:5], 0, KINDS["all"], tallies)
 
 
+def tally_as_lines(native: NativeList, column: object, terminator: int, tallies: Tallies) -> None:
+    """For expressions, whose tallies are no sum of matches. Each stays within a line, so rows can be joined."""
+    for part, _ in _split(column):
+        strings: Any = _as_strings(part)
+        offsets = strings.offset_array()
+        text = np.frombuffer(strings.data, np.uint8)[offsets[0] : offsets[-1]]
+        lengths = np.diff(offsets)
+        if strings.is_null is not None:
+            text, lengths = text[np.repeat(~strings.is_null, lengths)], lengths * ~strings.is_null
+        native.search_text(np.insert(text, np.cumsum(lengths), terminator), KINDS["all"], tallies)
+
+
 def contains(native: NativeList, column: object) -> Mask:
     masks = []
     for part, starts in _split(column):

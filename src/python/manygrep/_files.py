@@ -1,77 +1,198 @@
-"""Paths and file objects as descriptors for the library."""
+"""Paths and file objects as inputs of the library, and the one call that searches them."""
 
 from __future__ import annotations
 
 import os
+import pathlib
 import stat
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import Protocol, TypeVar, Union
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from enum import IntEnum
+from typing import Any, NamedTuple, Protocol, TypedDict, Union
 
-Result = TypeVar("Result")
+import numpy as np
+
+from ._native import NativeList
+from ._options import checked_number
+from ._results import Tallies
+from ._warnings import hearing
+
 Path = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
+_PATHS = (str, bytes, os.PathLike)
 
-# Bytes to a read. More cost less each, and take memory.
-_READ_SIZE = 1 << 20
+# The kinds of manygrep_input, and the flags of a search.
+_PATH, _DESCRIPTOR, _MEMORY, _CALLBACK = range(4)
+_FLAGS = {"invert": 1, "overlap": 2, "archives": 4, "recursive": 8}
 
 
 class Readable(Protocol):
     def read(self, size: int, /) -> bytes: ...
 
 
-@contextmanager
-def naming_errors(path: Path | None) -> Iterator[None]:
-    """Adds the path to the library's messages, and puts Python's names for its flags."""
-    try:
-        yield
-    except OSError as error:
-        if error.errno is None and len(error.args) == 1:
-            cause = str(error).replace("MANYGREP_NO_DECODING", "decode=False")
-            cause = cause.replace("MANYGREP_STRICT", "strict=True")
-            error.args = (cause if path is None else f"{os.fsdecode(path)}: {cause}",)
-        raise
+class Writable(Protocol):
+    def write(self, data: bytes, /) -> object: ...
 
 
-def with_descriptor(file: Path | Readable, search: Callable[[int], Result]) -> Result:
-    if isinstance(file, (str, bytes, os.PathLike)):
-        with open(file, "rb", buffering=0) as opened, naming_errors(file):
-            is_regular = stat.S_ISREG(os.fstat(opened.fileno()).st_mode)
-            return search(opened.fileno()) if is_regular else _relay(opened, search)
-    if not hasattr(file, "read"):
-        raise TypeError(f"expected a path or a binary file, not {type(file).__name__}")
-    with naming_errors(None):
-        return _relay(file, search)
+File = Path | Readable
+Files = File | Iterable[File]
 
 
-def _relay(file: Readable, search: Callable[[int], Result]) -> Result:
-    """Reads on this thread, where Ctrl-C ends a wait for a silent pipe, while another thread searches.
+class Reading(TypedDict, total=False):
+    decode: bool
+    encoding: str | None
+    archives: bool
+    recursive: bool
 
-    A socket joins the two, because unlike a pipe it can be ended while a forked child holds a copy.
-    """
-    import socket
-    from concurrent.futures import ThreadPoolExecutor
 
-    ours, theirs = socket.socketpair()
+class Selecting(Reading, total=False):
+    invert: bool
+    max_count: int | None
 
-    def search_and_hang_up() -> Result:
-        try:
-            return search(theirs.fileno())
-        finally:
-            theirs.shutdown(socket.SHUT_RDWR)
 
-    with ours, theirs, ThreadPoolExecutor(1) as executor:
-        ours.setblocking(True)
-        theirs.setblocking(True)
-        try:
-            result = executor.submit(search_and_hang_up)
-            while (data := file.read(_READ_SIZE)) != b"":
-                if not isinstance(data, (bytes, bytearray, memoryview)):
-                    raise TypeError("the file must be binary and blocking; open it with mode 'rb'")
-                try:
-                    ours.sendall(data, socket.MSG_NOSIGNAL)
-                except BrokenPipeError:
-                    break  # The search has failed, and its result says why.
-        finally:
-            with suppress(OSError):
-                ours.shutdown(socket.SHUT_WR)
-        return result.result()
+class Wanted(IntEnum):
+    """As in native/inputs.c."""
+
+    MATCHES = 0
+    TALLIES = 1
+    COUNT = 2
+    RECORDS = 3
+    FINDINGS = 4
+    FINDINGS_WITH_RECORDS = 5
+    SELECTED_TEXT = 6
+    REPLACED_TEXT = 7
+
+
+class Gathered(NamedTuple):
+    rows: Any
+    data: Any  # what the rows point into, or the text that was not written
+    selected: int
+
+
+class Text(NamedTuple):
+    """A str or buffer that is searched in place of files."""
+
+    value: object
+
+
+def each_file(files: Any) -> list[Any]:
+    is_one = isinstance(files, _PATHS) or hasattr(files, "read") or not isinstance(files, Iterable)
+    each = [files] if is_one else list(files)
+    for file in each:
+        if not isinstance(file, _PATHS) and not hasattr(file, "read"):
+            raise TypeError(f"expected a path or a binary file, not {type(file).__name__}")
+    return each
+
+
+def read_lists(files: Files) -> tuple[tuple[bytes, bytes], ...]:
+    """The name and contents of each. A folder stands for the files under it, in the order of their names."""
+    contents = []
+    for file in each_file(files):
+        if not isinstance(file, _PATHS):
+            contents.append((b"", bytes(_checked(file.read(-1)))))
+            continue
+        for path in _files_under(os.fsencode(file)) if os.path.isdir(file) else [file]:
+            with open(path, "rb") as opened:
+                contents.append((os.fsencode(path), opened.read()))
+    return tuple(contents)
+
+
+def _files_under(folder: bytes, above: tuple[pathlib.Path, ...] = ()) -> list[bytes]:
+    """Links are followed, except back to a folder that holds them."""
+    real = pathlib.Path(os.fsdecode(folder)).resolve()
+    found = []
+    for path in [] if real in above else (os.path.join(folder, name) for name in os.listdir(folder)):
+        found += _files_under(path, (*above, real)) if os.path.isdir(path) else [path]
+    if not found and not above:
+        raise OSError(f"{os.fsdecode(folder)}: the folder holds no file")
+    return sorted(found)
+
+
+def search(
+    native: NativeList,
+    files: Files | Text,
+    wanted: Wanted,
+    options: Any,
+    *,
+    overlap: bool = False,
+    tallies: Tallies | None = None,
+    replacements: object = None,
+    output: Writable | None = None,
+) -> Gathered:
+    """`options` are those of Reading, and of Selecting where records are selected."""
+    known = (Reading if wanted in (Wanted.TALLIES, Wanted.REPLACED_TEXT) else Selecting).__annotations__
+    for name in options:
+        if name not in known:
+            raise TypeError(f"unknown option {name!r} (there are: {', '.join(known)})")
+    flags = sum(bit for name, bit in _FLAGS.items() if (options | {"overlap": overlap}).get(name))
+    most = options.get("max_count")
+    write = None if output is None else _writer(output)
+    with ExitStack() as stack, hearing() as heard:
+        gathered = Gathered(
+            *native.search_inputs(
+                _inputs(files, options.get("recursive", False), stack),
+                wanted,
+                options.get("decode", True),
+                flags,
+                0 if most is None else checked_number("max_count", most, 1, 2**63 - 1),
+                options.get("encoding"),
+                np.zeros(0, np.int64) if tallies is None else tallies,
+                replacements,
+                write,
+                heard,
+            )
+        )
+    if write:
+        write(bytes(gathered.data))
+    return gathered
+
+
+def _inputs(files: Files | Text, recursive: bool, stack: ExitStack) -> tuple[tuple[int, bytes, object], ...]:
+    if isinstance(files, Text):
+        return ((_MEMORY, b"", files.value),)
+    each = each_file(files)
+    return tuple(_input(file, len(each) == 1, recursive, stack) for file in each)
+
+
+def _input(file: Any, is_alone: bool, recursive: bool, stack: ExitStack) -> tuple[int, bytes, object]:
+    """A pipe is read by Python, where Ctrl-C ends a wait. The library opens many files, one at a time."""
+    if not isinstance(file, _PATHS):
+        return _CALLBACK, b"", _reader(file)
+    mode = os.stat(file).st_mode
+    if (stat.S_ISREG(mode) and not is_alone) or (stat.S_ISDIR(mode) and recursive):
+        return _PATH, os.fsencode(file), None
+    opened = stack.enter_context(open(file, "rb", buffering=0))  # noqa: SIM115
+    if stat.S_ISREG(mode):
+        return _DESCRIPTOR, os.fsencode(file), opened.fileno()
+    return _CALLBACK, os.fsencode(file), _reader(opened)
+
+
+def _checked(data: object) -> bytes | bytearray | memoryview:
+    if not isinstance(data, (bytes, bytearray, memoryview)):
+        raise TypeError("the file must be binary and blocking; open it with mode 'rb'")
+    return data
+
+
+def _reader(file: Readable) -> Callable[[int], memoryview]:
+    """A file may give more than it is asked for."""
+    held = memoryview(b"")
+
+    def read(size: int) -> memoryview:
+        nonlocal held
+        data = held or memoryview(bytes(_checked(file.read(size))))
+        held = data[size:]
+        return data[:size]
+
+    return read
+
+
+def _writer(output: Writable) -> Callable[[bytes], None]:
+    """A file without a buffer may take less than it is given."""
+    if not hasattr(output, "write"):
+        raise TypeError(f"expected a binary file to write to, not {type(output).__name__}")
+
+    def write(data: bytes) -> None:
+        while data:
+            taken = output.write(data)
+            data = data[taken:] if isinstance(taken, int) else b""
+
+    return write

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ._results import Tallies
+from ._warnings import Heard
 
 VERSION: str
 
@@ -25,9 +26,12 @@ class NativeList:
         engine: int,
         threads: int,
         devices: bytes,
+        recipe: tuple[object, ...],
+        warnings: list[Heard],
         /,
     ) -> NativeList:
-        """With None for `offsets`, `data` is the contents of a list file. `devices` holds C ints."""
+        """With None for `offsets`, `data` is a tuple of list files, each its name and contents. `devices`
+        holds C ints. Warnings are appended to `warnings`."""
 
     def __len__(self) -> int: ...
     def __getitem__(self, index: int, /) -> bytes: ...
@@ -35,7 +39,28 @@ class NativeList:
         """The entries end to end, and their lengths as uint32."""
 
     def search_text(self, text: object, kind: int, tallies: Tallies | None, /) -> Any: ...
-    def search_file(self, descriptor: int, decode: bool, kind: int, tallies: Tallies | None, /) -> Any: ...
+    def sources(self, index: int, /) -> list[tuple[bytes | None, int, list[tuple[int, bytes, bytes]]]]: ...
+    def search_inputs(
+        self,
+        inputs: tuple[tuple[int, bytes, object], ...],
+        wanted: int,
+        decode: bool,
+        flags: int,
+        max_count: int,
+        encoding: str | None,
+        tallies: Tallies,
+        replacements: object,
+        write: Callable[[bytes], None] | None,
+        warnings: list[Heard],
+        /,
+    ) -> tuple[Any, Any, int]:
+        """A buffer of rows, one of bytes, and the count of selected records."""
+
+    def replace_in_column(
+        self, data: object, offsets: object, offset_width: int, replacements: object, overlap: bool, /
+    ) -> tuple[Any, Any]:
+        """For each row that changes, its index and the end of its new text as int64; and those texts."""
+
     def search_column(
         self,
         data: object,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,9 @@ class Strings(NamedTuple):
     is_null: object  # a bool for each string, or None
     is_str: bool
     size: int  # how many strings there are
+
+    def offset_array(self) -> NDArray[Any]:
+        return np.frombuffer(cast(Any, self.offsets), f"i{self.offset_width}")
 
 
 def empty_strings(size: int) -> Strings:

@@ -1,15 +1,56 @@
-"""The warnings that the extension module gives."""
+"""The package's warnings. Each names the line that called the package, however deep in it the cause was."""
 
 from __future__ import annotations
 
 import inspect
+import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ._wording import reword
+
+# As the extension module gives one: its message, code, file and line.
+Heard = tuple[bytes, str, bytes | None, int]
+
+
+class InputWarning(UserWarning):
+    """Something in a list or a text is probably not meant. `code` names its kind, and never changes."""
+
+    __module__ = "manygrep"
+
+    def __init__(
+        self, message: str, code: str = "", file: str | None = None, line: int | None = None
+    ) -> None:
+        super().__init__(message)
+        self.code, self.file, self.line = code, file, line
+
+
+def to_warning(heard: Heard) -> InputWarning:
+    message, code, file, line = heard
+    return InputWarning(reword(message), code, None if file is None else os.fsdecode(file), line or None)
+
+
+@contextmanager
+def hearing() -> Iterator[list[Heard]]:
+    """Gives the warnings that are put in the list, also before an exception, which they may explain."""
+    heard: list[Heard] = []
+    try:
+        yield heard
+    finally:
+        for each in heard:
+            warn(to_warning(each))
+
+
+def warn(warning: Warning) -> None:
+    frame, level = inspect.currentframe(), 1
+    while frame is not None and (
+        frame.f_globals.get("__package__") == __package__ or frame.f_globals.get("__name__") == "contextlib"
+    ):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(warning, stacklevel=level)
 
 
 def warn_of_unused_gpu(problem: str) -> None:
-    """It names the line that called the package, however deep in it the search was."""
-    frame, level = inspect.currentframe(), 1
-    while frame is not None and frame.f_globals.get("__package__") == __package__:
-        frame, level = frame.f_back, level + 1
     cause = problem.replace("the CPU engine", 'engine="cpu"')
-    warnings.warn(f"manygrep is going on without the GPU: {cause}", RuntimeWarning, stacklevel=level)
+    warn(RuntimeWarning(f"manygrep is going on without the GPU: {cause}"))

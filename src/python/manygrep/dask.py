@@ -7,19 +7,28 @@ import os
 import pickle
 import threading
 import uuid
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from distributed import Client, WorkerPlugin, as_completed, get_worker
 
-from ._files import Path
+from ._files import Path, Selecting
 from ._list import List
+from ._records import Entry, Finding, Record
 from ._results import KINDS, MATCH_FIELDS, Kind, Matches, Tallies, concatenate
 
-__all__ = ["Sweep", "sweep"]
+if TYPE_CHECKING:
+    from collections.abc import Generator
+    from typing import Unpack
+
+__all__ = ["Sweep", "locate", "select", "sweep"]
+
+# What a task does with the list and its files, each of which is its index and its path.
+_Work = Callable[[List[Any], list[tuple[int, Any]]], Any]
 
 _FILE_MATCH = np.dtype([("file", "i8"), *MATCH_FIELDS])
 
@@ -43,7 +52,7 @@ def sweep(
     entries: List[Any],
     paths: Iterable[Path],
     *,
-    kind: Kind = "all",
+    kind: Kind | None = None,
     decode: bool = True,
     keep_matches: bool = True,
 ) -> Sweep:
@@ -51,16 +60,59 @@ def sweep(
 
     Each worker builds the list once. Without `keep_matches`, only tallies come back.
     """
+    _check(entries, paths)
+    if kind is not None:
+        KINDS[kind]  # refuses an unknown kind before any work is sent
+    tallies = np.zeros(len(entries), np.int64)
+    parts: dict[int, Matches] = {}
+    with closing(_run(client, entries, paths, partial(_find, kind, decode, keep_matches))) as results:
+        for place, (matches, found, counts) in results:
+            parts[place] = matches
+            tallies[found] += counts
+    return Sweep(concatenate([parts[place] for place in sorted(parts)], _FILE_MATCH), tallies)
+
+
+def select(
+    client: Client, entries: List[Entry], paths: Iterable[Path], **selecting: Unpack[Selecting]
+) -> list[Record[Entry]]:
+    """Runs `select_file` on the workers, and gives the records in the order of the paths."""
+    return _gather(client, entries, paths, partial(_call, "select_file", selecting))
+
+
+def locate(
+    client: Client,
+    entries: List[Entry],
+    paths: Iterable[Path],
+    *,
+    overlap: bool = False,
+    text: bool = False,
+    **selecting: Unpack[Selecting],
+) -> list[Finding[Entry]]:
+    """The same for `locate_file`."""
+    options = {"overlap": overlap, "text": text, **selecting}
+    return _gather(client, entries, paths, partial(_call, "locate_file", options))
+
+
+def _check(entries: object, paths: object) -> None:
     if not isinstance(entries, List):
         raise TypeError(f"expected a manygrep.List, not {type(entries).__name__}")
     if isinstance(paths, (str, bytes, os.PathLike)):
         raise TypeError("expected many paths, not one; put it in a list")
-    KINDS[kind]  # refuses an unknown kind before any work is sent
+
+
+def _gather(client: Client, entries: List[Any], paths: Iterable[Path], work: _Work) -> list[Any]:
+    _check(entries, paths)
+    parts = dict(_run(client, entries, paths, work))
+    return [each for place in sorted(parts) for each in parts[place]]
+
+
+def _run(
+    client: Client, entries: List[Any], paths: Iterable[Path], work: _Work
+) -> Generator[tuple[int, Any], None, None]:
+    """Each task's place among the others and its result, as they finish."""
     files = list(enumerate(os.fspath(path) for path in paths))
     step = max(1, math.ceil(len(files) / _MOST_TASKS))
-    job = _Job(pickle.dumps(entries), kind, decode, keep_matches)
-    tallies = np.zeros(len(entries), np.int64)
-    parts: dict[int, Matches] = {}
+    job = _Job(pickle.dumps(entries), work)
     futures = []
     try:
         client.register_plugin(job)
@@ -68,23 +120,21 @@ def sweep(
         futures = client.map(_run_task, tasks, key="manygrep", pure=False)
         places = {future.key: place for place, future in enumerate(futures)}
         for future in as_completed(futures, loop=client.loop):
-            parts[places[future.key]], found, counts = future.result()
-            tallies[found] += counts
+            yield places[future.key], future.result()
             future.release()
     finally:
         client.cancel(futures)
         # A worker that is dying or still starting has no list to drop.
         with suppress(OSError, KeyError, ValueError):
             client.unregister_worker_plugin(job.name)
-    return Sweep(concatenate([parts[place] for place in sorted(parts)], _FILE_MATCH), tallies)
 
 
 class _Job(WorkerPlugin):  # type: ignore[misc]
-    """What the tasks of one sweep share. Unlike scattered data, a plugin outlives the workers that hold it."""
+    """What the tasks of one call share. Unlike scattered data, a plugin outlives the workers that hold it."""
 
-    def __init__(self, pickled: bytes, kind: Kind, decode: bool, keep_matches: bool) -> None:
+    def __init__(self, pickled: bytes, work: _Work) -> None:
         self.name = f"manygrep-{uuid.uuid4().hex}"
-        self.pickled, self.kind, self.decode, self.keep_matches = pickled, kind, decode, keep_matches
+        self.pickled, self.work = pickled, work
         self.built: List[Any] | None = None
 
     def setup(self, worker: object) -> None:
@@ -106,19 +156,29 @@ class _Task:
         self.job_name, self.files = job_name, files
 
 
-def _run_task(task: _Task) -> tuple[Matches, Any, Tallies]:
-    """The matches, the entries that occur, and their tallies."""
+def _run_task(task: _Task) -> Any:
     job: _Job = get_worker().plugins[task.job_name]
-    entries = job.entries()
+    return job.work(job.entries(), task.files)
+
+
+def _call(method: str, options: Any, entries: List[Any], files: list[tuple[int, Any]]) -> Any:
+    return getattr(entries, method)([path for _, path in files], **options)
+
+
+def _find(
+    kind: Kind | None, decode: bool, keep_matches: bool, entries: List[Any], files: list[tuple[int, Any]]
+) -> tuple[Matches, Any, Tallies]:
+    """The matches, the entries that occur, and their tallies."""
+    takes_all = kind == "all" or (kind is None and entries._usual_kind == KINDS["all"])
     tallies = np.zeros(len(entries), np.int64)
     parts = []
-    for index, path in task.files:
-        if job.kind == "all" and not job.keep_matches:
-            tallies += entries.tally_file(path, decode=job.decode)
+    for index, path in files:
+        if takes_all and not keep_matches:
+            tallies += entries.tally_file(path, decode=decode)
             continue
-        matches = entries.find_file(path, kind=job.kind, decode=job.decode)
+        matches = entries.find_file(path, kind=kind, decode=decode)
         np.add.at(tallies, matches["entry"], 1)
-        if job.keep_matches:
+        if keep_matches:
             part = np.empty(len(matches), _FILE_MATCH)
             part["file"] = index
             for name, _ in MATCH_FIELDS:

@@ -2,6 +2,7 @@
 #include "native.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct exported {
     PyObject head;
@@ -41,6 +42,13 @@ void *block_extend(struct block *block, size_t size) {
     }
     block->size += size;
     return block->bytes + block->size - size;
+}
+
+bool block_append(struct block *block, const void *bytes, size_t size) {
+    void *end = block_extend(block, size);
+    if (end && size > 0)
+        memcpy(end, bytes, size);
+    return end != NULL;
 }
 
 PyObject *block_export(struct block *block) {

@@ -1,4 +1,4 @@
-/* The library's statuses as Python's own exceptions. */
+/* The library's statuses as Python's own exceptions, and its warnings as tuples. */
 #include "native.h"
 
 static PyObject *exception_for(manygrep_status status) {
@@ -17,5 +17,21 @@ static PyObject *exception_for(manygrep_status status) {
 }
 
 PyObject *raise_status(manygrep_status status) {
-    return PyErr_Format(exception_for(status), "%s", manygrep_last_error());
+    PyObject *cause = PyBytes_FromString(manygrep_last_error());
+    PyObject *module = cause ? PyImport_ImportModule("manygrep._wording") : NULL;
+    PyObject *message = module ? PyObject_CallMethod(module, "reword", "O", cause) : NULL;
+    if (message)
+        PyErr_SetObject(exception_for(status), message);
+    Py_XDECREF(message);
+    Py_XDECREF(module);
+    Py_XDECREF(cause);
+    return NULL;
+}
+
+bool keep_warning(PyObject *warnings, const manygrep_warning *warning) {
+    PyObject *kept = Py_BuildValue("ysyK", warning->message, warning->code, warning->name,
+                                   (unsigned long long)warning->line);
+    const bool is_kept = kept && PyList_Append(warnings, kept) == 0;
+    Py_XDECREF(kept);
+    return is_kept;
 }

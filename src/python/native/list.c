@@ -1,32 +1,17 @@
-/* The type NativeList: building a list, reading its entries back, and freeing it. */
+/* The type NativeList: making a list, reading its entries back, and freeing it. */
 #include "native.h"
 
 #include <string.h>
 
-/* Without offsets, `bytes` is the contents of a list file. */
-static bool build(struct list *list, const Py_buffer *bytes, const Py_buffer *offsets, int width,
-                  const manygrep_list_options *options) {
-    manygrep_column column;
-    if (offsets->obj && !column_from_buffers(bytes, offsets, width, &column))
-        return false;
-    PyThreadState *thread = PyEval_SaveThread();
-    const manygrep_status status =
-        offsets->obj ? manygrep_list_from_column(&column, options, &list->handle)
-                     : manygrep_list_parse(bytes->buf, (size_t)bytes->len, options, &list->handle);
-    PyEval_RestoreThread(thread);
-    if (status != MANYGREP_OK)
-        raise_status(status);
-    return status == MANYGREP_OK;
-}
-
 static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
     (void)keywords;
-    Py_buffer bytes, offsets;
+    Py_buffer offsets;
     int width, engine;
-    PyObject *devices;
-    manygrep_list_options options = {.struct_size = sizeof options};
-    if (!PyArg_ParseTuple(arguments, "y*z*iIsiIS", &bytes, &offsets, &width, &options.flags,
-                          &options.word_chars, &engine, &options.threads, &devices))
+    PyObject *data, *devices, *recipe, *warnings;
+    manygrep_recipe options = {.struct_size = sizeof options};
+    if (!PyArg_ParseTuple(arguments, "Oz*iIsiISO!O!", &data, &offsets, &width, &options.flags,
+                          &options.word_chars, &engine, &options.threads, &devices, &PyTuple_Type, &recipe,
+                          &PyList_Type, &warnings))
         return NULL;
     PyObject *self = PyType_GenericAlloc(type, 0);
     if (self) {
@@ -37,10 +22,10 @@ static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywo
                                                    .threads = options.threads,
                                                    .device_count = PyBytes_Size(devices) / sizeof(int),
                                                    .devices = (const int *)PyBytes_AsString(devices)};
-        if (!build(list, &bytes, &offsets, width, &options))
+        if (!build_list(list, data, &offsets, width, recipe, &options, warnings))
             Py_CLEAR(self);
     }
-    PyBuffer_Release(&bytes);
+
     PyBuffer_Release(&offsets);
     return self;
 }
@@ -99,7 +84,9 @@ static PyObject *pack_entries(PyObject *self, PyObject *unused) {
 static PyMethodDef methods[] = {
     {"pack_entries", pack_entries, METH_NOARGS, NULL},
     {"search_text", (PyCFunction)(void (*)(void))search_text, METH_FASTCALL, NULL},
-    {"search_file", search_file, METH_VARARGS, NULL},
+    {"sources", list_sources, METH_VARARGS, NULL},
+    {"search_inputs", search_inputs, METH_VARARGS, NULL},
+    {"replace_in_column", replace_in_column, METH_VARARGS, NULL},
     {"search_column", search_column, METH_VARARGS, NULL},
     {"contains_by_offsets", contains_by_offsets, METH_VARARGS, NULL},
     {"contains_by_views", contains_by_views, METH_VARARGS, NULL},

@@ -15,6 +15,9 @@
 /* Raises the exception for an error that the library has just given this thread, and returns NULL. */
 PyObject *raise_status(manygrep_status status);
 
+/* Appends (message, code, name, line) to a list. Raises and returns false if it cannot. */
+bool keep_warning(PyObject *warnings, const manygrep_warning *warning);
+
 /* ---- block.c ---- */
 
 /* Bytes that can grow without the GIL. */
@@ -27,6 +30,8 @@ bool block_start(void);
 
 /* Adds `size` bytes to the end and returns them, or NULL if memory is short. Raises nothing. */
 void *block_extend(struct block *block, size_t size);
+
+bool block_append(struct block *block, const void *bytes, size_t size);
 
 /* Moves the bytes into an object with the buffer protocol. The block is empty afterwards, whatever happens.
  */
@@ -75,6 +80,14 @@ struct list {
 
 extern PyType_Spec list_spec;
 
+/* ---- building.c ---- */
+
+/* Sets the list's handle, or raises. Without `offsets`, `data` is a tuple of files. */
+bool build_list(struct list *list, PyObject *data, const Py_buffer *offsets, int width, PyObject *recipe,
+                manygrep_recipe *options, PyObject *warnings);
+
+PyObject *list_sources(PyObject *self, PyObject *arguments);
+
 /* ---- scanners.c ---- */
 
 struct scanner {
@@ -83,6 +96,7 @@ struct scanner {
     unsigned forks;        /* as counted when it was made */
     bool decode;           /* of descriptors */
     PyThreadState *thread; /* while the GIL is released */
+    bool has_raised;       /* a callback has, so the search must stop */
     int64_t next_check;    /* for signals, in milliseconds */
     int64_t asked_at;      /* about its GPU, the same */
 };
@@ -100,10 +114,25 @@ void scanners_free(struct scanner *first);
 /* ---- search.c: methods of a list ---- */
 
 PyObject *search_text(PyObject *self, PyObject *const *arguments, Py_ssize_t count);
-PyObject *search_file(PyObject *self, PyObject *arguments);
+
 PyObject *search_column(PyObject *self, PyObject *arguments);
 PyObject *find_on_device(PyObject *self, PyObject *arguments);
 PyObject *tally_on_device(PyObject *self, PyObject *arguments);
+
+/* ---- inputs.c, replace.c: more of them ---- */
+
+PyObject *search_inputs(PyObject *self, PyObject *arguments);
+PyObject *replace_in_column(PyObject *self, PyObject *arguments);
+
+/* A column of replacements, which stays in place until replacements_close. Starts as all zeros. */
+struct replacements {
+    Py_buffer bytes, offsets;
+    manygrep_column column;
+};
+
+/* Takes None, or the bytes and their int64 offsets, and points the options at them. */
+bool replacements_open(PyObject *given, struct replacements *replacements, manygrep_search_options *options);
+void replacements_close(struct replacements *replacements);
 
 /* ---- contains.c: more of them ---- */
 

@@ -36,6 +36,8 @@ static int64_t milliseconds_now(void) {
 static int check_signals(void *context, uint64_t offset) {
     (void)offset;
     struct scanner *scanner = context;
+    if (scanner->has_raised)
+        return 1;
     if (!scanner->thread || milliseconds_now() < scanner->next_check)
         return 0;
     int raised = 0;
@@ -129,7 +131,8 @@ bool scanner_return(struct list *list, struct scanner *scanner, manygrep_status 
     if (scanner->thread)
         PyEval_RestoreThread(scanner->thread);
     scanner->thread = NULL;
-    /* A search is stopped by a signal handler, which has raised, or for want of room for its matches. */
+    scanner->has_raised = false;
+    /* A search is stopped by a callback that has raised, or for want of room for its matches. */
     if (status != MANYGREP_OK && !PyErr_Occurred())
         (void)(status == MANYGREP_STOPPED ? PyErr_NoMemory() : raise_status(status));
     if (may_have_tried_gpu && !PyErr_Occurred())

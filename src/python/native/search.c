@@ -1,4 +1,4 @@
-/* Searching texts, files, columns and device memory. The callbacks here run without the GIL. */
+/* Searching texts, columns and device memory. The callbacks here run without the GIL. */
 #include "native.h"
 
 #include <stdlib.h>
@@ -80,30 +80,6 @@ PyObject *search_text(PyObject *self, PyObject *const *arguments, Py_ssize_t cou
     const bool succeeded = results_open(list, arguments[2], &search.results) &&
                            scan_text(list, &text, (manygrep_kind)kind, &search);
     text_close(&text);
-    return results_close(&search.results, succeeded);
-}
-
-static bool scan_file(struct list *list, int descriptor, bool decode, manygrep_kind kind,
-                      struct text_search *search) {
-    struct scanner *scanner = scanner_borrow(list, decode, false);
-    if (!scanner)
-        return false;
-    uint64_t *tallies = search->results.tallies;
-    const manygrep_status status =
-        tallies ? manygrep_tally_fd(scanner->handle, descriptor, tallies)
-                : manygrep_scan_fd(scanner->handle, descriptor, kind, keep_matches, search);
-    return scanner_return(list, scanner, status);
-}
-
-PyObject *search_file(PyObject *self, PyObject *arguments) {
-    struct list *list = (struct list *)self;
-    int descriptor, decode, kind;
-    PyObject *tallies;
-    if (!PyArg_ParseTuple(arguments, "ipiO", &descriptor, &decode, &kind, &tallies))
-        return NULL;
-    struct text_search search = {0};
-    const bool succeeded = results_open(list, tallies, &search.results) &&
-                           scan_file(list, descriptor, decode, (manygrep_kind)kind, &search);
     return results_close(&search.results, succeeded);
 }
 

@@ -111,6 +111,8 @@ static uint64_t count_characters(const char *bytes, uint64_t size) {
 
 /* An entry of bytes may start or end inside a character. Its match then takes in all of that character. */
 void count_in_characters(const char *text, struct cursor *cursor, manygrep_match *match) {
+    if (match->offset < cursor->bytes) /* the fields of a sequence overlap */
+        *cursor = (struct cursor){0};
     cursor->characters += count_characters(text + cursor->bytes, match->offset - cursor->bytes);
     cursor->bytes = match->offset;
     const bool starts_inside = continues_character(text[match->offset]) && cursor->characters > 0;

@@ -9,6 +9,10 @@ static bool may_deliver(const struct run *run, unsigned worker_index) {
     return worker_index == 0 || !run->steps.search->on_caller;
 }
 
+static bool may_use_reader(const struct run *run, unsigned worker_index) {
+    return worker_index == 0 || !run->steps.search->reads_on_caller;
+}
+
 /* If the front lacks a descriptor, the others must go on until one of them closes. */
 static bool must_go_on(const struct run *run, const struct track *track) {
     const struct openings *opening = &run->opening;
@@ -37,7 +41,8 @@ static bool may_unpack(const struct searcher *searcher, const struct track *trac
 static struct job job_on_answers(const struct searcher *searcher, unsigned worker_index) {
     const struct run *run = searcher->run;
     for (struct track *track = run->opening.open; track; track = track->next_listed) {
-        const bool is_over = !track->first && track->dropping && !track->is_unpacking;
+        const bool is_over =
+            !track->first && track->dropping && !track->is_unpacking && may_use_reader(run, worker_index);
         if (is_over && !track->reader.has_members)
             return (struct job){.kind = &job_close, .track = track};
         if (is_over && may_unpack(searcher, track))
@@ -59,7 +64,7 @@ static bool may_read(const struct run *run, const struct track *track) {
     /* A pipe is waited for only when no verdict can come that would make the wait needless. */
     if (track->reader.is_pipe)
         return track == track_in_front(run) && !(state == READER_STARVED && track->first);
-    return !is_held_back(run, track);
+    return run->steps.search->in_order ? track == track_in_front(run) : !is_held_back(run, track);
 }
 
 struct slot *slot_to_read_on(const struct searcher *searcher, const struct track *track) {
@@ -161,7 +166,8 @@ struct job next_job(const struct searcher *searcher, unsigned worker_index) {
     /* With this many behind it, the oldest request is most likely answered already. */
     if (run->submitted.count > 1 && run->submitted.count > searcher->engines.gpus.pool.count / 4)
         return (struct job){.kind = &job_collect};
-    job = job_on_inputs(searcher, worker_index);
+    if (may_use_reader(run, worker_index))
+        job = job_on_inputs(searcher, worker_index);
     if (!job.kind && run->submitted.first)
         return (struct job){.kind = &job_collect};
     return job;

@@ -128,7 +128,7 @@ static bool frame_in_order(struct searcher *searcher, struct track *track, struc
 
 /* An exclusive claim is released first, so that another worker reads the next chunk while this one is
  * searched. But a decoder is slower on a core whose cache lacks its window. So if another worker is idle,
- * this one decodes on, and leaves the search to that one. */
+ * this one decodes on, and leaves the search to that one. So does the only worker that may read. */
 static const struct job_kind *end_read(struct searcher *searcher, struct job *job) {
     const bool is_exclusive = job->slot->claim.exclusive;
     if (!is_exclusive && !searcher->run->steps.search->records)
@@ -138,7 +138,9 @@ static const struct job_kind *end_read(struct searcher *searcher, struct job *jo
     if (searcher->run->steps.search->records &&
         (job->slot->step.stage != STAGE_FRAME || !frame_in_order(searcher, job->track, job->slot)))
         return NULL;
-    const bool stays = is_exclusive && format_is_decoded(job->track->course.input->outer_format) &&
+    const bool stays = is_exclusive &&
+                       (format_is_decoded(job->track->course.input->outer_format) ||
+                        searcher->run->steps.search->reads_on_caller) &&
                        !job->track->reader.is_pipe && searcher->run->busy < searcher->setup.options.threads;
     struct slot *next = stays ? slot_to_read_on(searcher, job->track) : NULL;
     if (!next)

@@ -69,6 +69,7 @@ static struct reader_options reader_options_for(struct searcher *searcher, struc
     return (struct reader_options){.line_ends = search->line_ends,
                                    .look_ahead = searcher->setup.look_ahead,
                                    .decode = search->decode,
+                                   .copies_memory = search->records != NULL,
                                    .crew = &searcher->engines.crew,
                                    .encoding = search->encoding,
                                    .member_bytes = search->consumer.member ? &run->member_bytes : NULL,
@@ -131,7 +132,7 @@ manygrep_status searcher_run(struct searcher *searcher, const struct search *sea
 
 manygrep_status searcher_run_one(struct searcher *searcher, const struct search *search,
                                  struct input *input) {
-    if (is_short_text(searcher, input))
+    if (!search->records && is_short_text(searcher, input))
         return search_short_text(searcher, search, input);
     struct track track = {0};
     manygrep_status status = run_search(searcher, search, &track, input);

@@ -251,7 +251,19 @@ COMMANDS = {
     "pzstd": of_long_text(pzstd(LONG_TEXT.encode(), 200_000)),
 }
 
+JSON_TEXT = "".join(json.dumps({"a": line}) + "\n" for line in TEXT.splitlines()[:300])
+
+
+def with_table(step, right, text, engines=("cpu",)):
+    table = "entry,mask\n" + "".join(f"{entry},#\n" for entry in ENTRIES)
+    return Case(f"table_{step} table text", right, {"table": table, "text": text}, engines=engines)
+
+
 LIBRARY = {
+    "table_findings": with_table("findings", matches(TEXT), gzip.compress(TEXT.encode()), ("cpu", "gpu")),
+    "table_json": with_table("json", FINDER.sub("#", JSON_TEXT), JSON_TEXT),
+    "table_column": with_table("column", FINDER.sub("#", selected(TEXT)), TEXT),
+    "table_tallies": with_table("tallies", "2:key001x\n", "key001x key001x\n"),
     "find_all": Case("find_all list text", matches(TEXT), engines=("cpu",)),
     "scan": Case("scan list text", matches(TEXT)),
     "scan_fd": Case(

@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -84,11 +85,16 @@ static manygrep_status stream(void) {
     return manygrep_stream_end(fed);
 }
 
-static manygrep_status column(void) {
+static manygrep_column text_as_column(void) {
     manygrep_column lines = {.bytes = text.bytes, .size = text.size, .offsets32 = row_starts};
     for (size_t at = 0; at < text.size && lines.rows < MOST_ROWS; at++)
         if (text.bytes[at] == '\n')
             row_starts[++lines.rows] = (int32_t)at + 1;
+    return lines;
+}
+
+static manygrep_status column(void) {
+    const manygrep_column lines = text_as_column();
     return manygrep_scan_column(scanner, &lines, MANYGREP_ALL, print_rows, NULL);
 }
 
@@ -119,7 +125,75 @@ static manygrep_status tally(void) {
     return status;
 }
 
+static int read_text(void *context, void *bytes, size_t capacity, size_t *size) {
+    const ssize_t got = read(((struct file *)context)->descriptor, bytes, capacity);
+    *size = (size_t)got;
+    return got < 0;
+}
+
+static int check_source(void *context, const manygrep_source *source) {
+    (void)context;
+    require(source->cell_count == 1 && source->cells[0].name.size == strlen("mask"),
+            "a source lacks its row");
+    return 0;
+}
+
+static int print_finding(void *status, const manygrep_finding *finding) {
+    *(manygrep_status *)status = manygrep_list_sources(list, finding->match.entry, check_source, NULL);
+    if (*(manygrep_status *)status != MANYGREP_OK)
+        return 1;
+    print_match(finding->match.offset, finding->match.entry);
+    return 0;
+}
+
+static int print_text(void *context, uint64_t index, const void *bytes, size_t size) {
+    (void)context;
+    (void)index;
+    return fwrite(bytes, 1, size, stdout) != size;
+}
+
+static manygrep_status load_table(const char *step, const char *path) {
+    const bool finds = strcmp(step, "table_findings") == 0;
+    const manygrep_input input = {sizeof input,
+                                  finds ? MANYGREP_INPUT_CALLBACK : MANYGREP_INPUT_PATH,
+                                  .path = path,
+                                  .read = read_text,
+                                  .read_context = &entries,
+                                  .name = "table"};
+    const manygrep_recipe recipe = {.struct_size = sizeof recipe,
+                                    .flags = MANYGREP_KEEP_SOURCES | (finds ? MANYGREP_HOSTS : 0),
+                                    .kmers = strcmp(step, "table_tallies") == 0 ? 7 : 0,
+                                    .fields =
+                                        (const char *[]){strcmp(step, "table_json") == 0 ? "a" : NULL, NULL},
+                                    .columns = (const char *[]){"entry", NULL},
+                                    .replacement_column = "mask"};
+    return manygrep_list_load(&input, 1, &recipe, &list);
+}
+
+static manygrep_status use_table(const char *step) {
+    const manygrep_input input = {sizeof input, MANYGREP_INPUT_CALLBACK, .read = read_text,
+                                  .read_context = &text};
+    manygrep_status of_sources = MANYGREP_OK;
+    manygrep_search_options options = {sizeof options, .context = &of_sources, .on_text = print_text};
+    const manygrep_column lines = text_as_column();
+    if (strcmp(step, "table_tallies") == 0)
+        return tally();
+    if (strcmp(step, "table_column") == 0)
+        return manygrep_replace_column(scanner, &lines, &options);
+    if (strcmp(step, "table_findings") == 0)
+        options = (manygrep_search_options){sizeof options, MANYGREP_RECURSIVE, .context = &of_sources,
+                                            .on_finding = print_finding};
+    const manygrep_status status = manygrep_search(scanner, &input, 1, &options);
+    return of_sources != MANYGREP_OK ? of_sources : status;
+}
+
+static bool takes_table(const char *step) {
+    return strncmp(step, "table_", strlen("table_")) == 0;
+}
+
 static manygrep_status take_step(const char *name) {
+    if (takes_table(name))
+        return use_table(name);
     if (strcmp(name, "find_all") == 0)
         return find_all();
     if (strcmp(name, "stream") == 0)
@@ -162,14 +236,17 @@ int main(int count, char **words) {
     load(&text, words[4]);
     const manygrep_scanner_options options = {
         .struct_size = sizeof options, .engine = engine_named(words[1]), .threads = 3, .chunk_size = CHUNK};
-    manygrep_status status = manygrep_list_parse(entries.bytes, entries.size, NULL, &list);
+    manygrep_status status = takes_table(words[2])
+                                 ? load_table(words[2], words[3])
+                                 : manygrep_list_parse(entries.bytes, entries.size, NULL, &list);
     if (status == MANYGREP_OK)
         status = manygrep_scanner_create(list, &options, &scanner);
     if (status == MANYGREP_OK)
         status = take_step(words[2]);
     if (status != MANYGREP_OK)
         fprintf(stderr, "manygrep: %s\n", manygrep_last_error());
-    if (status != MANYGREP_OK && scanner)
+    if (status != MANYGREP_OK && scanner && strcmp(words[2], "table_json") != 0 &&
+        strcmp(words[2], "table_tallies") != 0)
         search_again(options.engine);
     manygrep_scanner_free(scanner);
     manygrep_list_free(list);

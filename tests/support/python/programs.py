@@ -1,5 +1,6 @@
 """Running build tools, and the examples that they build."""
 
+import gzip
 import os
 import shutil
 import subprocess
@@ -50,6 +51,17 @@ def needed_libraries(binary):
 def check_example(name, program, **options):
     if name == "find_all":
         assert run(program, **options) == USHERS
+    elif name == "sweep_logs":
+        (program.parent / "feed").write_text("# hosts\nbad[.]example\n10.0.0.0/8\n")
+        (program.parent / "log.gz").write_bytes(gzip.compress(b"not-bad.example\n10.1.2.3 bad.example\n"))
+        assert run(program, "feed", "log.gz", cwd=program.parent, **options) == (
+            "log.gz:2: 10.1.2.3, listed at feed:3\nlog.gz:2: bad.example, listed at feed:2\n"
+        )
+    elif name == "decontaminate":
+        (program.parent / "tests").write_text('{"q": "a b c d e f g h i j k l m n"}\n')
+        clean = '{"text": "a b c d e f g h i j k l"}\n'
+        corpus = '{"text": "So: B, c d e f g\\nh i j k l m n."}\n' + clean
+        assert run(program, program.parent / "tests", "q", input=corpus, **options) == clean
     else:
         found = run(
             program, "café", "au lait", "au", input="CAFÉ au lait\ncafés, au", encoding="utf-8", **options

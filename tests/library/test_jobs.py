@@ -1,0 +1,140 @@
+"""A short C program gets the command's answers, from every kind of input. The command's own tests compare it
+with references that share no code with it."""
+
+from dataclasses import replace
+
+import libraries
+import pytest
+from jobs import JOBS, Job, c_words, command_answer, write_files
+from programs import ROOT, STRICT, attempt, run
+
+PATH, DESCRIPTOR, MEMORY, CALLBACK = range(4)
+CPU, GPU = 1, 2
+
+
+@pytest.fixture(scope="module")
+def gpu_library(build, pytestconfig):
+    return build if pytestconfig.getoption("gpu") else build / "standin/python"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory, build, gpu_library):
+    """The program is linked to the library that may have no symbol versions, so that it runs with both."""
+    folder = tmp_path_factory.mktemp("jobs")
+    write_files(folder)
+    source = ["-std=c11", *STRICT, "-I", ROOT / "include", ROOT / "tests/library/job.c"]
+    run("cc", *source, gpu_library / "libmanygrep.so.0", "-o", folder / "job")
+    return folder
+
+
+@pytest.fixture
+def work(folder, build):
+    def work(job, wanted, *more, library=build):
+        words = [*c_words(job, wanted), *more]
+        return attempt("./job", *words, cwd=folder, env={"LD_LIBRARY_PATH": str(library)}, encoding="utf-8")
+
+    return work
+
+
+def kinds_for(job):
+    if job.search.get("recursive"):
+        return [PATH]
+    is_encoded = "encoding" in job.search or job.texts[0].endswith(".gz")
+    return [PATH, DESCRIPTOR, CALLBACK, *([] if is_encoded else [MEMORY])]
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_a_job_has_the_commands_answers(build, folder, work, name):
+    job = JOBS[name]
+    libraries.require(build, *job.needs)
+    for wanted in job.wanted.replace("count", "count outcomes").split():
+        right = command_answer(build / "manygrep", job, wanted, folder)
+        for kind in kinds_for(job):
+            list_kind = PATH if job.lists == ["feeds"] else kind
+            for chunk_size in (0, 300):
+                result = work(
+                    job, wanted, f"kind={kind}", f"list_kind={list_kind}", f"chunk_size={chunk_size}"
+                )
+                assert (result.stderr, result.stdout) == ("", right), (wanted, kind, chunk_size)
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_a_job_has_them_on_each_engine(build, folder, work, engine, gpu_library, name):
+    job = JOBS[name]
+    libraries.require(build, *job.needs)
+    wanted = job.wanted.split()[0]
+    number = GPU if engine.name == "gpu" else CPU
+    result = work(job, wanted, f"engine={number}", f"kind={kinds_for(job)[-1]}", library=gpu_library)
+    assert (result.stderr, result.stdout) == ("", command_answer(build / "manygrep", job, wanted, folder))
+
+
+@pytest.mark.parametrize(
+    ("recipe", "search", "wanted", "words"),
+    [
+        ({"syntax": "perl", "ngrams": 3}, {}, "count", "`syntax` cannot be used with `ngrams`"),
+        (
+            {"hosts": True, "whole_lines": True},
+            {},
+            "count",
+            "MANYGREP_HOSTS cannot be used with MANYGREP_WHOLE_LINES",
+        ),
+        ({"format": "jsonl"}, {}, "count", "MANYGREP_LIST_JSONL needs `columns`"),
+        ({"kmers": 1001}, {}, "count", "`kmers` is 1001"),
+        ({"records": "fasta", "fields": "text"}, {}, "count", "no field 'text'"),
+        ({"entries": "a", "columns": "a", "replacement_column": "b"}, {}, "count", "with `entries`"),
+        ({}, {"invert": True}, "findings", "`on_finding` cannot be used with MANYGREP_INVERT"),
+        ({}, {"max_count": 1}, "tallies", "`tallies` cannot be used with `max_count`"),
+        ({}, {}, "text", "replacing needs a `replacement`"),
+        ({}, {"replacement": "x"}, "records", "`replacement` needs `on_text`"),
+        ({"records": "fasta"}, {"replacement": "x"}, "text", "FASTA or FASTQ"),
+        (
+            {},
+            {"encoding": "latin1", "kind": MEMORY},
+            "count",
+            "`encoding` cannot be used with MANYGREP_INPUT_MEMORY",
+        ),
+    ],
+)
+def test_what_cannot_work_is_refused_by_name(work, recipe, search, wanted, words):
+    result = work(Job(["words"], ["log"], recipe, search), wanted)
+    assert result.stderr.startswith("error 2: ")
+    assert words in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("texts", "recipe", "message"),
+    [
+        (["absent", "corpus.jsonl"], {}, "error 5: absent: No such file or directory"),
+        (["logs", "corpus.jsonl"], {}, "error 5: logs: Is a directory"),
+        (["ids", "corpus.jsonl"], {"fields": "text"}, "error 6: ids: line 1 is not JSON"),
+        (
+            ["corpus.jsonl"],
+            {"fields": ["text", "txet"]},
+            'error 6: no record has the field "txet" (the first has: n, text)',
+        ),
+    ],
+)
+def test_a_fault_is_the_result_once_all_else_is_searched(work, texts, recipe, message):
+    job = Job(["words"], texts, recipe)
+    result = work(job, "records")
+    assert result.stderr.startswith(message)
+    assert result.stdout == work(replace(job, texts=texts[-1:]), "records").stdout != ""
+
+
+def test_warnings_are_data_in_the_librarys_own_terms(folder, work):
+    (folder / "padded.csv").write_text("one\ntwo \n")
+    assert work(Job(["padded.csv"], ["logs/all.tar.gz"], {}), "count", "warnings=1").stderr.splitlines() == [
+        "padded-entry at 2: padded.csv: line 2 starts or ends with a blank, which must match too; "
+        "MANYGREP_TRIM strips such blanks",
+        "named-as-table at 0: padded.csv: each whole line is taken as one entry; "
+        "to search for a column of a table, add `columns`",
+        "not-decoded at 0: logs/all.tar.gz: tar data is not decoded, so its bytes are used as they are; "
+        "unpack it first, or give MANYGREP_ARCHIVES to search its members",
+    ]
+
+
+def test_entries_come_before_those_of_the_files(work):
+    result = work(
+        Job(["ids"], ["reads.fastq"], {"entries": ["@r98", "@r97"], "whole_words": True}), "tallies"
+    )
+    assert result.stdout == "1\t@r98\n1\t@r97\n2\tr3\n2\tr30\n2\tr77\n"

@@ -1,0 +1,198 @@
+"""Lists from files, records, findings and replacing from Python."""
+
+import gzip
+import io
+import pickle
+import threading
+
+import libraries
+import pytest
+from jobs import JOBS, command_answer, python_answer, write_files
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("jobs")
+    write_files(folder)
+    return folder
+
+
+@pytest.fixture
+def folder(files, monkeypatch):
+    monkeypatch.chdir(files)
+    return files
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_a_job_has_the_commands_answers_also_after_pickling(manygrep, build, folder, name):
+    job = JOBS[name]
+    libraries.require(build, *job.needs)
+    entries = manygrep.List.from_file(job.lists, **job.recipe)
+    for wanted in job.wanted.split():
+        right = command_answer(build / "manygrep", job, wanted, folder)
+        assert python_answer(entries, job, wanted) == right, wanted
+        assert python_answer(pickle.loads(pickle.dumps(entries)), job, wanted) == right, wanted
+
+
+# The entries, their options, a text, and what it becomes when each match is replaced by #.
+KINDS = {
+    "plain": (["he", "hers", "é\nx"], {}, "ushers é\nx\udc80 he", "us# #\udc80 #"),
+    "hosts": (
+        ["bad.example", "10.0.0.0/8"],
+        {"hosts": True},
+        "é 10.1.2.3 xbad.example\nBAD.example",
+        "é # xbad.example\n#",
+    ),
+    "perl": ([r"\d+", "^é"], {"syntax": "perl"}, "é 12 é\né3\n", "# # é\n##\n"),
+    "accents": (["cafe"], {"normalize": "accents"}, "é café!", "é #!"),
+    "n-grams": (["x", "a b c d"], {"ngrams": 3}, "é b  c d e", "é # e"),
+    "strands": (["GG", "AAC"], {"both_strands": True}, "é GTT.AAC", "é #.#"),
+}
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_each_kind_of_list_works_with_each_kind_of_text(manygrep, build, name):
+    libraries.require(build, "UTF8PROC", "PCRE2_HEADER")
+    words, options, text, replaced = KINDS[name]
+    entries = pickle.loads(pickle.dumps(manygrep.List(words, **options)))
+    assert entries.replace(text, "#") == replaced
+    rows = ["none", text, None, "", text]
+    assert entries.replace_column(rows, "#") == ["none", replaced, None, "", replaced]
+    assert entries.contains_column(rows).tolist() == [False, True, False, False, True]
+    found = entries.find(text, kind="leftmost-longest").tolist()
+    for offset, length, _ in reversed(found):
+        text = f"{text[:offset]}#{text[offset + length :]}"
+    assert text == replaced
+    in_rows = entries.find_column(rows, kind="leftmost-longest").tolist()
+    assert in_rows == [(row, *match) for row in (1, 4) for match in found]
+    tallies = entries.tally(rows[1])
+    assert tallies.sum() >= len(found)
+    assert entries.tally_column(rows).tolist() == (2 * tallies).tolist()
+
+
+def test_a_row_is_one_string_under_a_normal_form(manygrep, build):
+    libraries.require(build, "UTF8PROC")
+    entries = manygrep.List(["a b c"], ngrams=3)
+    assert entries.contains_column(["a b\nc", "a b", "c"]).tolist() == [True, False, False]
+
+
+def test_the_end_of_a_row_is_no_empty_line(manygrep, build):
+    libraries.require(build, "PCRE2_HEADER")
+    entries = manygrep.List(["^$"], syntax="extended")
+    assert entries.contains_column(["a\n", "a\n\nb", "\n"]).tolist() == [False, True, True]
+
+
+def test_replacements_may_differ_by_entry_and_cover_overlaps(manygrep):
+    entries = manygrep.List(["abc", "cde"])
+    assert entries.replace(b"abcde cde", ["1", ""]) == b"1de "
+    assert entries.replace("abcde cde", ["1", "2"], overlap=True) == "1 2"
+    assert entries.replace_column(["abcde" * 600], "x", overlap=True) == ["x" * 600]
+    assert entries.replace("", "x") == ""
+    with pytest.raises(ValueError, match="1 replacements for 2 entries"):
+        entries.replace("abc", ["1"])
+    with pytest.raises(ValueError, match="needs a `replacement`"):
+        entries.replace("abc")
+
+
+def test_a_column_comes_back_as_its_own_kind(manygrep):
+    pa, pd, pl = map(pytest.importorskip, ("pyarrow", "pandas", "polars"))
+    entries = manygrep.List(["é"])
+    rows, right = ["aé", None, "b", "éé"], ["a_", None, "b", "__"]
+    assert entries.replace_column(pa.array(["é", *rows])[1:], "_").equals(pa.array(right))
+    assert entries.replace_column(pa.chunked_array([rows, [], rows]), "_").to_pylist() == right * 2
+    assert entries.replace_column(pa.array(rows).dictionary_encode(), "_").to_pylist() == right
+    assert entries.replace_column(pl.Series("name", rows), "_").equals(
+        pl.Series("name", right), check_names=True
+    )
+    assert entries.replace_column(pl.Series([rows, None, []]), "_").to_list() == [right, None, []]
+    assert entries.replace_column(iter([tuple(rows), "é", None]), "_") == [right, "_", None]
+    for dtype in ("string", object, "category"):
+        given, wanted = (pd.Series(each, index=[7, 5, 3, 1], name="n", dtype=dtype) for each in (rows, right))
+        pd.testing.assert_series_equal(entries.replace_column(given, "_"), wanted)
+    hidden = pa.Array.from_buffers(pa.string(), 2, [pa.py_buffer(b"\2"), *pa.array(["é", "é"]).buffers()[1:]])
+    assert entries.replace_column(hidden, "_").to_pylist() == [None, "_"]
+
+
+def test_records_and_findings_make_frames(manygrep):
+    pd, pl = map(pytest.importorskip, ("pandas", "polars"))
+    entries = manygrep.List(["é"], fields="a.b")
+    line = '{"a": {"b": "x\\u00e9"}}\n'
+    found = entries.locate_file(io.BytesIO(f"{{}}\n{line}".encode()), text=True)
+    assert found == [manygrep.Finding(None, 2, 17, 6, 0, "é", "a.b", 1, None, None, line)]
+    assert pl.DataFrame(found)["field"].to_list() == ["a.b"]
+    assert pd.DataFrame(entries.select_file(io.BytesIO(line.encode())))["text"].tolist() == [line]
+
+
+def test_files_are_read_and_written_on_the_calling_thread(manygrep):
+    threads = set()
+
+    class File(io.BytesIO):
+        def read(self, size):
+            threads.add(threading.get_ident())
+            return super().read(size)
+
+        def write(self, data):
+            threads.add(threading.get_ident())
+            return super().write(data[:100_000])
+
+    entries, output = manygrep.List([b"needle"], threads=4), File()
+    assert entries.filter_file(File(gzip.compress(b"hay\na needle\n" * 300_000, 1)), output) == 300_000
+    assert output.getvalue() == b"a needle\n" * 300_000
+    assert threads == {threading.get_ident()}
+
+
+def test_an_exception_from_a_file_ends_the_search(manygrep):
+    class Broken:
+        def read(self, _):
+            raise KeyError("broken")
+
+        write = read
+
+    entries = manygrep.List(["a"])
+    with pytest.raises(KeyError):
+        entries.select_file([Broken(), io.BytesIO(b"a\n")])
+    with pytest.raises(KeyError):
+        entries.replace_file(io.BytesIO(b"ab\n" * 10**6), Broken(), "b")
+    assert entries.count_file(io.BytesIO(b"a\n")) == 1
+
+
+def test_warnings_are_given_and_kept(manygrep, tmp_path):
+    (tmp_path / "list").write_text("one\ntwo \n")
+    with pytest.warns(manygrep.InputWarning, match="trim=True strips") as given:
+        entries = manygrep.List.from_file(tmp_path / "list")
+    assert given[0].filename == __file__
+    for [warning] in (entries.warnings, pickle.loads(pickle.dumps(entries.warnings))):
+        assert (warning.code, warning.file, warning.line) == ("padded-entry", str(tmp_path / "list"), 2)
+
+
+def test_what_cannot_work_is_refused_by_name(manygrep, build, folder):
+    libraries.require(build, "PCRE2_HEADER")
+    for call, error, words in [
+        (
+            lambda: manygrep.List(["a"], hosts=True, kmers=3),
+            ValueError,
+            "hosts=True cannot be used with `kmers`",
+        ),
+        (lambda: manygrep.List(["a"], normalize="case"), ValueError, "normalize must be one of"),
+        (lambda: manygrep.List(["("], syntax="perl"), ValueError, '"\\("'),
+        (lambda: manygrep.List(["a"], syntax="perl").find("a", kind="all"), ValueError, 'kind="all" cannot'),
+        (lambda: manygrep.List(["a"], fields="a").contains_column(["a"]), ValueError, "`fields`"),
+        (lambda: manygrep.List(["a"], fields="a", syntax="perl").tally_column(["a"]), ValueError, "`fields`"),
+        (lambda: manygrep.List(["a"]).sources(0), ValueError, "without sources=True"),
+        (lambda: manygrep.List(["a"]).tally_file("log", invert=True), TypeError, "unknown option 'invert'"),
+        (lambda: manygrep.List(["a"], fields="a").count_file("ids"), OSError, "ids: line 1 is not JSON"),
+        (lambda: manygrep.List.from_file("iocs.csv", columns="ioc"), OSError, 'iocs.csv: no column "ioc"'),
+    ]:
+        with pytest.raises(error, match=words):
+            call()
+
+
+def test_dask_gives_the_same_records_and_findings(manygrep, folder):
+    distributed = pytest.importorskip("distributed")
+    from manygrep.dask import locate, select
+
+    entries = manygrep.List.from_file("feeds", format="feed", hosts=True)
+    paths = [folder / name for name in ("log.gz", "ids", "log")]
+    with distributed.Client(processes=False, n_workers=1, dashboard_address=None) as client:
+        assert select(client, entries, paths, max_count=9) == entries.select_file(paths, max_count=9) != []
+        assert locate(client, entries, paths, text=True) == entries.locate_file(paths, text=True) != []
