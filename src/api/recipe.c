@@ -85,20 +85,26 @@ static manygrep_status read_strings(const manygrep_recipe *options, struct recip
     return options->separator ? recipe_set_separator(recipe, "`separator`", options->separator) : MANYGREP_OK;
 }
 
+/* The buffer has room for it. */
+static const char *copy_string(struct buffer *strings, const char *string) {
+    const size_t start = strings->size;
+    strings->size += strlen(string) + 1;
+    return memcpy(strings->bytes + start, string, strings->size - start);
+}
+
 /* Of the caller's strings, a search still reads the fields and the characters of words. */
 static manygrep_status copy_strings(struct listing *listing) {
     struct paths *fields = &listing->recipe.records.paths;
-    const char **strings[MOST_PATHS + 1] = {&listing->recipe.matching.word_chars};
-    size_t starts[MOST_PATHS + 1];
+    const char **word_chars = &listing->recipe.matching.word_chars;
+    size_t size = *word_chars ? strlen(*word_chars) + 1 : 0;
     for (size_t i = 0; i < fields->count; i++)
-        strings[i + 1] = &fields->each[i];
-    const size_t first = *strings[0] ? 0 : 1;
-    for (size_t i = first; i <= fields->count; i++) {
-        starts[i] = listing->strings.size;
-        TRY(buffer_append(&listing->strings, *strings[i], strlen(*strings[i]) + 1));
-    }
-    for (size_t i = first; i <= fields->count; i++)
-        *strings[i] = (const char *)listing->strings.bytes + starts[i];
+        size += strlen(fields->each[i]) + 1;
+    if (size > 0)
+        TRY(buffer_reserve(&listing->strings, size));
+    for (size_t i = 0; i < fields->count; i++)
+        fields->each[i] = copy_string(&listing->strings, fields->each[i]);
+    if (*word_chars)
+        *word_chars = copy_string(&listing->strings, *word_chars);
     return MANYGREP_OK;
 }
 

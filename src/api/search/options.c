@@ -95,7 +95,8 @@ static manygrep_status check_replacing(const manygrep_scanner *scanner,
 
 manygrep_status import_search_options(const manygrep_scanner *scanner, const manygrep_search_options *options,
                                       manygrep_search_options *known) {
-    TRY(import_options(known, sizeof *known, options, SIZE_THROUGH(manygrep_search_options, replacements)));
+    TRY(import_options(known, sizeof *known, options,
+                       offsetof(manygrep_search_options, replacements) + sizeof(void *)));
     if (known->count)
         *known->count = 0;
     REQUIRE(scanner);

@@ -14,9 +14,18 @@ from random import Random
 from archiving import tar, zip_of
 from command import ENVIRONMENT, UTF8, to_bytes, to_text
 
-LIST_FLAGS = (
-    "ignore_case whole_words whole_lines utf8 strict trim hosts both_strands null_data sources".split()
-)
+LIST_FLAGS = [
+    "ignore_case",
+    "whole_words",
+    "whole_lines",
+    "utf8",
+    "strict",
+    "trim",
+    "hosts",
+    "both_strands",
+    "null_data",
+    "sources",
+]
 SEARCH_FLAGS = ["invert", "overlap", "archives", "recursive"]
 CHOICES = {
     "syntax": ["fixed", "basic", "extended", "perl"],
