@@ -58,6 +58,8 @@ def check_example(name, program, **options):
             "log.gz:2: 10.1.2.3, listed at feed:3\nlog.gz:2: bad.example, listed at feed:2\n"
         )
     elif name == "decontaminate":
+        if "UTF8PROC" not in make_variable("FORMAT_LIBRARIES"):
+            pytest.skip("this build is without the library for UTF8PROC")
         (program.parent / "tests").write_text('{"q": "a b c d e f g h i j k l m n"}\n')
         clean = '{"text": "a b c d e f g h i j k l"}\n'
         corpus = '{"text": "So: B, c d e f g\\nh i j k l m n."}\n' + clean
