@@ -21,7 +21,16 @@ SANITIZER_STEPS = 2  # chunks in a text
 FULL_BLOCK_EFFORT = 5
 
 # The stand-in's blocks are small. These cases fill shared memory, so they also run on a real card's blocks.
-FULL_BLOCK_CASES = ("engines/tens_of_thousands", "engines/many_entries", "engines/every_output")
+FULL_BLOCK_CASES = (
+    "engines/tens_of_thousands",
+    "engines/many_entries",
+    "engines/every_output",
+    "engines/entries_that_go_on",
+)
+
+# Its shared memory is small too. These cases also run with that of a larger card, which has room for a gate.
+LARGER_CARD = {"MANYGREP_STANDIN_SHARED": str(99 * 1024)}
+LARGER_CARD_CASES = ("engines/tens_of_thousands", "engines/more_entries")
 
 
 def effort(percent):
@@ -49,6 +58,8 @@ def runs_without_gpu(build):
         if name.endswith("/gpu") and label.startswith(FULL_BLOCK_CASES):
             settings = effort(FULL_BLOCK_EFFORT) | {"MANYGREP_STANDIN_THREADS": "1024"}
             yield pytest.param(command, settings, id=f"{label}-1024-threads")
+        if name.endswith("/gpu") and label.startswith(LARGER_CARD_CASES):
+            yield pytest.param(command, LARGER_CARD, id=f"{label}-larger-card")
         if not name.endswith("/cpu") or "MANYGREP_ISA" in os.environ:
             yield pytest.param(command, {}, id=label)
             continue

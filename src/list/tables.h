@@ -1,6 +1,6 @@
 /* The layout of a list's tables. No one method is fast on every list, so the entries are divided among
- * bands, each with a filter and a ladder, and an automaton. The tables are plain arrays that hold no
- * pointers, which lets them be copied to a GPU, where the same inline functions read them as on the CPU.
+ * bands, each with a filter and a ladder or anchors, and an automaton. The tables are plain arrays that hold
+ * no pointers, which lets them be copied to a GPU, where the same inline functions read them as on the CPU.
  * docs/matching.md explains the methods. */
 #ifndef LIST_TABLES_H
 #define LIST_TABLES_H
@@ -150,7 +150,7 @@ struct automaton {
     uint32_t finding_bits;
     uint32_t reach; /* bytes of text that one of its matches can take */
 
-    /* Unless this is 0, the bands whose first rung is shorter have the same entries as the automaton, and a
+    /* Unless this is 0, the ladders whose first rung is shorter have the same entries as the automaton, and a
      * search uses the one or the other: see list/density.h. */
     uint32_t replaces_below;
 };
