@@ -17,8 +17,10 @@ INSTRUCTION_SETS = {"portable": set(), "avx2": {"avx2"}, "avx512": {"avx512f", "
 # memcheck does, and the stand-in's time grows with the threads of a block.
 GPU_EFFORT = 50
 SANITIZER_EFFORT = {"memcheck": 17, "racecheck": 9}
-SANITIZER_PROCESSES = {"memcheck": 1, "racecheck": 4}
+SANITIZER_PROCESSES = {"memcheck": 1, "racecheck": 5}
 SANITIZER_STEPS = 2  # chunks in a text
+# racecheck looks only within a block, and this much text gives a block all that it takes at a time.
+RACECHECK_TEXT_SIZE = 64 * 1024
 FULL_BLOCK_EFFORT = 5
 
 # The stand-in's blocks are small. These cases fill shared memory, so they also run on a real card's blocks.
@@ -77,11 +79,13 @@ def runs_on_gpu(build):
 
 
 def runs_under_compute_sanitizer(build):
-    """Few processes for each tool and program: those that share a card wait for a time slice at every launch."""
+    """In few processes, since those that share a card wait for a time slice at every launch."""
     for program in ("engines", "input_inflate"):
         cases = [name for _, name in c_cases(build / "tests", f"{program}.c") if name.endswith("/gpu")]
         for tool, percent in SANITIZER_EFFORT.items():
             settings = effort(percent) | {"MANYGREP_TEST_STEPS": str(SANITIZER_STEPS)}
+            if tool == "racecheck":
+                settings["MANYGREP_TEST_TEXT_SIZE"] = str(RACECHECK_TEXT_SIZE)
             sanitizer = ["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1"]
             parts = min(SANITIZER_PROCESSES[tool], len(cases))
             for part in range(parts):

@@ -76,10 +76,10 @@ static size_t any_step(size_t amount, size_t most_steps) {
     return random_one_in(2) ? least : least + (random_between(0, amount) >> random_below(4));
 }
 
-/* Under compute-sanitizer each step takes many milliseconds. */
-static size_t affordable_steps(size_t steps) {
-    const char *cap = getenv("MANYGREP_TEST_STEPS");
-    return cap ? SMALLER(steps, LARGER(strtoul(cap, NULL, 10), 1)) : steps;
+/* Under compute-sanitizer each step takes many milliseconds, and so does each KiB of text. */
+static size_t affordable(size_t amount, const char *variable) {
+    const char *cap = getenv(variable);
+    return cap ? SMALLER(amount, LARGER(strtoul(cap, NULL, 10), 1)) : amount;
 }
 
 static void choose_sizes(struct contest *contest, const struct series *series,
@@ -94,7 +94,7 @@ static void choose_sizes(struct contest *contest, const struct series *series,
         size = LARGER(size, problems[i].text.size);
         results = LARGER(results, LARGER(problems[i].expected.all_count, problems[i].expected.line_count));
     }
-    const size_t steps = affordable_steps(series->most_steps);
+    const size_t steps = affordable(series->most_steps, "MANYGREP_TEST_STEPS");
     size_t chunk_size = any_step(size, steps);
     contest_use_sizes(contest, chunk_size, any_step(results, steps));
 }
@@ -111,8 +111,10 @@ static void run_series(const struct sample *sample, struct contest *contest, con
                        size_t *turn) {
     struct problem problems[MOST_TEXTS];
     const size_t count = series->texts;
-    for (size_t i = 0; i < count; i++)
-        pose_problem(sample, contest, random_between(series->least_size, series->most_size), &problems[i]);
+    for (size_t i = 0; i < count; i++) {
+        const size_t size = random_between(series->least_size, series->most_size);
+        pose_problem(sample, contest, affordable(size, "MANYGREP_TEST_TEXT_SIZE"), &problems[i]);
+    }
     choose_sizes(contest, series, problems);
     for (size_t i = 0; i < count; i++) {
         solve(contest, &problems[i], turn);
