@@ -1,4 +1,4 @@
-# Builds every program into build/. The variables are described in docs/building.md.
+# Builds every program into build/. The variables are described in docs/internals/building.md.
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g

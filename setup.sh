@@ -44,7 +44,7 @@ is_available() {
 }
 
 install_packages() {
-    command -v apt-get >/dev/null || fail "knows only apt; docs/building.md lists what to install by hand"
+    command -v apt-get >/dev/null || fail "knows only apt; docs/installing.md lists what to install by hand"
     local package missing=()
     for package in "$@"; do
         is_installed "$package" || missing+=("$package")

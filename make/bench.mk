@@ -1,5 +1,5 @@
 # manygrep-bench, the generator of its workloads, and the driver that runs it over them.
-# See docs/benchmark.md and docs/workloads.md.
+# See docs/internals/benchmark.md.
 .PHONY: bench bench-kit
 
 # PCRE2= and HYPERSCAN= leave a baseline out. Each is looked for only when a recipe needs to know.

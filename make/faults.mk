@@ -1,4 +1,5 @@
-# The programs in tests/support/faults, and the tests that `make test` leaves out. See docs/testing.md.
+# The programs in tests/support/faults, and the tests that `make test` leaves out.
+# See docs/internals/testing.md.
 .PHONY: fault-programs test-sanitize-command test-command test-slow test-gpu-crowded
 
 # In copies of the objects, these calls go to tests/support/faults/calls.c. The stand-in's own calls do not.

@@ -1,4 +1,4 @@
-# The libFuzzer targets in tests/fuzz. They need clang and its runtime. See docs/testing.md.
+# The libFuzzer targets in tests/fuzz. They need clang and its runtime. See docs/internals/testing.md.
 .PHONY: test-fuzz fuzz run-fuzzers
 
 FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))

@@ -1,4 +1,4 @@
-# Installing, and the source and Debian packages. See docs/installing.md.
+# Installing, and the source and Debian packages. See docs/installing.md and docs/internals/building.md.
 .PHONY: install uninstall dist deb
 
 PREFIX ?= /usr/local

@@ -18,10 +18,10 @@ endif
 
 all: $(BUILD)/manygrep
 ifeq ($(NVCC),)
-	@echo "Built for the CPU only, without nvcc. For the GPU, run ./setup.sh, or see docs/building.md."
+	@echo "Built for the CPU only, without nvcc. For the GPU, run ./setup.sh, or see docs/installing.md."
 endif
 ifneq ($(ABSENT_HEADERS),)
-	@echo "Built without $(ABSENT_HEADERS), so some formats or flags are refused. See docs/building.md."
+	@echo "Built without $(ABSENT_HEADERS), so some formats or flags are refused. See docs/installing.md."
 endif
 
 $(BUILD)/manygrep: $(call objects,$(CLI_SOURCES)) $(CORE_OBJECTS)

@@ -1,4 +1,4 @@
-# The test programs, and the targets that run them. See docs/testing.md.
+# The test programs, and the targets that run them. See docs/internals/testing.md.
 .PHONY: test test-gpu test-gpu-sanitize test-sanitize test-unit test-programs unit-programs standin-programs
 
 # A distribution's pytest belongs to its own Python, which need not be the first on the path.

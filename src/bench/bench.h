@@ -1,6 +1,7 @@
 /* manygrep-bench measures one job, a list and a text, in several ways. Each way is a row of its table: an
  * engine with the text in a certain place, another library, or a ceiling that the hardware sets. A row is
- * timed over repeated runs, and then its answer is held against the CPU engine's. See docs/benchmark.md. */
+ * timed over repeated runs, and then its answer is held against the CPU engine's. See
+ * docs/internals/benchmark.md. */
 #ifndef BENCH_BENCH_H
 #define BENCH_BENCH_H
 

@@ -1,7 +1,7 @@
 /* The layout of a list's tables. No one method is fast on every list, so the entries are divided among
  * bands, each with a filter and a ladder or anchors, and an automaton. The tables are plain arrays that hold
  * no pointers, which lets them be copied to a GPU, where the same inline functions read them as on the CPU.
- * docs/matching.md explains the methods. */
+ * docs/internals/matching.md explains the methods. */
 #ifndef LIST_TABLES_H
 #define LIST_TABLES_H
 

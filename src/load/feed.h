@@ -1,6 +1,6 @@
 /* A feed is a list of indicators as it is published: with comments, as a hosts file or adblock rules, and
  * "defanged" so that nobody clicks on it, as in hxxp://bad[.]example. Entries are cut out of it where it
- * lies. docs/hosts.md has the rules. */
+ * lies. docs/lists.md has the rules. */
 #ifndef LOAD_FEED_H
 #define LOAD_FEED_H
 

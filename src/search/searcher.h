@@ -1,6 +1,6 @@
 /* The searcher is what the command and the library search with. It reads inputs in parallel, cuts them into
  * chunks, has an engine search each chunk, and gives the results to a consumer in order. It keeps its threads
- * and its engines from one search to the next. docs/architecture.md follows a chunk on its way. */
+ * and its engines from one search to the next. docs/internals/architecture.md follows a chunk on its way. */
 #ifndef SEARCH_SEARCHER_H
 #define SEARCH_SEARCHER_H
 

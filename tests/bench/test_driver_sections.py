@@ -16,7 +16,7 @@ from benchmarking import drive
 def sit(build, tmp_path):
     """Runs a tiny sitting with the stand-in as its GPU, and returns all results so far."""
     if not Path("/usr/share/dictd/gcide.dict.dz").exists():
-        pytest.skip("needs the dictionaries that docs/workloads.md names")
+        pytest.skip("needs the dictionaries that docs/internals/benchmark.md names")
     for name in "standin/manygrep", "standin/manygrep-bench", "manygrep-generate":
         (tmp_path / Path(name).name).symlink_to(build / name)
 

@@ -1,4 +1,4 @@
-"""What docs/records.md says of normal forms, of the parts of entries, and of lists of records."""
+"""What docs/records.md says of normal forms and parts of entries, and docs/lists.md of lists of records."""
 
 import gzip
 import json

@@ -85,7 +85,6 @@ def test_device_example_beside_its_own_cudart(build, tmp_path, pytestconfig):
                 assert result.returncode == 1 and "use the CPU engine" in result.stderr, (linkage, cudart)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/library.md"])
-def test_manual_opens_with_the_first_example(page):
-    block = re.search(r"```c\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[1]
+def test_manual_opens_with_the_first_example():
+    block = re.search(r"```c\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.DOTALL)[1]
     assert block == (EXAMPLES / "find_all.c").read_text().partition("\n")[2]

@@ -144,7 +144,9 @@ def run(settings: Settings) -> int:
         lists = given.lists_in(settings.expressions) if settings.expressions else []
         taken["expressions"] += [entries.stem for entries in lists]
     if not any(taken.values()):
-        raise Trouble("these sections take none of these workloads; docs/benchmark.md says which do")
+        raise Trouble(
+            "these sections take none of these workloads; docs/internals/benchmark.md says which do"
+        )
     settings.folder = settings.folder.resolve()
     settings.folder.mkdir(parents=True, exist_ok=True)
     earlier = results.load([settings.output] if settings.output.exists() else [])

@@ -26,7 +26,7 @@ def sample_of(entries: Path) -> Path:
 def lists_in(folder: Path) -> list[Path]:
     lists = sorted(path for path in folder.resolve().iterdir() if path.suffix in SYNTAXES)
     if not lists:
-        raise Trouble(f"{folder}: has no list named NAME.ere or NAME.pcre; see docs/workloads.md")
+        raise Trouble(f"{folder}: has no list named NAME.ere or NAME.pcre; see docs/internals/benchmark.md")
     names = [*ALL, *(entries.stem for entries in lists)]
     for entries in lists:
         if names.count(entries.stem) > 1:

@@ -1,6 +1,6 @@
 /* manygrep-generate writes the benchmark's lists and texts. Each file is a row of items, such as log lines or
  * entries, and an item depends only on the seed and its index. So any thread can make any item, and the bytes
- * never depend on the threads. See docs/workloads.md. */
+ * never depend on the threads. See docs/internals/benchmark.md. */
 #ifndef BENCH_GENERATOR_GENERATOR_H
 #define BENCH_GENERATOR_GENERATOR_H
 

@@ -1,4 +1,4 @@
-"""What --hosts should find and what a feed should give, worked out from docs/hosts.md with `ipaddress`.
+"""What --hosts should find and what a feed should give, by docs/hosts.md and docs/lists.md, with `ipaddress`.
 
 Text is a string with one character for each byte, and words are those of ASCII."""
 

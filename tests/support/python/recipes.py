@@ -1,7 +1,8 @@
-"""Runs the jobs of docs/recipes.md on generated data, checks the planted answers, and prints the times.
+"""Runs the jobs of docs/guide.md on generated data, checks the planted answers, and prints the times.
 
 A text is a few megabytes of near misses, repeated, with planted lines between the repeats. So it is
-compressed only once, and gigabytes take seconds to write.
+compressed only once, and gigabytes take seconds to write. The files have the names of the guide's samples,
+which does not keep them from being compressed.
 """
 
 import argparse
@@ -12,7 +13,6 @@ import ipaddress
 import json
 import operator
 import random
-import re
 import shlex
 import string
 import tempfile
@@ -30,6 +30,8 @@ BGZF_BLOCK = 65280
 class Job:
     """`prepare` writes the inputs; `check` looks at what the page's commands have left."""
 
+    heading: str  # of the job's section in the guide
+    outputs: dict  # for each file that `check` reads, the words by which its command is known in that section
     needs = ()  # the optional libraries, as libraries.py names them
 
     def __init__(self, folder, size):
@@ -51,7 +53,7 @@ class Job:
 
     def write(self, name, parts):
         path = self.folder / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb") as file:
             file.writelines(parts)
 
@@ -70,7 +72,8 @@ class Job:
 
 
 class Indicators(Job):
-    heading = "Indicators"
+    heading = "Sweeping logs"
+    outputs = {"hits.jsonl": "--json", "counts.tsv": "--count-entries", "never-seen.txt": "--unmatched"}
 
     # Entries are dealt out to these in turn. Each has two lines of heading.
     FEEDS = ("feeds/drop.txt", "feeds/hashes.txt", "feeds/hosts.gz", "feeds/names.txt")
@@ -163,6 +166,7 @@ class Corpus(Job):
 
 class ListedWords(Corpus):
     heading = "Documents with a listed word"
+    outputs = {"clean.jsonl": "-v -iw"}
 
     def hit(self):
         return self.rng.choice(self.listed).upper()
@@ -173,12 +177,13 @@ class ListedWords(Corpus):
     def prepare(self):
         self.listed = [f"{self.words[n % 19997]}{'öя_'[n % 3]}{n}" for n in range(self.entry_count // 10)]
         self.decoy = self.listed[2]
-        self.write_lines("words.txt", self.listed)
-        self.write_corpus("corpus.jsonl.gz", lambda data: gzip.compress(data, 1))
+        self.write_lines("unwanted.txt", self.listed)
+        self.write_corpus("corpus.jsonl", lambda data: gzip.compress(data, 1))
 
 
 class LeakedItems(Corpus):
     heading = "Documents that overlap a test set"
+    outputs = {"clean.jsonl": "-v -i", "leaked.tsv": "--count-entries"}
     needs = ("UTF8PROC",)
 
     def quote(self, item, count):
@@ -202,7 +207,7 @@ class LeakedItems(Corpus):
         self.write_lines(
             "test.jsonl", (json.dumps({"question": each, "answer": "1"}) for each in self.questions)
         )
-        self.write_corpus("corpus.jsonl.zst", packing.zstd)
+        self.write_corpus("corpus.jsonl", packing.zstd)
 
     def check(self):
         super().check()
@@ -213,6 +218,8 @@ class LeakedItems(Corpus):
 
 class Reads(Job):
     """The header is repeated on the + line, and the qualities start with @."""
+
+    outputs = {"picked.fastq": "--records=fastq"}
 
     PREFIX = "A00123:45:HXXXXDSXY:1:1101:"
     BASES = bytes(b"ACGT"[byte % 4] for byte in range(256))
@@ -228,7 +235,7 @@ class Reads(Job):
         packed = b"".join(map(packing.bgzf_block, packing.portions(self.filler(self.near_miss), BGZF_BLOCK)))
         self.picked = ["".join(self.hit() for _ in range(20)).encode() for _ in range(self.repeats)]
         parts = [part for picked in self.picked for part in (packed, packing.bgzf_block(picked))]
-        self.write("reads.fastq.gz", [*parts, packing.bgzf_block(b"")])
+        self.write("reads.fastq", [*parts, packing.bgzf_block(b"")])
 
     def check(self):
         self.expect("picked.fastq", self.picked)
@@ -272,7 +279,8 @@ class ReadsFromGenome(Reads):
 
 
 class Redaction(Job):
-    heading = "Names"
+    heading = "Redacting"
+    outputs = {"redacted.log": "[REDACTED]", "renamed.log": "--replace-column"}
 
     def secret(self, number):
         """Names come in pairs, of which one starts the other."""
@@ -302,19 +310,17 @@ class Redaction(Job):
 
 
 class SourceTree(Job):
-    heading = "Secrets"
-    needs = ("PCRE2_HEADER",)
+    heading = "Finding secrets"
+    outputs = {"findings.jsonl": "--json"}
+    needs = ("ARCHIVE", "PCRE2_HEADER")
 
     def token(self, number, digits):
         return f"{self.words[number % 19997]}{number}_" + hashlib.sha256(b"%d" % number).hexdigest()[:digits]
 
     def prepare(self):
         count = self.entry_count // 10
-        shown = re.search(
-            r"```csv\n(name,rule\n.*?)\n```", (pages.DOCS / "recipes.md").read_text(), re.DOTALL
-        )
         rules = (rf"service {number},\b{self.token(number, 0)}[0-9a-f]{{32}}\b" for number in range(count))
-        self.write_lines("rules.csv", [shown[1], *rules])
+        self.write_lines("rules.csv", [*(pages.SAMPLE / "rules.csv").read_text().splitlines(), *rules])
         filler = self.filler(
             lambda: (
                 f'{self.prose(9)} = "{self.token(self.rng.randrange(count), self.rng.choice([31, 33]))}"\n'
@@ -329,28 +335,28 @@ class SourceTree(Job):
                 ("\0\1", "shop_live_" + "0f" * 16, "shop key"),
                 ('password = "', "short", None),
             ][index % 4]
-            self.write(f"tree/{index}.src", [filler, f'\n{before}{secret}"\n'.encode()])
-            self.findings += [(f"tree/{index}.src", line, secret, name)] if name else []
-        self.write("tree/.git/old", [b'password = "never-reported"\n'])
+            self.write(f"project/{index}.src", [filler, f'\n{before}{secret}"\n'.encode()])
+            self.findings += [(f"project/{index}.src", line, secret, name)] if name else []
+        self.write("project/.git/old", [b'password = "never-reported"\n'])
 
     def check(self):
         found = map(json.loads, self.read_lines("findings.jsonl"))
         findings = [(each["file"], each["line"], each["match"], each["fields"]["name"]) for each in found]
         assert sorted(findings) == sorted(self.findings)
-        assert sorted(self.read_lines("files.txt")) == sorted(name for name, *_ in self.findings)
-        assert self.read_lines("verdict.txt") == ["not clean"]
 
 
 JOBS = [Indicators, ListedWords, LeakedItems, ReadsById, ReadsFromGenome, Redaction, SourceTree]
 
 
 def run(job, command):
-    """Returns the seconds that each of the job's blocks took, with the block and its standard error."""
+    """Returns the seconds that each of the job's commands took, with the command and its standard error."""
     job.prepare()
     times = []
-    for block in pages.blocks("recipes.md", job.heading):
+    examples = pages.examples("guide.md", job.heading)
+    for output, words in job.outputs.items():
+        (block,) = (example for example, _ in examples if words in example)
         start = time.monotonic()
-        result = pages.run_block(block, job.folder, command)
+        result = pages.run_block(f"{block} > {output}", job.folder, command)
         times.append((time.monotonic() - start, block, result.stderr.decode()))
     job.check()
     return times

@@ -1,5 +1,5 @@
 /* The part of the CUDA runtime's C interface that manygrep calls, served by the host. The variables
- * that shape its devices and make it fail are described in docs/testing.md. */
+ * that shape its devices and make it fail are described in docs/internals/testing.md. */
 #ifndef STANDIN_CUDA_RUNTIME_API_H
 #define STANDIN_CUDA_RUNTIME_API_H
 

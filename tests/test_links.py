@@ -1,4 +1,4 @@
-"""What the README shows is true of the tree. The tests of the libraries run its C and Python examples."""
+"""The README lists every page of the manual, and whatever names a page finds it."""
 
 import re
 from pathlib import Path
@@ -6,11 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def first_python_block(page):
-    return page.read_text(encoding="utf-8").split("```python\n")[1].split("```")[0]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def links(page):
@@ -20,10 +16,6 @@ def links(page):
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
-
-
-def test_the_python_example_is_the_manuals():
-    assert first_python_block(ROOT / "README.md") == first_python_block(ROOT / "docs/python.md")
 
 
 def test_every_page_is_listed():
@@ -36,3 +28,19 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_pages_that_code_and_messages_name_exist():
+    folders = ["examples", "include", "kernels", "make", "packaging", "src", "tests"]
+    files = [
+        ROOT / "Makefile",
+        ROOT / "setup.sh",
+        *(path for each in folders for path in ROOT.glob(f"{each}/**/*")),
+    ]
+    named = {
+        page.decode()
+        for file in files
+        if file.is_file()
+        for page in re.findall(rb"\bdocs/[\w/-]+\.md", file.read_bytes())
+    }
+    assert named and [page for page in named if not (ROOT / page).exists()] == []
