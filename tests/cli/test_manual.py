@@ -4,6 +4,8 @@ import re
 import shutil
 import subprocess
 
+import libraries
+import pages
 import pytest
 
 GREP_LETTERS = "ABCDFHILRTUVZabcdefhilmnoqrsvwxz"
@@ -48,9 +50,51 @@ def test_help_names_every_flag_within_80_columns(plain):
     assert max(map(len, out.splitlines())) <= 80
 
 
-def test_help_starts_with_examples_and_common_flags(plain):
-    out = plain("--help").out
-    assert max(out.index("Example"), out.index("--count"), out.index("--line-number")) < out.index("--label")
+def tasks_in(text):
+    """The part of --help under each heading."""
+    return dict(re.findall(r"^(\w.*):\n((?:  .*\n)+)", text, re.MULTILINE))
+
+
+def described(text):
+    """The long flags that have a row of their own."""
+    return re.findall(r"^  (?:-\w, |    )--([a-z-]+)", text, re.MULTILINE)
+
+
+def test_help_lists_each_flag_of_the_table_under_one_task(plain, build):
+    listed = [name for part in tasks_in(plain("--help").out).values() for name in described(part)]
+    assert sorted(listed) == sorted(re.findall(r" -l (\S+)", (build / "manual/manygrep.fish").read_text()))
+
+
+def test_help_starts_with_the_everyday_flags(plain):
+    first, *_ = tasks_in(plain("--help").out).values()
+    assert {"file", "ignore-case", "count", "line-number", "recursive"} <= set(described(first))
+
+
+@pytest.mark.parametrize(
+    ("job", "flags"),
+    [
+        ("logs", "hosts list-format lists-in"),
+        ("corpus", "field normalize ngrams"),
+        ("reads", "records field kmers both-strands list-format"),
+        ("secrets", "perl-regexp"),
+        ("Redact", "replace passthru overlap"),
+    ],
+)
+def test_help_shows_the_flags_of_a_job_under_its_heading(plain, job, flags):
+    (part,) = (part for heading, part in tasks_in(plain("--help").out).items() if job in heading)
+    assert long_flags(part) >= set(flags.split())
+
+
+def test_the_examples_of_help_find_something_in_the_samples(plain, build):
+    libraries.require(build, "PCRE2_HEADER")
+    folder = shutil.copytree(pages.SAMPLE, plain.folder / "sample")
+    examples = re.findall(r"^  \$ (.*)", plain("--help").out, re.MULTILINE)
+    assert examples and all(pages.run_block(each, folder, [plain.program]).stdout for each in examples)
+
+
+def test_the_man_page_has_the_tasks_of_help(plain, build):
+    page = (build / "manual/manygrep.1").read_text().replace("\\-", "-")
+    assert re.findall(r"^\.SS (.*)", page, re.MULTILINE) == list(tasks_in(plain("--help").out))
 
 
 @pytest.mark.parametrize("flag", ["--version", "-V"])
@@ -67,7 +111,7 @@ def test_the_man_page_names_every_flag(build, names):
 
 def test_the_man_page_is_set_without_a_warning(build):
     text = output_of("groff", "-man", "-ww", "-Tascii", "-P-cbou", build / "manual/manygrep.1")
-    assert {"NAME", "SYNOPSIS", "EXIT STATUS", "EXAMPLES"} <= set(text.splitlines())
+    assert {"NAME", "SYNOPSIS", "OPTIONS", "EXIT STATUS"} <= set(text.splitlines())
 
 
 def bash_completions(build, *words):

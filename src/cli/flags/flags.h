@@ -5,7 +5,28 @@
 
 #include "base/portable.h"
 
-/* In the order of the manual. */
+/* A topic is something that a user may want to do. --help and the man page have them in this order, and list
+ * each flag under one. */
+enum topic_id {
+    TOPIC_BASICS,
+    TOPIC_ENTRIES,
+    TOPIC_LISTS,
+    TOPIC_LOGS,
+    TOPIC_CORPUS,
+    TOPIC_READS,
+    TOPIC_EXPRESSIONS,
+    TOPIC_REDACTING,
+    TOPIC_READING,
+    TOPIC_CHOOSING,
+    TOPIC_SCRIPTS,
+    TOPIC_LAYOUT,
+    TOPIC_SPEED,
+    TOPIC_ABOUT,
+
+    NUMBER_OF_TOPICS
+};
+
+/* The flags of one topic are listed in this order, and so are those that an abbreviation could mean. */
 enum flag_id {
     FLAG_FILE,
     FLAG_REGEXP,
@@ -100,11 +121,10 @@ enum flag_id {
 };
 
 enum flag_trait {
-    COMMON = 1,         /* --help shows it first */
-    OWN = 2,            /* grep lacks it, so it gives way where an abbreviation fits one of grep's too */
-    OPTIONAL_VALUE = 4, /* which must then follow an equals sign */
-    FILE_VALUE = 8,
-    AFTER_0_1 = 16 /* it gives way to the flags of release 0.1 too, so their abbreviations keep working */
+    OWN = 1,            /* grep lacks it, so it gives way where an abbreviation fits one of grep's too */
+    OPTIONAL_VALUE = 2, /* which must then follow an equals sign */
+    FILE_VALUE = 4,
+    AFTER_0_1 = 8 /* it gives way to the flags of release 0.1 too, so their abbreviations keep working */
 };
 
 struct flag {
@@ -112,25 +132,24 @@ struct flag {
     const char *name;    /* the long form, or NULL */
     const char *value;   /* what the manual calls its value, or NULL if it takes none */
     const char *summary; /* for --help and completions: no brackets, backslashes or single quotes */
+    enum topic_id topic; /* under which it is listed */
     unsigned traits;     /* enum flag_trait */
     const char *alias;   /* another long form, or NULL */
     const char *choices; /* the values, with spaces between them, or NULL if they are free */
     const char *details; /* sentences for the man page, or NULL */
-    const char *heading; /* of the section that starts with this flag, or NULL */
 };
 
 static inline const char *how_many_choices(const struct flag *flag) {
     return strchr(flag->value, ',') ? "any" : "one";
 }
 
-struct example {
-    const char *arguments;
-    const char *purpose;
+struct topic {
+    const char *heading;
+    const char *example; /* the arguments of a command that works in data/sample, or NULL */
+    const char *note;    /* a sentence that fits one line of --help, or NULL */
 };
 
 extern const struct flag flags[NUMBER_OF_FLAGS];
-
-/* Ends with an empty one. */
-extern const struct example examples[];
+extern const struct topic topics[NUMBER_OF_TOPICS];
 
 #endif

@@ -26,28 +26,30 @@ static void print_flag(struct buffer *out, const struct flag *flag) {
         put_formatted(out, "  %-*s  (%s of: %s)\n", FORM_WIDTH, "", how_many_choices(flag), flag->choices);
 }
 
+static void print_topic(struct buffer *out, enum topic_id id) {
+    const struct topic *topic = &topics[id];
+    put_formatted(out, "\n%s:\n", topic->heading);
+    if (topic->example)
+        put_formatted(out, "  $ manygrep %s\n", topic->example);
+    if (topic->note)
+        put_formatted(out, "  %s\n", topic->note);
+    for (const struct flag *flag = flags; flag < flags + NUMBER_OF_FLAGS; flag++)
+        if (flag->topic == id)
+            print_flag(out, flag);
+}
+
 void print_help(void) {
     struct buffer *out = standard_output();
     put_formatted(out, "Usage: %s [FLAG]... -f LIST [FILE]...\n", program_name());
     put_formatted(out, "       %s [FLAG]... ENTRY [FILE]...\n", program_name());
-    put_string(out, "Print the lines that hold any entry of a list, as grep -F does, on a GPU or on\n"
-                    "the CPU. The list may have millions of strings, hosts or regular expressions.\n"
-                    "\nExamples:\n");
-    for (const struct example *example = examples; example->arguments; example++)
-        put_formatted(out, "  manygrep %-*s  %s\n", FORM_WIDTH, example->arguments, example->purpose);
-    put_string(out, "\nCommon flags:\n");
-    for (size_t id = 0; id < NUMBER_OF_FLAGS; id++)
-        if (flags[id].traits & COMMON)
-            print_flag(out, &flags[id]);
-    for (size_t id = 0; id < NUMBER_OF_FLAGS; id++) {
-        if (flags[id].heading)
-            put_formatted(out, "\n%s:\n", flags[id].heading);
-        if (!(flags[id].traits & COMMON))
-            print_flag(out, &flags[id]);
-    }
+    put_string(out, "Print the lines that hold any entry of a list, on a GPU or on the CPU. The list\n"
+                    "may have millions of strings, hosts or regular expressions. The flags are\n"
+                    "grouped by task, and those of different tasks can be combined.\n");
+    for (enum topic_id id = 0; id < NUMBER_OF_TOPICS; id++)
+        print_topic(out, id);
     put_string(out, "\nWith no FILE, or for -, standard input is read; with -r and no FILE, the working\n"
                     "directory. The exit status is 0 if a line was selected, 1 if none was, and 2\n"
-                    "after an error. 'man manygrep' has more.\n");
+                    "after an error. 'man manygrep' says more about each flag.\n");
 }
 
 void print_version(void) {

@@ -8,7 +8,7 @@
 /* Lines that start with a dot are requests to roff. */
 static const char opening[] =
     ".SH NAME\n"
-    "manygrep - print the lines that hold any entry of a list of fixed strings\n"
+    "manygrep - print the lines that hold any entry of a list of any size\n"
     ".SH SYNOPSIS\n"
     ".B manygrep\n"
     "[\\fIFLAG\\fR]... \\fB-f\\fR \\fILIST\\fR [\\fIFILE\\fR]...\n"
@@ -23,13 +23,15 @@ static const char opening[] =
     "With no \\fIFILE\\fR, or for -, it reads standard input; with -r and no \\fIFILE\\fR, the working "
     "directory.\n"
     "Flags may be bundled, abbreviated and put after operands; -- ends them.\n"
-    "-E, -G and -P are refused, because entries are never regular expressions.\n"
+    "Entries are fixed strings, unless -E, -G or -P makes them regular expressions.\n"
     ".PP\n"
     "Unless --strict is given, lists and texts are decoded from gzip, zstd, xz, lzma, lzip, bzip2, lz4,\n"
     "compress, and UTF-16 with a BOM.\n"
     "The lines of a list may end with LF, CRLF or CR, and may start with a BOM.\n"
     "Its blank lines are skipped, except under -x.\n"
-    ".SH OPTIONS\n";
+    ".SH OPTIONS\n"
+    "The flags are grouped by task, and those of different tasks can be combined.\n"
+    "Two that make no sense together are refused with a message that names both.\n";
 
 static const char closing[] =
     ".SH EXIT STATUS\n"
@@ -54,10 +56,12 @@ static const char closing[] =
     ".SH LIMITS\n"
     "A list may have 1,000 million entries and 64 GiB, and an entry 16 MiB.\n"
     "A line that must be held for printing may have 1 GiB; under -c, -l, -q, -o and --json a line has no "
-    "limit.\n"
+    "limit,\n"
+    "except in a search by records, normal forms, hosts or regular expressions.\n"
     "Input past a limit gives a message and status 2.\n"
     ".SH SEE ALSO\n"
-    ".BR grep (1)\n";
+    ".BR grep (1).\n"
+    "The folder docs in manygrep's source has a guide with worked examples, and the exact rules.\n";
 
 /* A hyphen that is to be typed must be roff's minus sign. */
 static void print_roff(const char *text) {
@@ -92,8 +96,6 @@ static void print_sentence(const char *words) {
 }
 
 static void print_flag(const struct flag *flag) {
-    if (flag->heading)
-        printf(".SS %s\n", flag->heading);
     puts(".TP");
     print_forms(flag);
     putchar('\n');
@@ -109,16 +111,29 @@ static void print_flag(const struct flag *flag) {
     }
 }
 
+static void print_topic(enum topic_id id) {
+    const struct topic *topic = &topics[id];
+    print_roff(".SS ");
+    print_roff(topic->heading);
+    putchar('\n');
+    if (topic->example) {
+        print_bold("$ \\fBmanygrep ", topic->example);
+        putchar('\n');
+    }
+    if (topic->note) {
+        puts(".PP");
+        print_roff(topic->note);
+        putchar('\n');
+    }
+    for (const struct flag *flag = flags; flag < flags + NUMBER_OF_FLAGS; flag++)
+        if (flag->topic == id)
+            print_flag(flag);
+}
+
 void print_man_page(void) {
     puts(".TH MANYGREP 1 \"\" \"manygrep " MANYGREP_VERSION "\" \"User Commands\"\n.nh\n.ad l");
     print_roff(opening);
-    for (size_t id = 0; id < NUMBER_OF_FLAGS; id++)
-        print_flag(&flags[id]);
-    puts(".SH EXAMPLES");
-    for (const struct example *example = examples; example->arguments; example++) {
-        print_bold(".TP\n\\fBmanygrep ", example->arguments);
-        putchar('\n');
-        print_sentence(example->purpose);
-    }
+    for (enum topic_id id = 0; id < NUMBER_OF_TOPICS; id++)
+        print_topic(id);
     print_roff(closing);
 }
