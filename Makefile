@@ -6,8 +6,8 @@ CXXFLAGS ?= -O2 -g
 .PHONY: all clean
 all:
 
-# These two come first, because the others use their variables.
-FIRST := make/config.mk make/product.mk
+# These come first, because the others use their variables.
+FIRST := make/config.mk make/product.mk make/standin.mk
 include $(FIRST) $(filter-out $(FIRST),$(sort $(wildcard make/*.mk)))
 
 clean:

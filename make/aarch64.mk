@@ -7,7 +7,7 @@ test-aarch64:
 
 # These tests decode nothing, so calls of zlib and libzstd stay unresolved, and need no build for this processor.
 EMULATED_PROGRAMS := $(addprefix $(BUILD)/emulated/,engines matching_rules)
-EMULATED_SOURCES := $(HOST_SOURCES) src/gpu/absent.c src/gpu/cards.c \
+EMULATED_SOURCES := $(HOST_SOURCES) $(NO_GPU_SOURCES) \
     $(patsubst %,tests/support/%.c,check explore oracle sample trial) tests/support/qemu/mprotect.c
 
 $(EMULATED_PROGRAMS): $(BUILD)/emulated/%: $(call objects,tests/unit/% $(EMULATED_SOURCES))

@@ -29,7 +29,7 @@ $(BUILD)/manygrep-bench: $(BENCH_OBJECTS) $(CORE_OBJECTS) \
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(BASELINE_LIBS) $(CUDA_LIBS) $(PROJECT_LIBS) $(LDLIBS)
 
 standin-programs: $(BUILD)/standin/manygrep-bench
-$(BUILD)/standin/manygrep-bench: $(BENCH_OBJECTS) $(BENCH_CUDA_SOURCES:%.c=$(BUILD)/standin/objects/%.o) \
+$(BUILD)/standin/manygrep-bench: $(BENCH_OBJECTS) $(call standin_objects,$(BENCH_CUDA_SOURCES)) \
     $(BUILD)/standin/tests/product.a
 	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^ $(BASELINE_LIBS) $(PROJECT_LIBS) $(LDLIBS)
 

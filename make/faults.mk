@@ -21,14 +21,12 @@ $(FAULTY_CODECS): $(BUILD)/faults/%: $(CODEC_ARCHIVES)
 	@mkdir -p $(@D)
 	@$(OBJCOPY) $(REDIRECT_CALLS) $(filter %/$*,$^) $@
 
-# tests.mk, which names the stand-in's objects, is read later.
-.SECONDEXPANSION:
 FAULT_PROGRAMS := $(BUILD)/faults/manygrep $(BUILD)/faults/library
 $(BUILD)/faults/manygrep: $(call faulty,$(call objects,$(CLI_SOURCES)))
 $(BUILD)/faults/library: $(call faulty,$(call objects,$(API_SOURCES))) \
     $(call objects,tests/support/faults/library.c)
 $(FAULT_PROGRAMS): $(call objects,tests/support/faults/calls.c tests/support/faults/eager.c) $(FAULTY_CODECS) \
-    $$(call faulty,$$(filter-out $$(STANDIN_RUNTIME),$$(STANDIN_OBJECTS))) $$(STANDIN_RUNTIME)
+    $(call faulty,$(filter-out $(STANDIN_RUNTIME),$(STANDIN_OBJECTS))) $(STANDIN_RUNTIME)
 	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(FAULTY_CODECS) $(PROJECT_LIBS) $(LDLIBS)
 
 fault-programs: $(FAULT_PROGRAMS)

@@ -6,6 +6,7 @@ sources = $(sort $(wildcard $(foreach folder,$(2),$(folder)/*.$(1) $(folder)/*/*
 
 HOST_SOURCES := $(call sources,c,$(addprefix src/,base list codec record query input load engine cpu search))
 GPU_SOURCES := $(filter-out src/gpu/absent.c,$(call sources,c,src/gpu))
+NO_GPU_SOURCES := src/gpu/absent.c src/gpu/cards.c
 KERNEL_SOURCES := $(call sources,cu,kernels)
 API_SOURCES := $(call sources,c,src/api)
 CLI_SOURCES := $(filter-out src/cli/manual/%,$(call sources,c,src/cli))
@@ -13,7 +14,7 @@ CLI_SOURCES := $(filter-out src/cli/manual/%,$(call sources,c,src/cli))
 ifneq ($(NVCC),)
 CORE_OBJECTS := $(call objects,$(HOST_SOURCES) $(GPU_SOURCES) $(KERNEL_SOURCES))
 else
-CORE_OBJECTS := $(call objects,$(HOST_SOURCES) src/gpu/absent.c src/gpu/cards.c)
+CORE_OBJECTS := $(call objects,$(HOST_SOURCES) $(NO_GPU_SOURCES))
 endif
 
 all: $(BUILD)/manygrep

@@ -41,9 +41,8 @@ wheel:
 $(addprefix tidy/,$(NATIVE_SOURCES)): private PROJECT_CPPFLAGS += -isystem $(PYTHON_INCLUDE)
 
 # The library on the stand-in, which also plays the driver. LD_LIBRARY_PATH puts it under the same package.
-STANDIN_SHARED := $(patsubst %,$(BUILD)/standin/objects/%.o,\
-    $(basename $(GPU_SOURCES) $(KERNEL_SOURCES) \
-    $(wildcard tests/support/standin/*.cpp tests/support/standin/driver/*.cpp)))
+STANDIN_SHARED := $(call standin_objects,$(GPU_SOURCES) $(KERNEL_SOURCES)) $(STANDIN_RUNTIME) \
+    $(call standin_objects,$(wildcard tests/support/standin/driver/*.cpp))
 $(STANDIN_SHARED): private PROJECT_CPPFLAGS += -fPIC
 $(STANDIN_SHARED): make/python.mk
 
