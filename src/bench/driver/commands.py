@@ -1,4 +1,4 @@
-"""The sections that time whole commands: manygrep with each engine, and other greps."""
+"""Timing whole commands, manygrep's and other greps', and the sections that do so over plain text."""
 
 from __future__ import annotations
 
@@ -12,12 +12,13 @@ from pathlib import Path
 
 from process import Outcome
 from results import KIB, Result
-from runner import Runner
+from runner import Runner, Step
 from workloads import Workload
 
 MOST_RUNS = 25
 
-ENGINES = ["auto", "gpu", "cpu"]
+BOTH_ENGINES = ["gpu", "cpu"]
+ENGINES = ["auto", *BOTH_ENGINES]
 OWN = {engine: [f"--engine={engine}"] for engine in ENGINES}
 OWN |= {"cpu-one": ["--engine=cpu", "-j1"], "cpu-two": ["--engine=cpu", "-j2"]}
 OTHERS = {
@@ -45,14 +46,23 @@ class Search:
     size: int = 0  # of the text, where the files are compressed
 
 
+def counting(section: str, workload: Workload, text: Path, case: str = "") -> Search:
+    lines = [] if workload.lines is None else [workload.lines]
+    return Search(section, workload, [text], case, stats=True, lines=lines, size=workload.size)
+
+
+def note_version(runner: Runner, tool: str, command: list[str]) -> None:
+    version = re.search(r"\d+(\.\d+)+", runner.run(command, math.inf).output)
+    runner.sitting.versions[tool] = version[0] if version else "of unknown version"
+
+
 def program_for(runner: Runner, tool: str) -> list[str] | None:
     if tool in OWN:
         return [str(runner.settings.programs / "manygrep"), *OWN[tool]]
     name, *flags = OTHERS[tool]
     path = shutil.which(name)
     if path and tool not in runner.sitting.versions:
-        version = re.search(r"\d+(\.\d+)+", runner.run([path, "--version"], math.inf).output)
-        runner.sitting.versions[tool] = version[0] if version else "of unknown version"
+        note_version(runner, tool, [path, "--version"])
     return [path, *flags] if path else None
 
 
@@ -137,14 +147,27 @@ def time_command(runner: Runner, search: Search, tool: str) -> list[Result]:
     return time_runs(runner, search, result, command, counts=search.flag == "-c")
 
 
-def compare(runner: Runner, searches: list[tuple[Search, list[str]]], jobs: int = 1) -> None:
-    steps = [
-        (f"{search.workload.name} {search.case}".strip(), partial(time_command, runner, search, tool))
-        for search, tools in searches
-        for tool in tools
+def take(runner: Runner, section: str, steps: list[tuple[Search, str, Step]], jobs: int = 1) -> None:
+    """Takes the steps whose tool is among those that were asked for."""
+    chosen = [
+        (f"{search.workload.name} {search.case}".strip(), step)
+        for search, tool, step in steps
         if tool in runner.settings.tools
     ]
-    runner.take_steps(searches[0][0].section, steps, jobs)
+    runner.take_steps(section, chosen, jobs)
+
+
+def with_tools(runner: Runner, search: Search, tools: list[str]) -> list[tuple[Search, str, Step]]:
+    return [(search, tool, partial(time_command, runner, search, tool)) for tool in tools]
+
+
+def on_both_engines(runner: Runner, search: Search) -> list[tuple[Search, str, Step]]:
+    return with_tools(runner, search, BOTH_ENGINES)
+
+
+def compare(runner: Runner, searches: list[tuple[Search, list[str]]], jobs: int = 1) -> None:
+    steps = [step for search, tools in searches for step in with_tools(runner, search, tools)]
+    take(runner, searches[0][0].section, steps, jobs)
 
 
 def run_whole(runner: Runner, workloads: list[Workload]) -> None:

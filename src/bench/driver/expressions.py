@@ -14,8 +14,17 @@ from functools import partial
 from pathlib import Path
 
 import engines
-from commands import Search, command_for, counted_lines, program_for, time_command, time_runs
-from records import counting, on_both_engines, take
+from commands import (
+    Search,
+    command_for,
+    counted_lines,
+    counting,
+    on_both_engines,
+    program_for,
+    take,
+    time_command,
+    time_runs,
+)
 from results import MIB, Result
 from runner import Runner, Step
 from workloads import Workload

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import math
-import re
 import shlex
 import shutil
 from dataclasses import replace
@@ -12,19 +10,23 @@ from functools import partial
 from pathlib import Path
 
 import forms
-from commands import Search, check_counts, command_for, in_shell, time_command, time_runs
+from commands import (
+    Search,
+    check_counts,
+    command_for,
+    counting,
+    in_shell,
+    note_version,
+    on_both_engines,
+    take,
+    time_runs,
+)
 from results import Result
-from runner import Runner, Step
+from runner import Runner
 from workloads import FEEDS, READS, Workload
 
-ENGINES = ["gpu", "cpu"]
 PEER = "seqkit"
 SOURCES = "--json=text,sources"
-
-
-def counting(section: str, workload: Workload, text: Path, case: str = "") -> Search:
-    lines = [] if workload.lines is None else [workload.lines]
-    return Search(section, workload, [text], case, stats=True, lines=lines, size=workload.size)
 
 
 def time_printing(runner: Runner, search: Search, tool: str, command: list[str]) -> list[Result]:
@@ -48,8 +50,7 @@ def time_peer(runner: Runner, search: Search) -> list[Result]:
     path = shutil.which(PEER)
     if not path:
         return [Result(search.section, search.workload.name, PEER, search.case, "cannot", "not installed")]
-    version = re.search(r"\d+(\.\d+)+", runner.run([path, "version"], math.inf).output)
-    runner.sitting.versions[PEER] = version[0] if version else "of unknown version"
+    note_version(runner, PEER, [path, "version"])
     command = [path, "grep", "-j", "1", "-f", search.workload.list, str(search.texts[0])]
     return time_printing(runner, search, PEER, command)
 
@@ -59,19 +60,6 @@ def whole_reads(workload: Workload, size: int) -> Path:
     with open(workload.text, "rb") as file:
         read_size = sum(map(len, itertools.islice(file, 4)))
     return workload.prefix(max(1, size // read_size) * read_size)
-
-
-def take(runner: Runner, section: str, steps: list[tuple[Search, str, Step]]) -> None:
-    chosen = [
-        (f"{search.workload.name} {search.case}".strip(), step)
-        for search, tool, step in steps
-        if tool in runner.settings.tools
-    ]
-    runner.take_steps(section, chosen)
-
-
-def on_both_engines(runner: Runner, search: Search) -> list[tuple[Search, str, Step]]:
-    return [(search, engine, partial(time_command, runner, search, engine)) for engine in ENGINES]
 
 
 def run_records(runner: Runner, workloads: list[Workload]) -> None:

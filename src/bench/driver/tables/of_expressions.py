@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 import expressions
-import records
+from commands import BOTH_ENGINES
 from layout import ABSENT, cell, duration, figure, geometric_mean, ratio, table
 from results import Machine, Result, spell_size
 from workloads import EXPRESSIONS
@@ -26,7 +26,7 @@ def expression_workloads(machine: Machine) -> dict[str, int]:
 def expression_searches(machine: Machine) -> str:
     rows = []
     for workload, entries in expression_workloads(machine).items():
-        found = [machine.get("expressions", workload, engine) for engine in records.ENGINES]
+        found = [machine.get("expressions", workload, engine) for engine in BOTH_ENGINES]
         if not any(found):
             continue
         on_gpu, on_cpu = (cell(result, lambda each: figure(each.search_rate)) for result in found)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import records
+from commands import BOTH_ENGINES
 from layout import ABSENT, cell, figure, percent, ratio, table
 from results import Machine, spell_size
 from workloads import FEEDS, HOSTS, RECORDS
@@ -14,7 +15,7 @@ def by_stage(machine: Machine, title: str, section: str, workloads: list[str], r
     rows = []
     for workload in workloads:
         for case, label in ("", workload), ("gz", f"{workload}, `gz`"):
-            found = [machine.get(section, workload, engine, case) for engine in records.ENGINES]
+            found = [machine.get(section, workload, engine, case) for engine in BOTH_ENGINES]
             count = next((f"{result.count:,}" for result in found if result and result.measured), ABSENT)
             rows.append(
                 [label, *search_rates(found), *times(found), *list_times(found), *peaks(found), count]
@@ -23,7 +24,7 @@ def by_stage(machine: Machine, title: str, section: str, workloads: list[str], r
     caption += "the search is in GB/s of that text, and the list is the time until it is ready. "
     caption += f"Peak resident memory is in MiB.{remark}"
     stages = ["Search", "Whole command", "List", "Peak"]
-    heading = [f"{stage}, {engine.upper()}" for stage in stages for engine in records.ENGINES]
+    heading = [f"{stage}, {engine.upper()}" for stage in stages for engine in BOTH_ENGINES]
     return table(title, caption, ["", *heading, "Selected"], rows)
 
 
@@ -41,7 +42,7 @@ def reads_by_id(machine: Machine) -> str:
 
 def host_searches(machine: Machine) -> str:
     shares = []
-    for engine in records.ENGINES:
+    for engine in BOTH_ENGINES:
         hosts, names = (machine.get("hosts", workload, engine) for workload in ("hosts1m", "names1m"))
         if hosts and names and hosts.search_rate and names.search_rate:
             shares.append(f"{percent(hosts.search_rate / names.search_rate)} on the {engine.upper()}")
