@@ -3,8 +3,6 @@
  * has the entries that are planted in the logs. */
 #include "bench/generator/generator.h"
 
-#include "base/threads.h"
-
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,7 +57,6 @@ struct folder {
     const struct job *job;
     const char *path;
     uint64_t rows;
-    struct failure failures[FEEDS];
 };
 
 /* The files grow from a row or so to three times the mean. */
@@ -67,13 +64,16 @@ static uint64_t first_row(const struct folder *folder, uint64_t feed) {
     return feed + (folder->rows - FEEDS) * feed * feed * feed / FEEDS / FEEDS / FEEDS;
 }
 
-static manygrep_status write_feed(const struct folder *folder, size_t feed, struct buffer *contents) {
+static manygrep_status write_feed(const void *context, size_t feed) {
+    const struct folder *folder = context;
     const struct job *job = folder->job;
     const struct style *style = &styles[feed % COUNT_OF(styles)];
     const char *line_end = feed % 5 == 0 ? "\r\n" : "\n";
     const uint64_t first = first_row(folder, feed), end = first_row(folder, feed + 1);
-    TRY(buffer_reserve(contents, (end - first) * LONGEST_ROW));
-    char *out = (char *)contents->bytes;
+    char *contents = malloc((end - first) * LONGEST_ROW);
+    if (!contents)
+        return FAIL_MEMORY();
+    char *out = contents;
     for (uint64_t row = first; row < end; row++) {
         struct random random = random_for(job->seed, FOR_FEED_ROW, row);
         struct random remark = {random_next(&random)};
@@ -86,30 +86,13 @@ static manygrep_status write_feed(const struct folder *folder, size_t feed, stru
     }
     char path[PATH_MAX + 64];
     sprintf(path, "%s/%04zu.txt", folder->path, feed);
-    return write_file(path, contents->bytes, (size_t)(out - (char *)contents->bytes));
-}
-
-static void write_some_feeds(void *context, size_t from, size_t to) {
-    struct folder *folder = context;
-    struct buffer contents = {0};
-    for (size_t feed = from; feed < to; feed++)
-        failure_keep(&folder->failures[feed], write_feed(folder, feed, &contents));
-    buffer_free(&contents);
+    const manygrep_status status = write_file(path, contents, (size_t)(out - contents));
+    free(contents);
+    return status;
 }
 
 manygrep_status write_feeds(struct job *job, const char *path, uint32_t scale) {
     TRY(load_words(job));
     TRY(make_folder(path));
-    struct folder *folder = calloc(1, sizeof *folder);
-    if (!folder)
-        return FAIL_MEMORY();
-    folder->job = job;
-    folder->path = path;
-    folder->rows = scale;
-    parallel_for(job->threads, FEEDS, 1, write_some_feeds, folder);
-    manygrep_status status = MANYGREP_OK;
-    for (size_t feed = 0; feed < FEEDS && status == MANYGREP_OK; feed++)
-        status = failure_raise(&folder->failures[feed]);
-    free(folder);
-    return status;
+    return write_each(job, FEEDS, write_feed, &(struct folder){job, path, scale});
 }

@@ -74,6 +74,10 @@ manygrep_status write_repeated(const struct job *job, const char *path, const st
 manygrep_status write_file(const char *path, const void *bytes, size_t size);
 manygrep_status make_folder(const char *path);
 
+/* Calls `write` for each index below `count`, on the job's threads. Returns the failure of the lowest. */
+manygrep_status write_each(const struct job *job, size_t count,
+                           manygrep_status (*write)(const void *context, size_t index), const void *context);
+
 /* samples.c */
 
 /* Sets `piece` if one starts at `at`, in a text of whole lines. Returns the next place where one may start.

@@ -113,7 +113,7 @@ static manygrep_status run_writer(struct writer *writer, const char *path) {
     writer->file = create(path);
     if (writer->file < 0)
         return outcome(path, errno);
-    unsigned threads = writer->job->threads ? writer->job->threads : usable_cores();
+    const unsigned threads = threads_to_use(writer->job->threads);
     parallel_for(threads, threads, 1, write_blocks, writer);
     return finish(path, writer->file, writer->error);
 }
@@ -179,4 +179,29 @@ manygrep_status write_file(const char *path, const void *bytes, size_t size) {
 
 manygrep_status make_folder(const char *path) {
     return outcome(path, mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : errno);
+}
+
+struct writes {
+    manygrep_status (*write)(const void *context, size_t index);
+    const void *context;
+    struct failure *failures; /* one for each index */
+};
+
+static void write_some(void *context, size_t from, size_t to) {
+    const struct writes *writes = context;
+    for (size_t index = from; index < to; index++)
+        failure_keep(&writes->failures[index], writes->write(writes->context, index));
+}
+
+manygrep_status write_each(const struct job *job, size_t count,
+                           manygrep_status (*write)(const void *context, size_t index), const void *context) {
+    struct writes writes = {write, context, calloc(count, sizeof(struct failure))};
+    if (!writes.failures)
+        return FAIL_MEMORY();
+    parallel_for(job->threads, count, 1, write_some, &writes);
+    manygrep_status status = MANYGREP_OK;
+    for (size_t index = 0; index < count && status == MANYGREP_OK; index++)
+        status = failure_raise(&writes.failures[index]);
+    free(writes.failures);
+    return status;
 }

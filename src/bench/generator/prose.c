@@ -2,8 +2,6 @@
  * ideographs, or cut into small files. */
 #include "bench/generator/generator.h"
 
-#include "base/threads.h"
-
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -118,7 +116,6 @@ struct tree {
     const char *path;
     size_t count;
     struct span files[TREE_FILES];
-    struct failure failures[TREE_FOLDERS];
 };
 
 static void cut_files(const struct job *job, struct tree *tree) {
@@ -137,7 +134,8 @@ static void cut_files(const struct job *job, struct tree *tree) {
 }
 
 /* Also removes the files that a run with a larger size left there. */
-static manygrep_status write_folder(const struct tree *tree, size_t folder) {
+static manygrep_status write_folder(const void *context, size_t folder) {
+    const struct tree *tree = context;
     char path[PATH_MAX + 64];
     char *name = path + sprintf(path, "%s/%03zu", tree->path, folder);
     size_t first = folder * FILES_PER_FOLDER;
@@ -153,12 +151,6 @@ static manygrep_status write_folder(const struct tree *tree, size_t folder) {
     return MANYGREP_OK;
 }
 
-static void write_folders(void *context, size_t from, size_t to) {
-    struct tree *tree = context;
-    for (size_t folder = from; folder < to; folder++)
-        failure_keep(&tree->failures[folder], write_folder(tree, folder));
-}
-
 manygrep_status write_tree(struct job *job, const char *path) {
     TRY(load_gcide(job));
     TRY(make_folder(path));
@@ -167,10 +159,7 @@ manygrep_status write_tree(struct job *job, const char *path) {
         return FAIL_MEMORY();
     tree->path = path;
     cut_files(job, tree);
-    parallel_for(job->threads, TREE_FOLDERS, 1, write_folders, tree);
-    manygrep_status status = MANYGREP_OK;
-    for (size_t folder = 0; folder < TREE_FOLDERS && status == MANYGREP_OK; folder++)
-        status = failure_raise(&tree->failures[folder]);
+    const manygrep_status status = write_each(job, TREE_FOLDERS, write_folder, tree);
     free(tree);
     return status;
 }
