@@ -16,6 +16,7 @@ void failure_describe(const char *format, ...) {
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     memcpy(last.message, message, sizeof message);
+    last.is_of_line = false;
 }
 
 void failure_describe_errno(int number) {

@@ -137,3 +137,11 @@ TEST(the_first_failure_reaches_another_thread_with_its_message) {
     failure_describe("a.gz: %s", failure_message());
     CHECK_CONTAINS(failure_message(), "a.gz: cut short");
 }
+
+TEST(a_failure_after_that_of_a_line_is_not_of_a_line) {
+    struct failure first = {0}, passed_on = {0}, second = {0};
+    failure_keep_of_line(&first, 7, "is too long");
+    failure_keep(&passed_on, failure_raise(&first));
+    failure_keep(&second, FAIL_MEMORY());
+    CHECK(passed_on.is_of_line && !second.is_of_line);
+}
