@@ -3,6 +3,7 @@
  * the list, so every later search finds it, and it is freed with the list. */
 #include "base/trace.h"
 #include "gpu/cuda.h"
+#include "list/regions.h"
 
 #include <stdlib.h>
 

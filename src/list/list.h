@@ -79,17 +79,4 @@ void list_find_first_equals(manygrep_list *list);
  */
 size_t list_fold(const manygrep_list *list, uint8_t *bytes, size_t size);
 
-/* One array of the tables. */
-struct region {
-    void *pointer; /* the address of the pointer to it, inside the tables */
-    size_t size;   /* bytes */
-};
-
-enum {
-    MOST_REGIONS = 16 + (MOST_BANDS + MOST_ANCHORED_BANDS) * (MOST_RUNGS + 4)
-};
-
-/* Lists every array, so that a copy of the tables can be moved elsewhere. Returns how many there are. */
-size_t tables_regions(struct tables *tables, struct region regions[MOST_REGIONS]);
-
 #endif

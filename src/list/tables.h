@@ -20,6 +20,7 @@ enum fold {
 enum {
     CASED_CODES = 0x20000, /* no character from here on has a case */
     PAIR_CODES = 0x800,    /* nor fewer than three bytes from here on */
+    CASE_FLIP_COUNT = CASED_CODES + PAIR_CODES,
     UNEVEN_PAIR = 0x80,
     ALL_CODES = 0x110000,
     STRAY_BYTE_CODE = 0xd800, /* stands for a byte that is not UTF-8, among the word characters */
@@ -53,6 +54,11 @@ struct rules {
      * PAIR_CODES more with the same for the bytes of a two-byte character, or UNEVEN_PAIR. */
     const uint16_t *case_flips;
 };
+
+/* The bits in `word_bits`. */
+static inline uint32_t word_code_count(const struct rules *rules) {
+    return rules->utf8 ? ALL_CODES : 256;
+}
 
 /* Where an entry lies among the list's bytes. */
 PORTABLE uint64_t span_make(uint64_t start, uint32_t length, uint32_t tail) {

@@ -11,7 +11,7 @@
 #include <stdatomic.h>
 
 static manygrep_status make_case_flips(manygrep_list *list) {
-    size_t size = (CASED_CODES + PAIR_CODES) * sizeof(uint16_t);
+    size_t size = CASE_FLIP_COUNT * sizeof(uint16_t);
     uint16_t *flips = block_allocate(size);
     TRY(list_keep(list, flips, size));
     for (size_t i = 0; i < COUNT_OF(fold_intervals); i++)
@@ -35,7 +35,7 @@ static void set_bits(uint32_t *bits, uint32_t first, uint32_t last) {
 static manygrep_status make_word_bits(manygrep_list *list, const struct list_options *options) {
     const char *more = options->word_chars;
     bool utf8 = list->tables.rules.utf8;
-    size_t size = (utf8 ? ALL_CODES : 256) / 8;
+    size_t size = word_code_count(&list->tables.rules) / 8;
     uint32_t *bits = block_allocate(size);
     TRY(list_keep(list, bits, size));
     for (size_t i = 0; i < COUNT_OF(word_intervals) && (utf8 || word_intervals[i].last < 0x80); i++)
