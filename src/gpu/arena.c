@@ -3,14 +3,11 @@
  * threads, and only then registers it with CUDA. */
 #include "gpu/arena.h"
 
+#include "base/memory.h"
 #include "base/threads.h"
 
 #define PAGE (4 * KIB)
 #define HUGE_PAGE (2 * MIB)
-
-enum {
-    ALIGNMENT = 256
-};
 
 static size_t host_block_size(const struct arena *arena) {
     return pinnable_size(arena->lanes * arena->host_slice);
@@ -48,7 +45,7 @@ static manygrep_status fill(struct arena *arena) {
 
 manygrep_status arena_make(struct arena *arena, unsigned lanes, size_t host_size, size_t device_size) {
     *arena = (struct arena){.host_slice = round_up(LARGER(host_size, 1), PAGE),
-                            .device_slice = round_up(LARGER(device_size, 1), ALIGNMENT),
+                            .device_slice = round_up(LARGER(device_size, 1), DEVICE_ALIGNMENT),
                             .lanes = lanes};
     manygrep_status status = fill(arena);
     if (status != MANYGREP_OK)

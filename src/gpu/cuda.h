@@ -1,11 +1,14 @@
-/* Every file of the GPU engine has to turn CUDA's errors into a status, to work on a device without
- * disturbing the caller's, and to find that device's copy of a list. This header declares the three, for
- * src/gpu alone. devices.c and device_list.c define them. */
+/* Every file of the GPU engine has to turn CUDA's errors into a status, and to work on a device without
+ * disturbing the caller's. This header declares both, for src/gpu alone. devices.c defines them. */
 #ifndef GPU_CUDA_H
 #define GPU_CUDA_H
 
+#include "base/status.h"
 #include "kernels.h"
-#include "list/list.h"
+
+enum {
+    DEVICE_ALIGNMENT = 256 /* of the parts that one allocation is cut into, as cudaMalloc would align each */
+};
 
 /* MANYGREP_ERROR_GPU, with a message that says what failed, unless `error` is cudaSuccess. */
 manygrep_status cuda_status(cudaError_t error, const char *doing);
@@ -28,19 +31,5 @@ void device_leave(const struct device_scope *scope);
 
 /* Checks a device, or for -1 finds the first usable one. */
 manygrep_status device_choose(int wanted, int *device);
-
-struct device_list {
-    struct attachment attachment;
-    int device;
-    struct device_limits limits;
-    struct tables tables; /* with pointers into `memory` */
-    void *memory;
-};
-
-/* The copy that a device has of a list, or NULL. */
-const struct device_list *device_list_find(const manygrep_list *list, int device);
-
-/* The same, made if there is none. It lives as long as the list. */
-manygrep_status device_list_get(const manygrep_list *list, int device, const struct device_list **copy);
 
 #endif

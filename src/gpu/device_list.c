@@ -1,15 +1,12 @@
 /* Kernels cannot read a list's tables in host memory, so each device gets a copy on first use. All arrays
  * go into one allocation, and a copy of struct tables is made to point into it. The copy is attached to
  * the list, so every later search finds it, and it is freed with the list. */
+#include "gpu/device_list.h"
+
 #include "base/trace.h"
-#include "gpu/cuda.h"
 #include "list/regions.h"
 
 #include <stdlib.h>
-
-enum {
-    ALIGNMENT = 256
-};
 
 static void release(struct attachment *attachment) {
     struct device_list *copy = (struct device_list *)attachment;
@@ -41,7 +38,7 @@ static manygrep_status upload(struct device_list *copy) {
     size_t count = tables_regions(&copy->tables, regions);
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
-        size += round_up(regions[i].size, ALIGNMENT);
+        size += round_up(regions[i].size, DEVICE_ALIGNMENT);
     TRY_CUDA(cudaMalloc(&copy->memory, size), "the list");
     uint8_t *on_device = copy->memory;
     for (size_t i = 0; i < count; i++) {
@@ -49,7 +46,7 @@ static manygrep_status upload(struct device_list *copy) {
         memcpy(&on_host, regions[i].pointer, sizeof on_host);
         memcpy(regions[i].pointer, &on_device, sizeof on_device);
         TRY_CUDA(cudaMemcpy(on_device, on_host, regions[i].size, cudaMemcpyHostToDevice), "copying the list");
-        on_device += round_up(regions[i].size, ALIGNMENT);
+        on_device += round_up(regions[i].size, DEVICE_ALIGNMENT);
     }
     TRY_CUDA(prepare_matching(&copy->limits, &copy->tables), "loading the kernels");
     /* cudaMemcpy may return before pageable memory has arrived, and other streams do not wait for it. */

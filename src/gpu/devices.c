@@ -7,6 +7,7 @@
 #include "gpu/cuda.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 

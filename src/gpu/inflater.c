@@ -2,6 +2,7 @@
  * memory and one of device memory, which are cut up once. */
 #include "gpu/inflater.h"
 
+#include "base/memory.h"
 #include "gpu/arena.h"
 #include "gpu/batch.h"
 
@@ -26,9 +27,7 @@ enum {
     /* A batch's lists have an item for so many encoded bytes. Denser data is left to the CPU. */
     BYTES_PER_JOB = 24,
     BYTES_PER_STRIP = 16,
-    BYTES_PER_MEMBER = 64,
-
-    ALIGNMENT = 256
+    BYTES_PER_MEMBER = 64
 };
 
 struct gpu_inflater {
@@ -43,7 +42,7 @@ struct gpu_inflater {
 /* Takes the next part of a block. */
 static void *carve(uintptr_t *next, size_t size) {
     void *part = (void *)*next; /* NOLINT(performance-no-int-to-ptr): a block is measured from address 0 */
-    *next += round_up(size, ALIGNMENT);
+    *next += round_up(size, DEVICE_ALIGNMENT);
     return part;
 }
 

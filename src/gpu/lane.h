@@ -6,6 +6,7 @@
 
 #include "engine/engine.h"
 #include "gpu/arena.h"
+#include "gpu/device_list.h"
 #include "gpu/devices.h"
 
 #include <stdatomic.h>

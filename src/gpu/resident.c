@@ -4,7 +4,7 @@
 #include "gpu/resident.h"
 
 #include "engine/longest.h"
-#include "gpu/cuda.h"
+#include "gpu/device_list.h"
 #include "gpu/devices.h"
 
 #define WINDOW GIB
