@@ -145,7 +145,7 @@ static void check_filters(const struct query *query, struct string text) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    if (size > LONGEST_INPUT || judge_load() != MANYGREP_OK)
+    if (size > LONGEST_INPUT || load_pcre2() != MANYGREP_OK)
         return -1;
     struct string input = {bytes, size};
     const uint8_t bits = take_byte(&input);

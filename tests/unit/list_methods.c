@@ -2,7 +2,7 @@
 #include "list/density.h"
 #include "list/filter.h"
 #include "list/list.h"
-#include "query/expression/judge.h"
+#include "query/expression/program.h"
 #include "query/query.h"
 #include "support/check.h"
 
@@ -161,7 +161,7 @@ TEST(the_text_decides_between_the_automaton_and_bands_for_short_entries) {
 }
 
 TEST(a_sample_of_the_text_decides_which_literal_filters_an_expression) {
-    if (judge_load() != MANYGREP_OK)
+    if (load_pcre2() != MANYGREP_OK)
         SKIP("this build has no PCRE2");
     static const char expression[] = "alphabet [0-9]* omelette";
     static const char *const words[] = {"alphabet ", " omelette"};

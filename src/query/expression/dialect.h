@@ -2,7 +2,7 @@
 #ifndef EXPRESSION_DIALECT_H
 #define EXPRESSION_DIALECT_H
 
-#include "query/confirm.h"
+#include "query/query.h"
 
 /* A character and the one that stands for all its cases. */
 struct case_pair {

@@ -273,7 +273,7 @@ static manygrep_status build(struct building *building, const struct query_optio
 
 manygrep_status expressions_build(struct query *query, const struct query_options *options) {
     const size_t count = query->entries->count;
-    if (judge_load() != MANYGREP_OK)
+    if (load_pcre2() != MANYGREP_OK)
         return FAIL(MANYGREP_ERROR_DATA, "-E, -G and -P cannot be used: %s", failure_message());
     struct expressions *expressions = query->expressions = calloc(1, sizeof *expressions);
     if (!expressions || !(expressions->each = block_allocate(count * sizeof *expressions->each)) ||

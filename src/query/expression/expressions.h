@@ -2,12 +2,13 @@
  * search, however many expressions there are. PCRE2 then judges the few places that the hits point to.
  *
  *     entry ─► posix.h ─► pattern ─► tree.h ─► filter.h ─► literals ─► keys
- *                            └──────────► judge.h ◄─ confirm.c ◄─ hits, and class_runs.h
+ *                            └─► program.h ─► judge.h ◄─ line.h ◄─ confirm.c ◄─ hits, and class_runs.h
  *
  * For src/query alone. */
 #ifndef EXPRESSION_EXPRESSIONS_H
 #define EXPRESSION_EXPRESSIONS_H
 
+#include "query/confirm.h"
 #include "query/expression/class_runs.h"
 #include "query/expression/judge.h"
 

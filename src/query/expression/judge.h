@@ -1,32 +1,10 @@
-/* PCRE2 is the judge of every match. An expression is compiled to machine code when it is first needed, since
- * most of a long list never are. The library itself is loaded when the first expression is checked. */
+/* PCRE2 is the judge of every match. It is given one program, one line, and the starts in that line which a
+ * filter could not rule out, and finds the first match among those. */
 #ifndef EXPRESSION_JUDGE_H
 #define EXPRESSION_JUDGE_H
 
-#include "query/expression/posix.h"
+#include "query/expression/program.h"
 #include "record/map.h"
-
-#include <stdatomic.h>
-
-/* Before anything else here. */
-manygrep_status judge_load(void);
-
-/* Whether -P makes \w and its kin reach beyond ASCII. As in grep, that depends on the version of PCRE2. */
-bool perl_has_wide_classes(void);
-
-/* An expression as the judge knows it. Starts as all zeros. Any number of threads may search with it. */
-struct program {
-    _Atomic(struct codes *) codes[2][2]; /* by `is_wide` and `for_dfa` */
-    uint32_t widest_choice;              /* these two as in translation_options */
-    uint16_t part_count;
-    bool has_wide_form : 1, has_back_references : 1, first_is_longest : 1;
-    atomic_uchar retreats; /* how often backtracking has given up */
-};
-
-/* Fails with the cause if the expression is bad. It sets `pattern` to the narrow one, undivided. */
-manygrep_status program_check(struct program *program, struct expression_text text, struct buffer *pattern,
-                              uint32_t *stray_escape);
-void program_free(struct program *program);
 
 /* A line to be searched, without its terminator. */
 struct subject {

@@ -1,9 +1,9 @@
-/* The functions of PCRE2, which are called through `pcre2` once judge_load has found them. */
+/* The functions of PCRE2, which are called through `pcre2` once load_pcre2 has found them. */
 #ifndef EXPRESSION_LIBRARY_H
 #define EXPRESSION_LIBRARY_H
 
 #include "base/library.h"
-#include "query/expression/judge.h"
+#include "query/expression/program.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>

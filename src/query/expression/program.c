@@ -1,7 +1,8 @@
-/* Compiling. Every expression is compiled once before the search, to see that it can be, and that code is
+/* Every expression is compiled once before the search, to see that it can be, and that code is
  * thrown away. Two threads that need the same form at once both compile it, and one keeps its result. */
+#include "query/expression/program.h"
+
 #include "base/library.h"
-#include "query/expression/judge.h"
 
 #ifdef HAVE_PCRE2_HEADER
 #include "query/expression/guard.h"
@@ -17,7 +18,7 @@ enum {
 struct pcre2_calls pcre2;
 static struct library libpcre2 = {"libpcre2-8.so.0", LIBRARY_NAMES(PCRE2_FUNCTIONS), &pcre2, false};
 
-manygrep_status judge_load(void) {
+manygrep_status load_pcre2(void) {
     return library_load(&libpcre2, "regular-expression");
 }
 
@@ -174,7 +175,7 @@ void program_free(struct program *program) {
 }
 
 #else
-manygrep_status judge_load(void) {
+manygrep_status load_pcre2(void) {
     return fail_without_library("regular-expression", "libpcre2");
 }
 
