@@ -24,11 +24,15 @@ manygrep_status dialect_create(struct dialect *dialect, const struct query_optio
     const struct list_options *matching = &options->matching;
     *dialect = (struct dialect){options->syntax, .matching = *matching};
     dialect->matching.word_chars = NULL;
+    dialect->matching.whole_words &= !matching->whole_lines;
     dialect->has_wide_words = options->form && matching->utf8;
     if (matching->word_chars)
         TRY(buffer_append(&dialect->word_chars, matching->word_chars, strlen(matching->word_chars)));
-    const struct list_options folding = {matching->utf8, true, .knows_words = matching->word_chars,
-                                         .word_chars = matching->word_chars, .threads = 1};
+    const struct list_options folding = {.utf8 = matching->utf8,
+                                         .ignore_case = true,
+                                         .knows_words = matching->word_chars,
+                                         .word_chars = matching->word_chars,
+                                         .threads = 1};
     TRY(list_build(&(struct draft){0}, &folding, &dialect->folding));
     return matching->ignore_case && dialect->syntax != SYNTAX_PERL ? list_case_pairs(dialect) : MANYGREP_OK;
 }

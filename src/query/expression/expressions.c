@@ -114,7 +114,7 @@ static manygrep_status filter_entry(struct building *building, struct section *s
     expression->run_length = filter.run_length;
     expression->behind = filter.behind;
     expression->is_anchored = text.dialect->matching.whole_lines ||
-                              (bench->tree.root && is_anchored(&bench->tree, bench->tree.root));
+                              (bench->tree.root && tree_is_anchored(&bench->tree, bench->tree.root));
     if (filter.run_length > 0 || !is_filter(&filter))
         TRY(buffer_append(&section->keyless, &(struct keyless){entry, {filter.run_bytes, filter.run_length}},
                           sizeof(struct keyless)));
@@ -214,7 +214,9 @@ static manygrep_status build_keys(const struct building *building, struct draft 
     const struct list_options *matching = &query->expressions->dialect.matching;
     TRY(collect_keys(building, keys, pairs));
     TRY(list_build(keys,
-                   &(struct list_options){matching->utf8, building->folds_keys, .notes_equals = true,
+                   &(struct list_options){.utf8 = matching->utf8,
+                                          .ignore_case = building->folds_keys,
+                                          .notes_equals = true,
                                           .threads = matching->threads},
                    &query->keys));
     struct ownership *each = (struct ownership *)pairs->bytes;

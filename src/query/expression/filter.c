@@ -256,24 +256,6 @@ manygrep_status filter_choose(struct filter_maker *maker, const struct tree *tre
     return MANYGREP_OK;
 }
 
-static bool takes_no_text(enum node_kind kind) {
-    return kind == NODE_NOTHING || kind == NODE_ASSERTION || kind == NODE_LOOK_AHEAD ||
-           kind == NODE_LOOK_BEHIND;
-}
-
-bool is_anchored(const struct tree *tree, uint32_t node) {
-    const struct node *own = tree_node(tree, node);
-    uint32_t child = own->first_child;
-    if (own->kind == NODE_SEQUENCE) {
-        while (child && takes_no_text(tree_node(tree, child)->kind))
-            child = tree_node(tree, child)->next;
-        return child && is_anchored(tree, child);
-    }
-    while (own->kind == NODE_CHOICE && child && is_anchored(tree, child))
-        child = tree_node(tree, child)->next;
-    return own->kind == NODE_LINE_START || (own->kind == NODE_CHOICE && !child);
-}
-
 void filter_maker_free(struct filter_maker *maker) {
     buffer_free(&maker->store.literals);
     buffer_free(&maker->facts);

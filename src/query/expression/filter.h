@@ -61,9 +61,6 @@ struct filter_maker {
 manygrep_status filter_choose(struct filter_maker *maker, const struct tree *tree,
                               struct expression_filter *filter);
 
-/* Whether every match starts at the start of the line. */
-bool is_anchored(const struct tree *tree, uint32_t node);
-
 void filter_maker_free(struct filter_maker *maker);
 
 #endif

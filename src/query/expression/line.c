@@ -245,11 +245,11 @@ manygrep_status line_take_spot(struct line_trial *trial, uint32_t entry, uint32_
 
 manygrep_status line_take_hit(struct line_trial *trial, const struct owner *owner, uint32_t at) {
     const struct expressions *expressions = trial->query->expressions;
-    const struct reach *lead = owner->lead ? &ITEMS(struct reach, expressions->leads)[owner->lead - 1] : NULL;
+    const struct reach *lead = &ITEMS(struct reach, expressions->leads)[owner->lead - 1];
     const uint32_t last = latest_place(trial, owner->entry, at);
-    if (lead && is_out_of_reach(trial, owner->entry, lead, at, last))
+    if (is_out_of_reach(trial, owner->entry, lead, at, last))
         return MANYGREP_OK;
-    if (!lead || expressions->each[owner->entry].is_anchored)
+    if (expressions->each[owner->entry].is_anchored)
         return line_take_spot(trial, owner->entry, at, at);
     struct candidate *candidate;
     struct window window;

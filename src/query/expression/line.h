@@ -52,7 +52,8 @@ void line_begin(struct line_trial *trial, const uint8_t *bytes, uint32_t size);
  * of `first`, but those that have come may come again. */
 manygrep_status line_take_spot(struct line_trial *trial, uint32_t entry, uint32_t first, uint32_t last);
 
-/* The same for a hit of a key. Its lead is tried first, since that is quicker, and often enough. */
+/* The same for a hit of a key that has a lead. That is tried first, since that is quicker, and often enough.
+ */
 manygrep_status line_take_hit(struct line_trial *trial, const struct owner *owner, uint32_t at);
 
 /* Appends the matches, if they are wanted, with offsets from the line's start. MANYGREP_ERROR_LIMIT means

@@ -320,7 +320,7 @@ static manygrep_status take_choice(struct translator *state) {
 
 static manygrep_status translate(struct translator *state) {
     const struct list_options *matching = &state->writer.dialect->matching;
-    const bool whole_words = matching->whole_words && !matching->whole_lines;
+    const bool whole_words = matching->whole_words;
     state->writer.out->size = 0;
     if (state->options.for_dfa && !matching->whole_lines) {
         put(state, "(?:|");
@@ -368,7 +368,7 @@ static manygrep_status posix_translate(const struct dialect *dialect, const uint
 
 static manygrep_status perl_translate(const struct dialect *dialect, const uint8_t *bytes, size_t size,
                                       struct buffer *pattern) {
-    const bool whole_words = dialect->matching.whole_words && !dialect->matching.whole_lines;
+    const bool whole_words = dialect->matching.whole_words;
     struct translator state = {.writer = {dialect, pattern, .is_wide = dialect->has_wide_words}};
     pattern->size = 0;
     TRY(buffer_reserve(pattern, size + 1));

@@ -307,3 +307,21 @@ manygrep_status tree_parse(struct tree *tree, const uint8_t *pattern, size_t siz
     tree->root = parser.cursor.at == parser.cursor.end ? root : 0;
     return parser.lacks_memory ? FAIL_MEMORY() : MANYGREP_OK;
 }
+
+static bool takes_no_text(enum node_kind kind) {
+    return kind == NODE_NOTHING || kind == NODE_ASSERTION || kind == NODE_LOOK_AHEAD ||
+           kind == NODE_LOOK_BEHIND;
+}
+
+bool tree_is_anchored(const struct tree *tree, uint32_t node) {
+    const struct node *own = tree_node(tree, node);
+    uint32_t child = own->first_child;
+    if (own->kind == NODE_SEQUENCE) {
+        while (child && takes_no_text(tree_node(tree, child)->kind))
+            child = tree_node(tree, child)->next;
+        return child && tree_is_anchored(tree, child);
+    }
+    while (own->kind == NODE_CHOICE && child && tree_is_anchored(tree, child))
+        child = tree_node(tree, child)->next;
+    return own->kind == NODE_LINE_START || (own->kind == NODE_CHOICE && !child);
+}

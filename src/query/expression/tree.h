@@ -44,4 +44,7 @@ static inline struct node *tree_node(const struct tree *tree, uint32_t index) {
 
 manygrep_status tree_parse(struct tree *tree, const uint8_t *pattern, size_t size, struct reading_mode mode);
 
+/* Whether every match of a node starts at the start of the line. */
+bool tree_is_anchored(const struct tree *tree, uint32_t node);
+
 #endif
