@@ -63,7 +63,7 @@ PORTABLE size_t size_before_filter(enum fold fold, uint32_t threads) {
 
 template <enum fold FOLD>
 __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
-    match_band(const __grid_constant__ Job job, const __grid_constant__ band band, Resident resident) {
+    match_band(const __grid_constant__ Job job, const __grid_constant__ band band, SharedWords in_shared) {
     if (is_replaceable(&job.automaton, &band) && text_is_dense(job))
         return;
     DYNAMIC_SHARED(shared);
@@ -72,13 +72,13 @@ __global__ void __launch_bounds__(MOST_THREADS_IN_BLOCK, 1)
     uint4 *words = shared + size_before_filter(FOLD, blockDim.x) / sizeof(uint4);
     for (uint32_t code = threadIdx.x; code < PAIR_CODES && FOLD == FOLD_PAIRS; code += blockDim.x)
         pair_flips[code] = job.rules.case_flips[CASED_CODES + code];
-    for (uint32_t i = threadIdx.x; i < resident.count / 4; i += blockDim.x)
-        words[i] = resident.words ? __ldg(reinterpret_cast<const uint4 *>(resident.words) + i)
-                                  : uint4{~0U, ~0U, ~0U, ~0U};
+    for (uint32_t i = threadIdx.x; i < in_shared.count / 4; i += blockDim.x)
+        words[i] = in_shared.words ? __ldg(reinterpret_cast<const uint4 *>(in_shared.words) + i)
+                                   : uint4{~0U, ~0U, ~0U, ~0U};
     __syncthreads();
     BandScratch &scratch = warps[threadIdx.x / WARP];
     BandPart<FOLD> part = {{job, band, pair_flips, scratch.parking, 0, 0},
-                           {band.filter, reinterpret_cast<const uint32_t *>(words), resident}};
+                           {band.filter, reinterpret_cast<const uint32_t *>(words), in_shared}};
     const uint32_t group_shift = queues_single_starts(FOLD, job.rules, band) ? 0 : band.filter.stride / 2;
     sweep(job, scratch.sweep, anchors_end(job.chunk, band), group_shift, 0, part);
 }
@@ -97,7 +97,7 @@ static_assert(MOST_THREADS_IN_BLOCK / 2 / WARP * sizeof(BandScratch) + PAIR_CODE
                   99 * KIB,
               "a filter or a gate of 64 KiB must fit the many cards that give a block 99 KiB");
 
-Resident choose_resident(const device_limits &limits, enum fold fold, const filter &filter) {
+SharedWords choose_shared_words(const device_limits &limits, enum fold fold, const filter &filter) {
     if (threads_beside(limits, fold, filter_word_count(&filter)))
         return {filter.words, static_cast<uint32_t>(filter_word_count(&filter)), true};
     if (filter.gate && threads_beside(limits, fold, GATE_WORDS))
@@ -118,11 +118,11 @@ cudaError_t launch_band(const device_limits &limits, const rules &rules, const b
                                           : match_band<FOLD_PAIRS>;
     if (!job)
         return allow_shared_memory(limits, kernel);
-    const Resident resident = choose_resident(limits, fold, band.filter);
-    const uint32_t threads = threads_beside(limits, fold, resident.count);
-    const size_t shared_size = size_before_filter(fold, threads) + resident.count * sizeof(uint32_t);
+    const SharedWords in_shared = choose_shared_words(limits, fold, band.filter);
+    const uint32_t threads = threads_beside(limits, fold, in_shared.count);
+    const size_t shared_size = size_before_filter(fold, threads) + in_shared.count * sizeof(uint32_t);
     const uint32_t blocks =
         sweep_blocks(limits, threads, job->chunk, anchors_end(job->chunk, band), shared_size);
-    LAUNCH(kernel, blocks, threads, shared_size, stream, *job, band, resident);
+    LAUNCH(kernel, blocks, threads, shared_size, stream, *job, band, in_shared);
     return cudaGetLastError();
 }

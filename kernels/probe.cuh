@@ -14,7 +14,7 @@ PORTABLE uint32_t group_starts(uint32_t stride) {
 }
 
 // What shared memory holds of a filter. Without a gate, or room for it, that is a few words of all ones.
-struct Resident {
+struct SharedWords {
     const uint32_t *words; // to copy, or NULL
     uint32_t count;        // a power of two, and at least 4
     bool is_filter;
@@ -31,10 +31,10 @@ template <enum fold FOLD> struct Prober {
         return shared * 12 + (words - 1) * 3 + stride / 2;
     }
 
-    __device__ Prober(const struct filter &its_filter, const uint32_t *words, Resident resident)
-        : filter(its_filter), shared_words(words), gate_mask(resident.count - 1),
+    __device__ Prober(const struct filter &its_filter, const uint32_t *words, SharedWords in_shared)
+        : filter(its_filter), shared_words(words), gate_mask(in_shared.count - 1),
           last_scale(filter_last_scale(&its_filter)),
-          variant(variant_of(resident.is_filter, filter_snippet_words(&its_filter), its_filter.stride)) {
+          variant(variant_of(in_shared.is_filter, filter_snippet_words(&its_filter), its_filter.stride)) {
     }
 
     // Bit 0 tells whether the gate has this word.

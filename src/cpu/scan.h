@@ -39,9 +39,9 @@ struct teddy_choice {
 struct method_choices {
     struct teddy_choice teddy, anchor_teddy;
     uint64_t filtered_bytes;
-    uint32_t dense_blocks[MOST_BANDS];   /* to go before sparse probing is tried again */
-    uint32_t crowded_blocks[MOST_BANDS]; /* to go before candidates climb together again */
-    uint32_t fully_walked_blocks;        /* to go before lines are left early again */
+    uint32_t fully_probed_blocks[MOST_BANDS];   /* to go before sparse probing is tried again */
+    uint32_t singly_climbed_blocks[MOST_BANDS]; /* to go before candidates climb together again */
+    uint32_t fully_walked_blocks;               /* to go before lines are left early again */
 };
 
 /* A match that is not among the results yet. */

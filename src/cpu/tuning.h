@@ -24,7 +24,7 @@ enum {
 
     /* When only lines are wanted and matches are denser than this, it pays to test candidates one by one and
      * leave each line at its first match. */
-    BYTES_PER_CROWDED_MATCH = 16,
+    BYTES_PER_MATCH_TO_CLIMB_SINGLY = 16,
 
     /* The byte-shuffle filter takes another test while more than one in this many vectors gives a false
      * candidate, which is about where they cost as much as the test. */

@@ -1,13 +1,13 @@
 /* Text that is already on the device needs no lanes and no copies: the kernels run on the caller's stream,
  * and write into the caller's memory. They count positions in 32 bits, so a longer text is searched in
- * windows, each with the bytes before and after it that a match may need. */
+ * chunks, each with the bytes before and after it that a match may need. */
 #include "gpu/resident.h"
 
 #include "engine/longest.h"
 #include "gpu/device_list.h"
 #include "gpu/devices.h"
 
-#define WINDOW GIB
+#define LARGEST_CHUNK GIB
 
 static manygrep_status current_device(int *device) {
     int count;
@@ -43,13 +43,12 @@ static manygrep_status enqueue(const manygrep_list *list, const uint8_t *text, u
     TRY(find_copy(list, &copy));
     if (sink->count)
         TRY_CUDA(cudaMemsetAsync(sink->count, 0, sizeof *sink->count, stream), "the search");
-    for (uint64_t from = 0; from < size; from += WINDOW) {
+    for (uint64_t from = 0; from < size; from += LARGEST_CHUNK) {
         uint64_t first = from - SMALLER(from, LOOK_BEHIND);
-        uint64_t to = SMALLER(from + WINDOW, size);
+        uint64_t to = SMALLER(from + LARGEST_CHUNK, size);
         uint64_t end = SMALLER(to + look_ahead(list->longest), size);
-        struct chunk window = {
-            .bytes = text + first, .size = (uint32_t)(end - first), .line_ends = LINES_NONE};
-        struct device_chunk chunk = {chunk_text(&window), (uint32_t)(from - first), (uint32_t)(to - first),
+        struct chunk part = {.bytes = text + first, .size = (uint32_t)(end - first), .line_ends = LINES_NONE};
+        struct device_chunk chunk = {chunk_text(&part), (uint32_t)(from - first), (uint32_t)(to - first),
                                      first};
         TRY_CUDA(launch_matching(&copy->limits, &copy->tables, &chunk, sink, stream), "the search");
     }

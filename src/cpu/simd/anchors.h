@@ -39,7 +39,7 @@ static uint32_t follow_anchors(struct scan *scan, const struct block *block, con
     hash_prefixes(scan, block, band->rungs, &queue, count);
     size_t left = 0;
     for (size_t i = 0; i < count; i++) {
-        const uint32_t number = slot_payload(find_slot(&band->rungs[0].slots, queue.values[i]));
+        const uint32_t number = slot_payload(slot_find_at_once(&band->rungs[0].slots, queue.values[i]));
         __builtin_prefetch(band->links + number);
         left = enqueue_if(&queue, left, number != NO_LINK, queue.positions[i], number, 0);
     }

@@ -71,14 +71,14 @@ static uint32_t filter_band(const struct scan *scan, const struct block *block,
 static uint32_t settle_band(struct scan *scan, const struct block *block, uint32_t index, uint32_t count) {
     struct scratch *scratch = &scan->lane->scratch;
     uint64_t *doubtful = scratch->bands[index];
-    uint32_t *crowded_blocks = &scan->lane->choices.crowded_blocks[index];
+    uint32_t *singly_climbed_blocks = &scan->lane->choices.singly_climbed_blocks[index];
     clear_bitmap(doubtful, block->words);
     if (block->has_forced)
         merge_bitmap(doubtful, scratch->forced, block->words);
     if (count == 0)
         return 0;
-    if (*crowded_blocks > 0 && wants_only_lines(scan)) {
-        --*crowded_blocks;
+    if (*singly_climbed_blocks > 0 && wants_only_lines(scan)) {
+        --*singly_climbed_blocks;
         for (uint32_t i = 0; i < count; i++)
             set_bit(doubtful, scratch->positions[i]);
         return 0;
@@ -86,8 +86,8 @@ static uint32_t settle_band(struct scan *scan, const struct block *block, uint32
     const uint32_t kept =
         climb_band(scan, block, &scan->tables->bands[index], scratch->positions, count, doubtful);
     /* Where matches are this dense, most candidates lie behind a line's first hit and need no look at all. */
-    if (kept > count / 2 && kept > block->count / BYTES_PER_CROWDED_MATCH)
-        *crowded_blocks = RETRY_BLOCKS;
+    if (kept > count / 2 && kept > block->count / BYTES_PER_MATCH_TO_CLIMB_SINGLY)
+        *singly_climbed_blocks = RETRY_BLOCKS;
     return count - kept;
 }
 

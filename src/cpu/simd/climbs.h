@@ -27,7 +27,7 @@ static void doubt(struct climbs *climbs, uint32_t position) {
 }
 
 /* Reads whole words, which overlap so that the usual lengths need no branch. */
-PORTABLE bool bytes_are_equal(const uint8_t *one, const uint8_t *other, uint32_t length) {
+PORTABLE bool strings_equal(const uint8_t *one, const uint8_t *other, uint32_t length) {
     const uint32_t last = length - SMALLER(length, 8);
     uint64_t difference = load_word(one + last) ^ load_word(other + last);
     UNROLLED for (uint32_t at = 0; at < 24; at += 8) {
@@ -73,8 +73,8 @@ static void compare_leaves(struct climbs *climbs) {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         const uint32_t position = leaves->positions[i], length = span_length(spans[i]);
-        const bool stands = bytes_are_equal(entries.bytes + span_start(spans[i]), bytes + position,
-                                            SMALLER(length, LOOKUP_REACH)) &
+        const bool stands = strings_equal(entries.bytes + span_start(spans[i]), bytes + position,
+                                          SMALLER(length, LOOKUP_REACH)) &
                             (length <= room - position);
         /* Among whole entries, another may have the same fingerprint. */
         const bool is_another = (leaves->lengths[i] != 0) & (!stands | (length != leaves->lengths[i]));
@@ -103,7 +103,7 @@ static void find_wholes(struct climbs *climbs, const struct queue *wholes, size_
     const struct entries entries = climbs->scan->tables->entries;
     size_t leaf_count = make_room_for_leaves(climbs, count);
     for (size_t i = 0; i < count; i++) {
-        const uint64_t slot = find_slot(&entries.ends, wholes->values[i]);
+        const uint64_t slot = slot_find_at_once(&entries.ends, wholes->values[i]);
         __builtin_prefetch(entries.spans + slot_payload(slot));
         leaf_count = enqueue_if(&climbs->leaves, leaf_count, slot != 0, wholes->positions[i],
                                 slot_payload(slot), wholes->lengths[i]);
@@ -139,7 +139,7 @@ static size_t climb_rung(struct climbs *climbs, const struct rung rung, struct q
     size_t leaf_count = make_room_for_leaves(climbs, count), branch_count = 0;
     struct queue branches;
     for (size_t i = 0; i < count; i++) {
-        const uint64_t slot = find_slot(&rung.slots, queue->values[i]);
+        const uint64_t slot = slot_find_at_once(&rung.slots, queue->values[i]);
         const uint32_t position = queue->positions[i];
         leaf_count = enqueue_if(&climbs->leaves, leaf_count, (slot & (SLOT_USED | SLOT_BRANCH)) == SLOT_USED,
                                 position, slot_payload(slot), 0);

@@ -35,7 +35,7 @@ PORTABLE void prefetch_slots(const struct slots *slots, uint64_t hash) {
 }
 
 /* As slot_find, but without a branch that depends on the first few slots. */
-PORTABLE uint64_t find_slot(const struct slots *slots, uint64_t hash) {
+PORTABLE uint64_t slot_find_at_once(const struct slots *slots, uint64_t hash) {
     const uint32_t home = slot_home(slots, hash);
     if (__builtin_expect(home + SLOTS_AT_ONCE <= slots->count, true)) {
         const uint32_t stops = stopping_slots(slots->items + home, fingerprint_of(hash));

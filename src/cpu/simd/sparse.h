@@ -64,8 +64,8 @@ static bool try_sparse_probes(const struct scan *scan, const struct block *block
     struct method_choices *choices = &scan->lane->choices;
     const struct entries *entries = &scan->tables->entries;
     const struct band *band = &scan->tables->bands[index];
-    if (choices->dense_blocks[index] > 0) {
-        choices->dense_blocks[index]--;
+    if (choices->fully_probed_blocks[index] > 0) {
+        choices->fully_probed_blocks[index]--;
         return false;
     }
     if (band->rungs[0].length == 0 || choices->filtered_bytes / BYTES_PER_ENTRY_FOR_ALPHABET < entries->count)
@@ -82,7 +82,7 @@ static bool try_sparse_probes(const struct scan *scan, const struct block *block
         *count * band->filter.stride * (is_near(&band->filter) ? VECTOR_SIZE / LONE_PROBE_DIVISOR : 1);
     if (cost > block->count) {
         /* A near miss may be chance. */
-        choices->dense_blocks[index] =
+        choices->fully_probed_blocks[index] =
             SMALLER(RETRY_BLOCKS, RETRY_BLOCKS * (cost - block->count) / block->count);
         return false;
     }

@@ -9,7 +9,7 @@
 static void keep_known_lines(const struct entries entries, const struct queue *lines, size_t count,
                              uint64_t *kept) {
     for (size_t i = 0; i < count; i++) {
-        const uint64_t slot = find_slot(&entries.ends, lines->values[i]);
+        const uint64_t slot = slot_find_at_once(&entries.ends, lines->values[i]);
         __builtin_prefetch(entries.spans + slot_payload(slot));
         kept[lines->positions[i] / 64] |= (uint64_t)(slot != 0) << lines->positions[i] % 64;
     }

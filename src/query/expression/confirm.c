@@ -128,7 +128,7 @@ static manygrep_status try_line(const struct confirming *state, const uint8_t *b
     const struct buffer *unfiltered = &state->expressions->unfiltered;
     struct line_trial *trial = &state->scratch->trial;
     struct spots next = state->passed;
-    line_begin(trial, bytes, (uint32_t)size);
+    line_trial_begin(trial, bytes, (uint32_t)size);
     for (size_t i = next.next_hit;
          trial->follows_match && hit_position(state, i) < state->end && !is_decided(trial); i++)
         TRY(take_hit(state, i, ROUND_OF_WINNERS));
@@ -138,7 +138,7 @@ static manygrep_status try_line(const struct confirming *state, const uint8_t *b
                        : take_run(state, run_at(state, next.next_run++)));
     for (size_t i = 0; i < unfiltered->size / sizeof(uint32_t) && !is_decided(trial); i++)
         TRY(line_take_spot(trial, ((const uint32_t *)unfiltered->bytes)[i], 0, trial->size));
-    return line_end(trial, state->matches);
+    return line_trial_end(trial, state->matches);
 }
 
 static manygrep_match *matches_from(const struct confirming *state, size_t size, size_t *count) {

@@ -7,7 +7,7 @@
 #define NO_WINDOW UINT32_MAX
 
 enum {
-    FEWEST_PLACES = 64,
+    FEWEST_SLOTS = 64,
     ALWAYS_TIMED = 1000, /* calls of PCRE2. After these, a look at the clock for each would cost too much. */
     TIMED_ONE_IN = 61,
     SLOW_NANOSECONDS = 100000
@@ -22,7 +22,7 @@ struct window {
 struct candidate {
     uint32_t entry, lead;
     bool has_matched;                   /* of a lead */
-    uint32_t place;                     /* in the hash table */
+    uint32_t slot;                      /* in the hash table */
     uint32_t untried;                   /* the first start that no window has */
     uint32_t first_window, last_window; /* the first moves on as they are used up */
 };
@@ -115,28 +115,27 @@ static manygrep_status ask(struct line_trial *trial, uint32_t entry, struct atte
     return status;
 }
 
-/* Candidates. A place holds one's number from 1, or 0. */
+/* Candidates. A slot of their hash table holds a candidate's index plus 1, or 0 if it is empty. */
 
-static uint32_t *place_for(const struct line_trial *trial, uint32_t entry, uint32_t lead) {
+static uint32_t *slot_for(const struct line_trial *trial, uint32_t entry, uint32_t lead) {
     const struct candidate *candidates = ITEMS(struct candidate, trial->candidates);
-    uint32_t *places = ITEMS(uint32_t, trial->places);
-    const uint32_t count = ITEM_COUNT(uint32_t, trial->places);
+    uint32_t *slots = ITEMS(uint32_t, trial->slots);
+    const uint32_t count = ITEM_COUNT(uint32_t, trial->slots);
     uint32_t at = scale_to((entry + (lead << 20)) * 0x9e3779b1U, count);
-    while (places[at] &&
-           (candidates[places[at] - 1].entry != entry || candidates[places[at] - 1].lead != lead))
+    while (slots[at] && (candidates[slots[at] - 1].entry != entry || candidates[slots[at] - 1].lead != lead))
         at = (at + 1) & (count - 1);
-    return &places[at];
+    return &slots[at];
 }
 
-static manygrep_status grow_places(struct line_trial *trial) {
-    const size_t size = LARGER(4 * trial->places.size, FEWEST_PLACES * sizeof(uint32_t));
-    TRY(buffer_reserve(&trial->places, size));
-    memset(trial->places.bytes, 0, trial->places.size = size);
+static manygrep_status grow_slots(struct line_trial *trial) {
+    const size_t size = LARGER(4 * trial->slots.size, FEWEST_SLOTS * sizeof(uint32_t));
+    TRY(buffer_reserve(&trial->slots, size));
+    memset(trial->slots.bytes, 0, trial->slots.size = size);
     for (uint32_t i = 0; i < ITEM_COUNT(struct candidate, trial->candidates); i++) {
         struct candidate *candidate = &ITEMS(struct candidate, trial->candidates)[i];
-        uint32_t *place = place_for(trial, candidate->entry, candidate->lead);
-        *place = i + 1;
-        candidate->place = (uint32_t)(place - ITEMS(uint32_t, trial->places));
+        uint32_t *slot = slot_for(trial, candidate->entry, candidate->lead);
+        *slot = i + 1;
+        candidate->slot = (uint32_t)(slot - ITEMS(uint32_t, trial->slots));
     }
     return MANYGREP_OK;
 }
@@ -144,22 +143,22 @@ static manygrep_status grow_places(struct line_trial *trial) {
 static inline manygrep_status find_candidate(struct line_trial *trial, uint32_t entry, uint32_t lead,
                                              struct candidate **candidate) {
     const uint32_t count = ITEM_COUNT(struct candidate, trial->candidates);
-    if (4 * count >= ITEM_COUNT(uint32_t, trial->places))
-        TRY(grow_places(trial));
-    uint32_t *place = place_for(trial, entry, lead);
-    if (!*place) {
+    if (4 * count >= ITEM_COUNT(uint32_t, trial->slots))
+        TRY(grow_slots(trial));
+    uint32_t *slot = slot_for(trial, entry, lead);
+    if (!*slot) {
         const struct candidate made = {
-            entry, lead, false, (uint32_t)(place - ITEMS(uint32_t, trial->places)), 0, NO_WINDOW, NO_WINDOW};
+            entry, lead, false, (uint32_t)(slot - ITEMS(uint32_t, trial->slots)), 0, NO_WINDOW, NO_WINDOW};
         TRY(buffer_append(&trial->candidates, &made, sizeof made));
-        *place = count + 1;
+        *slot = count + 1;
     }
-    *candidate = &ITEMS(struct candidate, trial->candidates)[*place - 1];
+    *candidate = &ITEMS(struct candidate, trial->candidates)[*slot - 1];
     return MANYGREP_OK;
 }
 
-void line_begin(struct line_trial *trial, const uint8_t *bytes, uint32_t size) {
+void line_trial_begin(struct line_trial *trial, const uint8_t *bytes, uint32_t size) {
     for (uint32_t i = 0; i < ITEM_COUNT(struct candidate, trial->candidates); i++)
-        ITEMS(uint32_t, trial->places)[ITEMS(struct candidate, trial->candidates)[i].place] = 0;
+        ITEMS(uint32_t, trial->slots)[ITEMS(struct candidate, trial->candidates)[i].slot] = 0;
     trial->candidates.size = trial->windows.size = 0;
     trial->bytes = bytes;
     trial->size = size;
@@ -289,18 +288,18 @@ static bool goes_before(const struct offer *one, const struct offer *other, bool
                                             : one->entry < other->entry;
 }
 
-static void sink(struct line_trial *trial, uint32_t at) {
+static void sift_down(struct line_trial *trial, uint32_t at) {
     struct offer *offers = ITEMS(struct offer, trial->offers);
     const uint32_t count = ITEM_COUNT(struct offer, trial->offers);
     const bool longest_first = trial->wanted == WANTS_BEST_MATCHES;
-    const struct offer sinking = offers[at];
+    const struct offer moved = offers[at];
     for (uint32_t child; (child = 2 * at + 1) < count; at = child) {
         child += child + 1 < count && goes_before(&offers[child + 1], &offers[child], longest_first);
-        if (!goes_before(&offers[child], &sinking, longest_first))
+        if (!goes_before(&offers[child], &moved, longest_first))
             break;
         offers[at] = offers[child];
     }
-    offers[at] = sinking;
+    offers[at] = moved;
 }
 
 static manygrep_status gather_offers(struct line_trial *trial) {
@@ -312,7 +311,7 @@ static manygrep_status gather_offers(struct line_trial *trial) {
             TRY(buffer_append(&trial->offers, &offer, sizeof offer));
     }
     for (uint32_t at = ITEM_COUNT(struct offer, trial->offers) / 2; at-- > 0;)
-        sink(trial, at);
+        sift_down(trial, at);
     return MANYGREP_OK;
 }
 
@@ -326,14 +325,14 @@ static void note_winners(struct line_trial *trial) {
         trial->winners[trial->last_entry % MOST_WINNERS] = trial->last_entry + 1;
 }
 
-manygrep_status line_end(struct line_trial *trial, struct buffer *matches) {
+manygrep_status line_trial_end(struct line_trial *trial, struct buffer *matches) {
     if (trial->wanted == WANTS_NO_MATCHES) {
         note_winners(trial);
         return trial->is_matched ? MANYGREP_OK : trial->failure.status;
     }
     TRY(gather_offers(trial));
     struct offer *best = ITEMS(struct offer, trial->offers);
-    for (uint32_t resume = 0; trial->offers.size > 0; sink(trial, 0)) {
+    for (uint32_t resume = 0; trial->offers.size > 0; sift_down(trial, 0)) {
         if (best->match.from >= resume || trial->wanted == WANTS_ALL_MATCHES) {
             const manygrep_match match = {.offset = best->match.from,
                                           .length = best->match.to - best->match.from,
@@ -355,6 +354,6 @@ void line_trial_free(struct line_trial *trial) {
     buffer_free(&trial->fragments);
     buffer_free(&trial->candidates);
     buffer_free(&trial->windows);
-    buffer_free(&trial->places);
+    buffer_free(&trial->slots);
     buffer_free(&trial->offers);
 }

@@ -38,7 +38,7 @@ struct line_trial {
 
     /* The expressions whose filters have passed. */
     struct buffer candidates, windows;
-    struct buffer places; /* a hash table of them */
+    struct buffer slots;  /* a hash table of them */
     struct buffer offers; /* a heap */
 };
 
@@ -46,7 +46,7 @@ static inline bool is_winner(const struct line_trial *trial, uint32_t entry) {
     return trial->winners[entry % MOST_WINNERS] == entry + 1;
 }
 
-void line_begin(struct line_trial *trial, const uint8_t *bytes, uint32_t size);
+void line_trial_begin(struct line_trial *trial, const uint8_t *bytes, uint32_t size);
 
 /* An expression's literal or run may start anywhere in [first, last]. An expression's spots come in the order
  * of `first`, but those that have come may come again. */
@@ -58,7 +58,7 @@ manygrep_status line_take_hit(struct line_trial *trial, const struct owner *owne
 
 /* Appends the matches, if they are wanted, with offsets from the line's start. MANYGREP_ERROR_LIMIT means
  * that the trial has its `failure`. */
-manygrep_status line_end(struct line_trial *trial, struct buffer *matches);
+manygrep_status line_trial_end(struct line_trial *trial, struct buffer *matches);
 
 void line_trial_free(struct line_trial *trial);
 
