@@ -14,8 +14,8 @@ manygrep_status parse_whole_number(const char *flag, const char *text, const cha
     const char *unit = *end ? strchr(units, *end) : NULL;
     int shift = unit ? 10 * (int)(unit - units + 1) : 0;
     if (*text < '0' || *text > '9' || end[unit != NULL] != '\0')
-        return FAIL(MANYGREP_ERROR_ARGUMENT, "%s=%s: expected a whole number%s", flag, text,
-                    *units ? ", perhaps with K, M or G" : "");
+        return REFUSE("%s=%s: expected a whole number%s", flag, text,
+                      *units ? ", perhaps with K, M or G" : "");
     if (errno || *number > most >> shift)
         return FAIL(MANYGREP_ERROR_LIMIT, "%s=%s: the most is %" PRIu64, flag, text, most);
     *number <<= shift;

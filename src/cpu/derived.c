@@ -34,12 +34,9 @@ static void derive_folding(const struct rules *rules, struct derived_tables *der
 }
 
 static bool some_finding_may_start_inside_a_character(const struct tables *tables) {
-    const struct entries *entries = &tables->entries;
-    for (uint32_t number = 1; number < tables->automaton.finding_count && tables->rules.utf8; number++) {
-        uint64_t span = entries->spans[tables->automaton.findings[number].entry];
-        if (utf8_is_continuation(entries->bytes[span_start(span)]))
+    for (uint32_t number = 1; number < tables->automaton.finding_count && tables->rules.utf8; number++)
+        if (utf8_is_continuation(*entry_bytes(&tables->entries, tables->automaton.findings[number].entry)))
             return true;
-    }
     return false;
 }
 

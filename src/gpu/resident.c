@@ -33,7 +33,7 @@ static manygrep_status find_copy(const manygrep_list *list, const struct device_
     TRY(current_device(&device));
     *copy = device_list_find(list, device);
     if (!*copy)
-        return FAIL(MANYGREP_ERROR_ARGUMENT, "GPU %d does not have the list; prepare it first", device);
+        return REFUSE("GPU %d does not have the list; prepare it first", device);
     return MANYGREP_OK;
 }
 

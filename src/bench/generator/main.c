@@ -145,7 +145,7 @@ static manygrep_status want(struct order *order, const char *name) {
         if (strcmp(name, workloads[i].name) == 0 || strcmp(name, "all") == 0 ||
             (strcmp(name, "standard") == 0 && i < STANDARD_COUNT))
             known = order->wanted[i] = true;
-    return known ? MANYGREP_OK : FAIL(MANYGREP_ERROR_ARGUMENT, "no workload \"%s\"; --help lists them", name);
+    return known ? MANYGREP_OK : REFUSE("no workload \"%s\"; --help lists them", name);
 }
 
 static manygrep_status parse_arguments(int count, char **arguments, struct job *job, struct order *order) {
@@ -173,13 +173,13 @@ static manygrep_status parse_arguments(int count, char **arguments, struct job *
         else if (flag == 'h')
             order->help = true;
         else
-            return FAIL(MANYGREP_ERROR_ARGUMENT, "--help lists the options");
+            return REFUSE("--help lists the options");
     }
     job->threads = (unsigned)threads;
     if (order->help)
         return MANYGREP_OK;
     if (count - optind < 2)
-        return FAIL(MANYGREP_ERROR_ARGUMENT, "name a folder and at least one workload; --help lists them");
+        return REFUSE("name a folder and at least one workload; --help lists them");
     order->folder = arguments[optind];
     for (int i = optind + 1; i < count; i++)
         TRY(want(order, arguments[i]));
@@ -192,7 +192,7 @@ static manygrep_status generate(struct job *job, const char *folder, const struc
     char text[PATH_MAX];
     if (snprintf(list, sizeof list, "%s/%s.list", folder, workload->name) >= PATH_MAX ||
         snprintf(text, sizeof text, "%s/%s", folder, texts[workload->text].name) >= PATH_MAX)
-        return FAIL(MANYGREP_ERROR_ARGUMENT, "the folder's name is too long");
+        return REFUSE("the folder's name is too long");
     TRY(workload->write(job, list, workload->scale));
     if (!written[workload->text])
         TRY(texts[workload->text].write(job, text));

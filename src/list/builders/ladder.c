@@ -75,14 +75,14 @@ static bool insert_whole(const struct insertion *insertion, uint32_t entry, uint
     for (uint32_t index = slot_home(&insertion->slots, hash);; index = slot_after(&insertion->slots, index)) {
         uint64_t *item = &insertion->items[index];
         uint64_t slot = __atomic_load_n(item, __ATOMIC_RELAXED);
-        while (slot == 0 || ((uint32_t)slot == (uint32_t)wanted &&
-                             entries_equal(entries, entry, (uint32_t)(slot >> 32)))) {
+        while (slot == 0 ||
+               ((uint32_t)slot == (uint32_t)wanted && entries_equal(entries, entry, slot_payload(slot)))) {
             if ((slot == 0 || wanted < slot) &&
                 !__atomic_compare_exchange_n(item, &slot, wanted, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
                 continue;
             if (slot)
-                list_note_repeated(insertion->build->list, (uint32_t)(LARGER(slot, wanted) >> 32),
-                                   (uint32_t)(SMALLER(slot, wanted) >> 32));
+                list_note_repeated(insertion->build->list, slot_payload(LARGER(slot, wanted)),
+                                   slot_payload(SMALLER(slot, wanted)));
             return slot == 0;
         }
     }

@@ -45,9 +45,9 @@ static manygrep_status make_word_bits(manygrep_list *list, const struct list_opt
         uint32_t code = (uint8_t)*more;
         length = utf8 ? utf8_decode((const uint8_t *)more, left, &code) : 1;
         if (length == 0)
-            return FAIL(MANYGREP_ERROR_ARGUMENT, "the word characters are not valid UTF-8");
+            return REFUSE("the word characters are not valid UTF-8");
         if (code == '\n')
-            return FAIL(MANYGREP_ERROR_ARGUMENT, "a newline cannot be a word character");
+            return REFUSE("a newline cannot be a word character");
         set_bits(bits, code, code);
     }
     if (options->words_end_at_spaces) {
