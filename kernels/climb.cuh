@@ -78,9 +78,9 @@ struct Reporter {
     }
 };
 
-// The next three are out of line, so that they take neither registers nor cache from the usual way. That
-// needs a call through a pointer: the function then saves the registers that it uses. Around a direct call,
-// the compiler would keep the caller's values in memory.
+// The plain functions below are out of line, so that they take neither registers nor cache from the usual
+// way. That needs a call through a pointer: the function then saves the registers that it uses. Around a
+// direct call, the compiler would keep the caller's values in memory.
 template <class Function> DEVICE Function *far_call(Function *function) {
 #ifdef __CUDA_ARCH__
     asm("" : "+l"(function));

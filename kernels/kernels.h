@@ -1,6 +1,7 @@
 /* The matching kernels, as the C code in src/gpu sees them. A search of one chunk is a few launches on one
  * stream: launch_matching finds the matches and leaves them in a sink, launch_lines turns its hits into
- * lines, launch_closing completes its results, and launch_ordering sorts its matches.
+ * lines, launch_closing completes its results, and launch_ordering sorts its matches. If the text was made
+ * on the device, launch_fetching brings the matched lines to the host.
  *
  * A launcher only enqueues work on a stream of the current device, and returns what launching did. Every
  * pointer, also inside a struct, is one that the device can reach. */

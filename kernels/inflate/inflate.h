@@ -4,11 +4,11 @@
  *    encoded bytes. A few of them may be false.
  * 2. measuring.cu decodes from each start until it arrives exactly at another. That is a run. It writes no
  *    text, but counts it, and leaves jobs that say where each lane of a warp can take up the decoding.
- * 3. The host follows the runs from the first, each to the one that starts where it ended, which leaves out
- * the false ones. It adds up their sizes, and so gives each its place in the text.
+ * 3. The host follows the runs from the first, each to the one that starts where it ended, which leaves
+ *    out the false ones. It adds up their sizes, and so gives each its place in the text.
  * 4. tokens.cu does the jobs of those runs. It writes a token for each literal and each copy.
- * 5. copying.cu cuts the text into equal segments, whatever its blocks were, and carries out the copies in
- * each. That gives symbols: bytes, and references into the unknown window before the segment.
+ * 5. copying.cu cuts the text into equal segments, whatever its blocks were, and carries out the copies
+ *    in each. That gives symbols: bytes, and references into the unknown window before the segment.
  * 6. windows.cu works out those windows from each other, and when the batch's own window is known, the text.
  * 7. checksums.cu checks the members.
  *

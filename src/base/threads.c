@@ -1,4 +1,6 @@
-/* Threads on Linux. */
+/* A container may have far fewer cores than its machine, so the usable ones are found from the process's
+ * affinity and from the quotas of its control groups. A parallel loop starts threads of its own, and ends
+ * them before it returns. */
 #include "base/threads.h"
 
 #include "base/portable.h"

@@ -1,4 +1,4 @@
-/* Threads: how many to use, starting one, and a parallel loop. */
+/* Threads: how many to use, starting one, a parallel loop, and a clock to time them by. */
 #ifndef BASE_THREADS_H
 #define BASE_THREADS_H
 

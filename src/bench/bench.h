@@ -114,7 +114,7 @@ struct row {
 struct options {
     const char *list_path, *text_path, *lock_path;
     uint32_t flags;
-    bool expressions; /* -P, which only the baselines take: the library has none */
+    bool expressions; /* -P, which only the baselines take */
     unsigned threads;
     bool wanted[ROW_COUNT];
     size_t size;

@@ -1,9 +1,9 @@
 /* The last stage of a block turns its candidates into hits, matches and tallies. It needs no vectors, so
- * it is compiled only once.
+ * it is compiled only once: results.c has the full rules, and findings.c a short cut for the automaton.
  *
- * Both functions take the `count` candidates that are listed in the lane's scratch, and the block's moves,
- * which may be NULL where there is no finding. They return how many of its positions are done: all, unless
- * the results have reached the capacity. */
+ * The first two functions take the `count` candidates that are listed in the lane's scratch, and the block's
+ * moves, which may be NULL where there is no finding. They return how many of its positions are done: all,
+ * unless the results have reached the capacity. */
 #ifndef CPU_RESULTS_H
 #define CPU_RESULTS_H
 

@@ -22,7 +22,7 @@ struct scratch {
     uint64_t starts[BLOCK_WORDS]; /* a match may start here, for all that is quick to see */
     uint64_t forced[BLOCK_WORDS]; /* folding changes a length ahead, so no filter can judge this one */
     uint64_t teddy[BLOCK_WORDS];
-    uint64_t runs[BLOCK_WORDS + 2 * CACHE_LINE / sizeof(uint64_t)]; /* see cpu/simd/sparse.h */
+    uint64_t stretches[BLOCK_WORDS + 2 * CACHE_LINE / sizeof(uint64_t)]; /* see cpu/simd/sparse.h */
     uint64_t bands[MOST_BANDS][BLOCK_WORDS]; /* in the end, the positions that each leaves in doubt */
     uint64_t candidates[BLOCK_WORDS];        /* of all bands and the automaton */
     uint64_t hits[BLOCK_WORDS];

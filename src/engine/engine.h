@@ -1,4 +1,6 @@
-/* The interface behind which the CPU and the GPU give the same answers. */
+/* The CPU and the GPU give the same answers behind this interface. An engine is made for one list, and has
+ * lanes, each of which carries one request at a time. A caller takes a lane, submits a chunk to it, and waits
+ * for the answer. With several lanes, it can read the next chunks meanwhile. */
 #ifndef ENGINE_ENGINE_H
 #define ENGINE_ENGINE_H
 

@@ -1,4 +1,5 @@
-/* Adding up the tallies of answers. */
+/* An engine's tally may stand for a whole chain of entries, each a prefix of the one before: see struct
+ * tally. These functions turn tallies into a count for each entry. */
 #ifndef ENGINE_TALLIES_H
 #define ENGINE_TALLIES_H
 

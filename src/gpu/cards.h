@@ -1,4 +1,4 @@
-/* Whether the machine has a card, for a build that cannot ask CUDA. */
+/* Whether the machine has a card, where CUDA cannot be asked. */
 #ifndef GPU_CARDS_H
 #define GPU_CARDS_H
 

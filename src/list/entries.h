@@ -1,4 +1,6 @@
-/* Hashing a text's prefixes, comparing it with an entry, and looking a whole entry up. */
+/* Entries are found through hash tables, so the text at a position must hash as the entry that stands there
+ * does, whatever its case. This header has that hash, the slots of the tables, and the comparison with an
+ * entry that must follow every hit. */
 #ifndef LIST_ENTRIES_H
 #define LIST_ENTRIES_H
 
@@ -7,7 +9,7 @@
 #define NO_ENTRY UINT32_MAX
 
 enum {
-    LONG_ENTRY = 256
+    LONG_ENTRY = 256 /* a longer one is compared at its end first */
 };
 
 /* Takes a match that starts at the position under test, and says whether it wants more. The length is 0 for

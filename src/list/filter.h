@@ -50,7 +50,7 @@ PORTABLE uint32_t filter_bits(uint32_t hash) {
 }
 
 /* A filter too large for a GPU's shared memory has a gate that does fit: a bit for each word of each snippet.
- * It keeps text in another alphabet from reaching the filter. */
+ * It keeps text in another alphabet from reaching the filter. It has GATE_WORDS words. */
 PORTABLE uint32_t gate_bit(uint32_t word, uint32_t scale) {
     return word * (FILTER_FACTOR(0) * scale) >> 13;
 }

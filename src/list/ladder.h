@@ -1,9 +1,9 @@
-/* Climbing a band's prefix ladder from one position.
+/* A position that passes a band's filter climbs its ladder. Each rung is a hash table of the entries'
+ * prefixes of one length, and a slot is a leaf or a branch.
  *
- * The payload of a rung's leaf is the only entry
- * with that prefix. That of a branch has a bit for each length, modulo 31, at which an entry ends before the
- * next rung, and a bit for "some go on". Prefixes with one fingerprint may share a branch, which costs
- * lookups and loses nothing. */
+ * The payload of a leaf is the only entry with that prefix. That of a branch has a bit for each length,
+ * modulo 31, at which an entry ends before the next rung, and a bit for "some go on". Prefixes with one
+ * fingerprint may share a branch, which costs lookups and loses nothing. */
 #ifndef LIST_LADDER_H
 #define LIST_LADDER_H
 

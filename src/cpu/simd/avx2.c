@@ -33,12 +33,12 @@ PORTABLE uint64_t nonzero_words(word_vector words) {
     return (uint32_t)_mm256_movemask_ps((__m256)(words == 0)) ^ UINT8_MAX;
 }
 
-/* By plain loads, because the gather instruction is slow on AMD, and on Intel since the fix for Downfall. */
 PORTABLE uint32_t stopping_slots(const uint64_t *slots, uint32_t fingerprint) {
     const word_vector words = (word_vector)load_vector(slots) & ~(uint32_t)SLOT_BRANCH;
     return (uint32_t)_mm256_movemask_ps((__m256)((words == 0) | (words == fingerprint))) & 0x55;
 }
 
+/* By plain loads, because the gather instruction is slow on AMD, and on Intel since the fix for Downfall. */
 PORTABLE word_vector gather(const uint32_t *table, word_vector indices) {
     uint32_t at[VECTOR_WORDS];
     store_words(at, indices);

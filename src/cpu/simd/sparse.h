@@ -1,4 +1,4 @@
-/* A match can start only at a run of bytes from the band's alphabet that is as long as its shortest
+/* A match can start only at a stretch of bytes from the band's alphabet that is as long as its shortest
  * entry, and under whole_words only at the start of a word. In prose, a list of hashes or long words has
  * few such places. Finding them is cheaper than probing the filter everywhere, so this file lists them and
  * probes only there. Where they turn out to be many, it leaves the next blocks to filters.h. */
@@ -10,24 +10,24 @@
 
 /* Makes a bitmap with a word more than the block. A bit says that `length` bytes from there on are in the
  * alphabet. */
-static void find_runs(const struct scan *scan, const struct block *block, const struct byte_table *alphabet,
-                      uint32_t length) {
+static void find_stretches(const struct scan *scan, const struct block *block,
+                           const struct byte_table *alphabet, uint32_t length) {
     typedef uint64_t bits_vector __attribute__((vector_size(VECTOR_SIZE)));
-    uint64_t *restrict runs = scan->lane->scratch.runs;
+    uint64_t *restrict stretches = scan->lane->scratch.stretches;
     const size_t words = block->words;
     const struct byte_table table = *alphabet;
     const uint8_t *bytes = block->bytes;
     const uint8_t *ahead = text_to_prefetch(scan, block);
     for (size_t i = 0; i <= words; i++) {
         __builtin_prefetch(ahead + SMALLER(i, words - 1) * 64);
-        runs[i] = find_bytes(bytes + i * 64, &table);
+        stretches[i] = find_bytes(bytes + i * 64, &table);
     }
     for (uint32_t known = 1, more; known < length; known += more) {
         more = SMALLER(known, length - known);
-        for (size_t i = 0; i <= words; i += VECTOR_SIZE / sizeof *runs) {
-            bits_vector here = (bits_vector)load_vector(runs + i);
-            here &= here >> more | (bits_vector)load_vector(runs + i + 1) << (64 - more);
-            memcpy(runs + i, &here, sizeof here);
+        for (size_t i = 0; i <= words; i += VECTOR_SIZE / sizeof *stretches) {
+            bits_vector here = (bits_vector)load_vector(stretches + i);
+            here &= here >> more | (bits_vector)load_vector(stretches + i + 1) << (64 - more);
+            memcpy(stretches + i, &here, sizeof here);
         }
     }
 }
@@ -35,9 +35,9 @@ static void find_runs(const struct scan *scan, const struct block *block, const 
 /* Lists the last position of each group of `stride` in which a match may start. `bits` is scratch. */
 static uint32_t list_groups(struct scratch *scratch, uint32_t words, uint32_t stride, uint64_t *bits) {
     if (stride == 1)
-        return list_positions(scratch->runs, scratch->starts, words, scratch->positions);
+        return list_positions(scratch->stretches, scratch->starts, words, scratch->positions);
     for (uint32_t i = 0; i < words; i++) {
-        uint64_t starts = scratch->runs[i] & scratch->starts[i];
+        uint64_t starts = scratch->stretches[i] & scratch->starts[i];
         starts |= starts << 1;
         bits[i] = stride == 2 ? starts & EVERY_BYTE(0xaa) : (starts | starts << 2) & EVERY_BYTE(0x88);
     }
@@ -52,7 +52,7 @@ static uint32_t list_starts(struct scratch *scratch, uint32_t words, uint32_t st
     clear_bitmap(bits, words);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t first = scratch->positions[i] + 1 - stride;
-        bits[first / 64] |= low_bits(stride) << first % 64 & scratch->runs[first / 64];
+        bits[first / 64] |= low_bits(stride) << first % 64 & scratch->stretches[first / 64];
     }
     return list_positions(bits, scratch->starts, words, scratch->positions);
 }
@@ -73,7 +73,7 @@ static bool try_sparse_probes(const struct scan *scan, const struct block *block
     const struct byte_table *alphabets = derived_alphabets(scan->derived, scan->tables);
     if (!alphabets)
         return false;
-    find_runs(scan, block, &alphabets[index], SMALLER(band->rungs[0].length, ALPHABET_REACH));
+    find_stretches(scan, block, &alphabets[index], SMALLER(band->rungs[0].length, ALPHABET_REACH));
     /* Whatever its stride, a filter holds each entry's first snippet.
      * Groups shorten the list, which is slow to write without AVX-512's instruction for that. */
     const uint32_t stride = VECTOR_SIZE < 64 ? band->filter.stride : 1;

@@ -14,7 +14,7 @@ enum {
     BUILD_GRAIN = 8192,
     /* Inserts whose memory is fetched together, to overlap the cache misses. */
     INSERTS_AT_ONCE = 32,
-    /* Powers of two, for how many sampled entries have the same start. */
+    /* Starts are classed by how many sampled entries have them: 1, 2, 4 and so on, in this many classes. */
     COMMONNESSES = 15,
     /* No filter tells much from so few bytes. */
     LONGEST_SHORT = 3,

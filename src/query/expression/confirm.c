@@ -1,5 +1,6 @@
-/* Goes through the lines that hold a hit or a run, or through all if some expression has no filter, and puts
- * each on trial. */
+/* An engine's hits say only where an expression might match. This file goes through the lines that hold a
+ * hit or a run of a class, or through all if some expression has no filter. It tells line.h the spots in
+ * each, and that has PCRE2 try them. */
 #include "query/expression/line.h"
 
 #include "record/characters.h"

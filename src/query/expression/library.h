@@ -1,4 +1,5 @@
-/* The functions of PCRE2, which are called through `pcre2` once load_pcre2 has found them. */
+/* What program.c and judge.c share, and only where the build has PCRE2's header: its functions, which are
+ * called through `pcre2` once load_pcre2 has found them, and the code that it compiles. */
 #ifndef EXPRESSION_LIBRARY_H
 #define EXPRESSION_LIBRARY_H
 

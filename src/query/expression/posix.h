@@ -1,6 +1,6 @@
 /* grep's basic and extended expressions, with GNU's additions, are translated into patterns for PCRE2. A
  * translation matches the same stretches of a line. Which of them it finds first is another matter, and
- * judge.c sees to it that the longest wins. */
+ * judge.c sees to it that the longest wins. An expression for -P passes through here too, to get its -w. */
 #ifndef EXPRESSION_POSIX_H
 #define EXPRESSION_POSIX_H
 
