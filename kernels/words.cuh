@@ -24,6 +24,7 @@ template <enum fold FOLD> struct WordReader {
     bool given_up;
 
     __device__ explicit WordReader(const uint8_t *bytes)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the address is rounded down to a word's
         : next(reinterpret_cast<const unsigned long long *>(reinterpret_cast<uintptr_t>(bytes) &
                                                             ~uintptr_t{7})),
           held(__ldg(next)), skew(8 * static_cast<uint32_t>(reinterpret_cast<uintptr_t>(bytes) & 7)),

@@ -58,7 +58,8 @@ static void hash_prefixes(const struct scan *scan, const struct block *block, co
                           struct queue *queue, size_t count) {
     const uint64_t seed = scan->tables->entries.seed;
     /* The same three times, but the first two are compiled without the hash's loop. */
-    if (rung->length <= 8) /* NOLINT(bugprone-branch-clone) */
+    if (rung->length <= 8)
+        /* NOLINTNEXTLINE(bugprone-branch-clone) */
         hash_each(rung->slots, seed, block->bytes, rung->length, queue, count);
     else if (rung->length <= 16)
         hash_each(rung->slots, seed, block->bytes, rung->length, queue, count);
