@@ -22,7 +22,7 @@ struct scratch {
     uint64_t starts[BLOCK_WORDS]; /* a match may start here, for all that is quick to see */
     uint64_t forced[BLOCK_WORDS]; /* folding changes a length ahead, so no filter can judge this one */
     uint64_t teddy[BLOCK_WORDS];
-    uint64_t runs[BLOCK_WORDS + 2 * CACHE_LINE / sizeof(uint64_t)]; /* see cpu/simd/sparse.h */
+    uint64_t stretches[BLOCK_WORDS + 2 * CACHE_LINE / sizeof(uint64_t)]; /* see cpu/simd/sparse.h */
     uint64_t bands[MOST_BANDS][BLOCK_WORDS]; /* in the end, the positions that each leaves in doubt */
     uint64_t candidates[BLOCK_WORDS];        /* of all bands and the automaton */
     uint64_t hits[BLOCK_WORDS];
@@ -39,9 +39,9 @@ struct teddy_choice {
 struct method_choices {
     struct teddy_choice teddy, anchor_teddy;
     uint64_t filtered_bytes;
-    uint32_t dense_blocks[MOST_BANDS];   /* to go before sparse probing is tried again */
-    uint32_t crowded_blocks[MOST_BANDS]; /* to go before candidates climb together again */
-    uint32_t fully_walked_blocks;        /* to go before lines are left early again */
+    uint32_t fully_probed_blocks[MOST_BANDS];   /* to go before sparse probing is tried again */
+    uint32_t singly_climbed_blocks[MOST_BANDS]; /* to go before candidates climb together again */
+    uint32_t fully_walked_blocks;               /* to go before lines are left early again */
 };
 
 /* A match that is not among the results yet. */

@@ -35,7 +35,7 @@ PORTABLE void prefetch_slots(const struct slots *slots, uint64_t hash) {
 }
 
 /* As slot_find, but without a branch that depends on the first few slots. */
-PORTABLE uint64_t find_slot(const struct slots *slots, uint64_t hash) {
+PORTABLE uint64_t slot_find_at_once(const struct slots *slots, uint64_t hash) {
     const uint32_t home = slot_home(slots, hash);
     if (__builtin_expect(home + SLOTS_AT_ONCE <= slots->count, true)) {
         const uint32_t stops = stopping_slots(slots->items + home, fingerprint_of(hash));
@@ -58,7 +58,8 @@ static void hash_prefixes(const struct scan *scan, const struct block *block, co
                           struct queue *queue, size_t count) {
     const uint64_t seed = scan->tables->entries.seed;
     /* The same three times, but the first two are compiled without the hash's loop. */
-    if (rung->length <= 8) /* NOLINT(bugprone-branch-clone) */
+    if (rung->length <= 8)
+        /* NOLINTNEXTLINE(bugprone-branch-clone) */
         hash_each(rung->slots, seed, block->bytes, rung->length, queue, count);
     else if (rung->length <= 16)
         hash_each(rung->slots, seed, block->bytes, rung->length, queue, count);

@@ -1,5 +1,6 @@
-/* Goes through the lines that hold a hit or a run, or through all if some expression has no filter, and puts
- * each on trial. */
+/* An engine's hits say only where an expression might match. This file goes through the lines that hold a
+ * hit or a run of a class, or through all if some expression has no filter. It tells line.h the spots in
+ * each, and that has PCRE2 try them. */
 #include "query/expression/line.h"
 
 #include "record/characters.h"
@@ -128,7 +129,7 @@ static manygrep_status try_line(const struct confirming *state, const uint8_t *b
     const struct buffer *unfiltered = &state->expressions->unfiltered;
     struct line_trial *trial = &state->scratch->trial;
     struct spots next = state->passed;
-    line_begin(trial, bytes, (uint32_t)size);
+    line_trial_begin(trial, bytes, (uint32_t)size);
     for (size_t i = next.next_hit;
          trial->follows_match && hit_position(state, i) < state->end && !is_decided(trial); i++)
         TRY(take_hit(state, i, ROUND_OF_WINNERS));
@@ -138,7 +139,7 @@ static manygrep_status try_line(const struct confirming *state, const uint8_t *b
                        : take_run(state, run_at(state, next.next_run++)));
     for (size_t i = 0; i < unfiltered->size / sizeof(uint32_t) && !is_decided(trial); i++)
         TRY(line_take_spot(trial, ((const uint32_t *)unfiltered->bytes)[i], 0, trial->size));
-    return line_end(trial, state->matches);
+    return line_trial_end(trial, state->matches);
 }
 
 static manygrep_match *matches_from(const struct confirming *state, size_t size, size_t *count) {

@@ -1,9 +1,10 @@
-/* The functions of PCRE2, which are called through `pcre2` once judge_load has found them. */
+/* What program.c and judge.c share, and only where the build has PCRE2's header: its functions, which are
+ * called through `pcre2` once load_pcre2 has found them, and the code that it compiles. */
 #ifndef EXPRESSION_LIBRARY_H
 #define EXPRESSION_LIBRARY_H
 
 #include "base/library.h"
-#include "query/expression/judge.h"
+#include "query/expression/program.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
