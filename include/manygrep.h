@@ -17,7 +17,8 @@
  *   default of every other one. An option that the library is too old to know is refused, never ignored.
  *   In a struct that the library gives to a callback, `struct_size` tells which members it has.
  *
- * The library never prints, exits, reads the locale, handles a signal or changes the current CUDA device. */
+ * The library never prints, exits, handles a signal or changes the current CUDA device. Nothing depends on
+ * the locale, except the language in which a message quotes the system, as in "No such file or directory". */
 #ifndef MANYGREP_H
 #define MANYGREP_H
 

@@ -1,12 +1,14 @@
 /* Most of what is asked about is a name, which its last byte gives away before anything is copied. */
 #include "base/address.h"
 
+#include "base/ascii.h"
+
 #include <arpa/inet.h>
-#include <ctype.h>
 #include <endian.h>
 
 bool address_parse(const uint8_t *bytes, size_t size, struct address_range *range) {
-    if (size < 2 || size > LONGEST_ADDRESS || !(isxdigit(bytes[size - 1]) || bytes[size - 1] == ':'))
+    if (size < 2 || size > LONGEST_ADDRESS ||
+        !(ascii_is_hex_digit(bytes[size - 1]) || bytes[size - 1] == ':'))
         return false;
     char text[LONGEST_ADDRESS + 1];
     *(char *)mempcpy(text, bytes, size) = '\0';
@@ -21,7 +23,8 @@ bool address_parse(const uint8_t *bytes, size_t size, struct address_range *rang
 bool address_parse_range(const uint8_t *bytes, size_t size, struct address_range *range) {
     size_t digits = 0;
     unsigned length = 0;
-    for (unsigned weight = 1; digits < SMALLER(size, 3) && isdigit(bytes[size - 1 - digits]); weight *= 10)
+    for (unsigned weight = 1; digits < SMALLER(size, 3) && ascii_is_digit(bytes[size - 1 - digits]);
+         weight *= 10)
         length += weight * (bytes[size - 1 - digits++] - '0');
     if (digits == 0 || digits == size || bytes[size - 1 - digits] != '/')
         return address_parse(bytes, size, range);

@@ -3,13 +3,13 @@
  * until more comes. */
 #include "codec/encoding.h"
 
+#include "base/ascii.h"
 #include "base/utf8.h"
 #include "codec/codec.h"
 
 #include <errno.h>
 #include <iconv.h>
 #include <stdlib.h>
-#include <strings.h>
 
 #define REPLACEMENT "\xef\xbf\xbd"
 
@@ -29,7 +29,7 @@ static const char *name_for_iconv(const char *name) {
     static const char *const japanese[] = {"Shift_JIS", "Shift-JIS", "ShiftJIS",
                                            "SJIS",      "MS_Kanji",  "csShiftJIS"};
     for (size_t i = 0; i < COUNT_OF(japanese); i++)
-        if (strcasecmp(name, japanese[i]) == 0)
+        if (strlen(name) == strlen(japanese[i]) && ascii_starts_with(name, strlen(name), japanese[i]))
             return "CP932";
     return name;
 }
@@ -85,7 +85,7 @@ static void flush(iconv_t converter, struct transfer *transfer) {
 }
 
 static bool holds_characters_back(const char *name) {
-    return strstr(name, "1255") || strstr(name, "1258") || strcasestr(name, "TCVN");
+    return strstr(name, "1255") || strstr(name, "1258") || ascii_starts_with(name, strlen(name), "TCVN");
 }
 
 /* What a newline takes, measured after a first one that may have brought a byte order mark. */

@@ -6,11 +6,11 @@
  * a name. */
 #include "codec/format.h"
 
+#include "base/ascii.h"
 #include "codec/codec.h"
 #include "codec/headers.h"
 
 #include <stdio.h>
-#include <strings.h>
 
 struct magic {
     size_t size;
@@ -206,7 +206,7 @@ struct format_warning format_warning(enum format format, bool is_text) {
 /* Whether the first `length` characters of a name end so. */
 static bool ends_with(const char *name, size_t length, const char *ending) {
     const size_t size = strlen(ending);
-    return length >= size && strncasecmp(name + length - size, ending, size) == 0;
+    return length >= size && ascii_starts_with(name + length - size, size, ending);
 }
 
 bool name_has_ending(const char *name, const char *ending) {

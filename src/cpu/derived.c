@@ -3,9 +3,9 @@
  * over all entries, so they are left until a search has run long enough to ask for them. */
 #include "cpu/derived.h"
 
+#include "base/ascii.h"
 #include "list/automaton.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 static void derive_words(const struct rules *rules, struct derived_tables *derived) {
@@ -71,7 +71,7 @@ static struct attachment *attach_derived(manygrep_list *list) {
     if (tables->rules.whole_words)
         derive_words(&tables->rules, derived);
     for (uint32_t byte = 0; byte < 0x80 && tables->rules.for_hosts; byte++)
-        if (isalnum((int)byte))
+        if (ascii_is_alphanumeric(byte))
             byte_table_include(&derived->word_bytes, byte);
 
     if (tables->rules.fold == FOLD_UTF8)

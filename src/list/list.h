@@ -79,6 +79,10 @@ void list_find_first_equals(manygrep_list *list);
  */
 size_t list_fold(const manygrep_list *list, uint8_t *bytes, size_t size);
 
+/* The one character that stands for all cases of this one, by Unicode. It needs no list, but is slow beyond
+ * ASCII. */
+uint32_t fold_code(uint32_t code);
+
 /* One array of the tables. */
 struct region {
     void *pointer; /* the address of the pointer to it, inside the tables */

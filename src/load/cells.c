@@ -2,16 +2,15 @@
  * around quoted cells. The end of a plain cell is looked for eight bytes at a time. */
 #include "load/cells.h"
 
+#include "base/ascii.h"
 #include "base/utf8.h"
 #include "load/load.h"
-
-#include <strings.h>
 
 size_t separator_parse(const uint8_t *bytes, size_t size, uint32_t *separator) {
     *separator = '\t';
     if (size >= 2 && memcmp(bytes, "\\t", 2) == 0)
         return 2;
-    if (size >= 3 && strncasecmp((const char *)bytes, "tab", 3) == 0)
+    if (ascii_starts_with(bytes, size, "tab"))
         return 3;
     if (size == 0 || bytes[0] == '\0' || bytes[0] == '"' || is_line_break(bytes[0]))
         return 0;

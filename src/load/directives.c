@@ -2,10 +2,8 @@
  */
 #include "load/directives.h"
 
+#include "base/ascii.h"
 #include "load/load.h"
-
-#include <ctype.h>
-#include <strings.h>
 
 /* The line at the cursor, without its end. */
 static struct cell line_at(const struct row_cursor *cursor) {
@@ -31,7 +29,7 @@ static bool is_one_quoted_cell(const uint8_t *line, const uint8_t *end) {
 
 uint32_t declared_separator(const struct row_cursor *line) {
     const uint8_t *at = line->at + (*line->at == '"');
-    if (line->end - at < 4 || (*at | ' ') != 's' || strncasecmp((const char *)at, "sep=", 4) != 0)
+    if (!ascii_starts_with(at, (size_t)(line->end - at), "sep="))
         return 0;
     const uint8_t *end = line->at + line_at(line).size;
     if (*line->at == '"' && !is_one_quoted_cell(line->at, end))
@@ -49,7 +47,7 @@ uint32_t declared_separator(const struct row_cursor *line) {
         rest++;
     if (rest == end)
         return separator;
-    return isalnum(*at) ? 0 : NO_SEPARATOR; /* sep=yes could be data */
+    return ascii_is_alphanumeric(*at) ? 0 : NO_SEPARATOR; /* sep=yes could be data */
 }
 
 static bool starts_with(const struct row_cursor *line, const char *word, uint32_t follower) {

@@ -3,11 +3,10 @@
 #include "load/feed.h"
 
 #include "base/address.h"
+#include "base/ascii.h"
 #include "list/tables.h"
 
-#include <ctype.h>
 #include <inttypes.h>
-#include <strings.h>
 
 /* A list is judged by so much of its start, but for disguises in square brackets. */
 #define SAMPLE_SIZE (64 * KIB)
@@ -19,7 +18,7 @@ struct words {
 };
 
 PORTABLE bool starts_with(struct words words, const char *start) {
-    return words.size >= strlen(start) && strncasecmp((const char *)words.bytes, start, strlen(start)) == 0;
+    return ascii_starts_with(words.bytes, words.size, start);
 }
 
 PORTABLE bool equals(struct words words, const char *text) {
@@ -52,8 +51,8 @@ static struct words take_word(struct words *words) {
 /* How many bytes at the start could be those of a host's name. */
 static size_t name_size(struct words words) {
     size_t size = 0;
-    while (size < words.size &&
-           (words.bytes[size] >= 0x80 || isalnum(words.bytes[size]) || is_one_of(words.bytes[size], ".-_")))
+    while (size < words.size && (words.bytes[size] >= 0x80 || ascii_is_alphanumeric(words.bytes[size]) ||
+                                 is_one_of(words.bytes[size], ".-_")))
         size++;
     return size;
 }
@@ -135,7 +134,7 @@ static bool starts_options(struct words words) {
 /* Only an adblock list's heading tells such a line, as /ads/ or ad*.js, from an indicator. */
 static bool may_be_adblock_rule(struct words line) {
     const uint8_t first = line.bytes[0];
-    bool has_mark = first < 0x80 && !isalnum(first) && first != ':';
+    bool has_mark = first < 0x80 && !ascii_is_alphanumeric(first) && first != ':';
     for (size_t at = 0; at < line.size; at++)
         has_mark |= is_one_of(line.bytes[at], "$^*");
     return has_mark;
@@ -211,7 +210,7 @@ static manygrep_status add_hosts(struct feeding *feeding, struct words hosts) {
 }
 
 static bool is_number(struct words word) {
-    while (word.size > 0 && isdigit(word.bytes[word.size - 1]))
+    while (word.size > 0 && ascii_is_digit(word.bytes[word.size - 1]))
         word.size--;
     return word.size == 0;
 }
@@ -329,7 +328,8 @@ static bool has_disguise(const uint8_t *bytes, size_t size, uint8_t opener) {
     for (const uint8_t *at = bytes; (at = memchr(at, opener, (size_t)(end - at))); at++) {
         const size_t i = disguise_at((struct words){(uint8_t *)at, (size_t)(end - at)});
         const uint8_t *next = i < COUNT_OF(disguises) ? at + strlen(disguises[i].defanged) : end;
-        if (at > bytes && isalnum(at[-1]) && next < end && (isalnum(*next) || *next == '/'))
+        if (at > bytes && ascii_is_alphanumeric(at[-1]) && next < end &&
+            (ascii_is_alphanumeric(*next) || *next == '/'))
             return true;
     }
     return false;

@@ -2,14 +2,13 @@
 #include "load/shape.h"
 
 #include "base/utf8.h"
-
-#include <wctype.h>
+#include "list/list.h"
 
 /* A byte that is not UTF-8 equals only itself. */
 static uint32_t next_folded(struct cell *cell) {
     uint32_t code;
     uint32_t length = utf8_decode(cell->bytes, cell->size, &code);
-    uint32_t folded = length > 0 ? (uint32_t)towupper((wint_t)code) : ~code;
+    uint32_t folded = length > 0 ? fold_code(code) : ~code;
     length = code == '"' && cell->doubled ? 1U << cell->doubled : LARGER(length, 1);
     cell->bytes += length;
     cell->size -= length;

@@ -1,8 +1,8 @@
 /* Confirming the hits of hosts' keys, by the bytes round each. */
+#include "base/ascii.h"
 #include "list/text.h"
 #include "query/hosts.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 enum {
@@ -36,7 +36,8 @@ static bool word_goes_on(const struct surroundings *near, uint32_t at) {
 static bool follows_escape(const struct surroundings *near, uint32_t at) {
     const uint8_t last = byte_at(near, at - 1);
     return (byte_at(near, at - 2) == '\\' && (last == 'n' || last == 'r' || last == 't')) ||
-           (byte_at(near, at - 3) == '%' && isxdigit(byte_at(near, at - 2)) && isxdigit(last));
+           (byte_at(near, at - 3) == '%' && ascii_is_hex_digit(byte_at(near, at - 2)) &&
+            ascii_is_hex_digit(last));
 }
 
 /* As in wget%205.6.7.8. Only a space or a sign counts, since SQL's %bad.example% has no escape. */
@@ -46,7 +47,8 @@ static bool is_inside_escape(const struct surroundings *near, uint32_t at) {
     const int code =
         (int)strtol((char[]){(char)byte_at(near, at), (char)byte_at(near, at + 1), '\0'}, NULL, 16);
     const uint8_t next = byte_at(near, at + 2);
-    return code < 0x80 && (isspace(code) || ispunct(code)) && ((next < 0x80 && isalnum(next)) || next == ':');
+    return (ascii_is_space(code) || ascii_is_punctuation(code)) &&
+           (ascii_is_alphanumeric(next) || next == ':');
 }
 
 static bool starts_word(const struct surroundings *near, uint32_t at) {
@@ -84,7 +86,7 @@ static bool stands_alone(const struct surroundings *near, enum host_kind kind, u
 /* Addresses. A result that is the position given means that there is none. */
 
 static uint32_t after_digits(const struct surroundings *near, uint32_t at) {
-    while (isdigit(byte_at(near, at)))
+    while (ascii_is_digit(byte_at(near, at)))
         at++;
     return at;
 }
@@ -93,7 +95,8 @@ static uint32_t after_digits(const struct surroundings *near, uint32_t at) {
 static uint32_t after_numbers(const struct surroundings *near, uint32_t at, unsigned *count) {
     const unsigned most = *count;
     at = after_digits(near, at);
-    for (*count = 1; *count < most && byte_at(near, at) == '.' && isdigit(byte_at(near, at + 1)); ++*count)
+    for (*count = 1; *count < most && byte_at(near, at) == '.' && ascii_is_digit(byte_at(near, at + 1));
+         ++*count)
         at = after_digits(near, at + 1);
     return at;
 }
@@ -108,14 +111,14 @@ static uint32_t ipv4_end(const struct surroundings *near, uint32_t start, struct
     unsigned own = 4, all = 6;
     const uint32_t end = after_numbers(near, start, &own);
     after_numbers(near, start, &all);
-    const bool follows_number = byte_at(near, start - 1) == '.' && isdigit(byte_at(near, start - 2));
+    const bool follows_number = byte_at(near, start - 1) == '.' && ascii_is_digit(byte_at(near, start - 2));
     return !follows_number && all < 6 && parse(near, start, end, address) ? end : start;
 }
 
 /* A word of one to four hexadecimal digits. */
 static uint32_t after_group(const struct surroundings *near, uint32_t start) {
     uint32_t end = start;
-    while (end < start + 4 && isxdigit(byte_at(near, end)))
+    while (end < start + 4 && ascii_is_hex_digit(byte_at(near, end)))
         end++;
     return word_goes_on(near, end) ? start : end;
 }

@@ -3,9 +3,9 @@
  */
 #include "query/hosts.h"
 
+#include "base/ascii.h"
 #include "base/threads.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -59,12 +59,13 @@ static bool resembles_range(const uint8_t *bytes, size_t size) {
     size_t dots = 0, colons = 0, marks = 0; /* the first two before the first mark */
     for (size_t at = 0; at < size; at++) {
         const bool is_mark = bytes[at] == '/' || bytes[at] == '-' || bytes[at] == '*';
-        if (!is_mark && bytes[at] != '.' && bytes[at] != ':' && bytes[at] != ' ' && !isxdigit(bytes[at]))
+        if (!is_mark && bytes[at] != '.' && bytes[at] != ':' && bytes[at] != ' ' &&
+            !ascii_is_hex_digit(bytes[at]))
             return false;
         dots += bytes[at] == '.' && marks == 0;
         colons += bytes[at] == ':' && marks == 0;
         marks += is_mark;
-        if (isalpha(bytes[at]) && dots > 0)
+        if (ascii_is_letter(bytes[at]) && dots > 0)
             return false;
     }
     return marks > 0 && (colons >= 2 || (dots >= 2 && colons == 0)) && bytes[size - 1] != '/';

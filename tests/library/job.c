@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -163,6 +164,8 @@ int main(int count, char **arguments) {
     (void)count;
     words = arguments;
     is_caller = 1;
+    if (value("locale") && !setlocale(LC_ALL, value("locale")))
+        return 3;
     const manygrep_recipe recipe = {.struct_size = sizeof recipe,
                                     .flags = number("flags"),
                                     .entries = value("entries") ? values("entries", entries) : NULL,

@@ -184,3 +184,7 @@ def test_own_code_has_no_way_to_print_exit_or_read_the_locale(build):
         "stdout stderr printf puts perror exit _exit abort setlocale nl_langinfo mbrtowc signal sigaction"
     )
     assert not called & set(forbidden.split())
+    follows_locale = (
+        r"__ctype_.*|isw?(al..[am]|x?digit|space|blank|upper|lower|punct|print)|tow?...er|strn?case.*"
+    )
+    assert [name for name in called if re.fullmatch(follows_locale, name)] == []

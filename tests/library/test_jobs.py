@@ -6,7 +6,7 @@ from dataclasses import replace
 import libraries
 import pytest
 from jobs import JOBS, Job, c_words, command_answer, write_files
-from programs import ROOT, STRICT, attempt, run
+from programs import ROOT, STRICT, attempt, need, run
 
 PATH, DESCRIPTOR, MEMORY, CALLBACK = range(4)
 CPU, GPU = 1, 2
@@ -31,7 +31,8 @@ def folder(tmp_path_factory, build, gpu_library):
 def work(folder, build):
     def work(job, wanted, *more, library=build):
         words = [*c_words(job, wanted), *more]
-        return attempt("./job", *words, cwd=folder, env={"LD_LIBRARY_PATH": str(library)}, encoding="utf-8")
+        environment = {"LD_LIBRARY_PATH": str(library), "LOCPATH": str(folder)}
+        return attempt("./job", *words, cwd=folder, env=environment, encoding="utf-8")
 
     return work
 
@@ -138,3 +139,30 @@ def test_entries_come_before_those_of_the_files(work):
         Job(["ids"], ["reads.fastq"], {"entries": ["@r98", "@r97"], "whole_words": True}), "tallies"
     )
     assert result.stdout == "1\t@r98\n1\t@r97\n2\tr3\n2\tr30\n2\tr77\n"
+
+
+@pytest.fixture(scope="module", params=["C", "tr_TR"])
+def locale(request, folder):
+    """In Turkish of one byte, many bytes beyond ASCII are letters, and I is not the capital of i."""
+    if request.param != "C":
+        need("localedef")
+        if attempt("localedef", "-i", "tr_TR", "-f", "ISO-8859-9", folder / request.param).returncode != 0:
+            pytest.skip("the sources of locales are not installed")
+    return request.param
+
+
+@pytest.mark.parametrize(
+    ("entries", "text", "recipe", "search"),
+    [
+        ("IOC,n\nab,1\n", b"ab\n", {"columns": "ioc"}, {}),
+        ("État,n\nab,1\n", b"ab\n", {"columns": "état"}, {}),
+        ("bad.example\n", "\u203abad.example\n".encode(), {"hosts": True}, {}),
+        ("C:\\\n", b"C:\\\n", {}, {"encoding": "SHIFT_JIS"}),
+        ("C:\\\n", b"C:\\\n", {}, {"encoding": "shift_jis"}),
+    ],
+)
+def test_the_locale_changes_no_result(folder, work, locale, entries, text, recipe, search):
+    (folder / "own.list").write_text(entries, encoding="utf-8")
+    (folder / "own.text").write_bytes(text)
+    result = work(Job(["own.list"], ["own.text"], recipe, search), "count", f"locale={locale}")
+    assert (result.stderr, result.stdout) == ("", "1\n")

@@ -10,6 +10,15 @@
 
 #include <stdatomic.h>
 
+uint32_t fold_code(uint32_t code) {
+    const int32_t given = (int32_t)code;
+    for (size_t i = 0; i < COUNT_OF(fold_intervals) && fold_intervals[i].first <= given; i++)
+        if (given <= fold_intervals[i].last &&
+            (given - fold_intervals[i].first) % fold_intervals[i].step == 0)
+            return (uint32_t)(given + fold_intervals[i].distance);
+    return code;
+}
+
 static manygrep_status make_case_flips(manygrep_list *list) {
     size_t size = (CASED_CODES + PAIR_CODES) * sizeof(uint16_t);
     uint16_t *flips = block_allocate(size);

@@ -3,7 +3,8 @@
  */
 #include "query/expression/brackets.h"
 
-#include <ctype.h>
+#include "base/ascii.h"
+
 #include <stdio.h>
 
 #define REFUSE_BRACKET(...) FAIL(MANYGREP_ERROR_DATA, __VA_ARGS__)
@@ -44,8 +45,8 @@ void write_text(struct pattern_writer *writer, const char *text) {
 
 static void write_code(struct pattern_writer *writer, uint32_t code) {
     char text[16] = {'\\', (char)code};
-    const bool is_plain = code < 0x80 && isalnum((int)code);
-    if (code >= 0x80 || !isprint((int)code))
+    const bool is_plain = ascii_is_alphanumeric(code);
+    if (!ascii_is_printable(code))
         snprintf(text, sizeof text, "\\x{%x}", code);
     write_text(writer, text + is_plain);
 }
@@ -81,7 +82,8 @@ static void write_range(struct pattern_writer *writer, uint32_t first, uint32_t 
 }
 
 void write_literal(struct pattern_writer *writer, uint32_t code) {
-    const bool may_have_cases = writer->dialect->matching.ignore_case && (code >= 0x80 || isalpha((int)code));
+    const bool may_have_cases =
+        writer->dialect->matching.ignore_case && (code >= 0x80 || ascii_is_letter(code));
     write_text(writer, may_have_cases ? "[" : "");
     if (may_have_cases)
         write_range(writer, code, code);

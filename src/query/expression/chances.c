@@ -1,9 +1,9 @@
 /* The figures are rough. They only have to tell a good literal from a bad one. */
 #include "query/expression/chances.h"
 
+#include "base/ascii.h"
 #include "list/entries.h"
 
-#include <ctype.h>
 #include <math.h>
 
 #define SHARED_COST 1e-2 /* of a literal that all expressions have: it is in every line */
@@ -29,8 +29,8 @@ static double chance_of_byte(uint8_t byte, bool is_folded) {
         return utf8_is_continuation(byte) ? 0.1 : 0.5;
     const uint8_t letter = (byte | 0x20) - 'a';
     if (letter < COUNT_OF(letters))
-        return letters[letter] * (isupper(byte) && !is_folded ? 0.003 : 0.01);
-    if (isdigit(byte))
+        return letters[letter] * (ascii_is_upper(byte) && !is_folded ? 0.003 : 0.01);
+    if (ascii_is_digit(byte))
         return byte <= '2' ? 0.1 : 0.05;
     return byte == ' ' ? 0.25 : byte && strchr(".,:/-_\"=();", byte) ? 0.06 : 0.02;
 }

@@ -2,7 +2,7 @@
  * characters that it surely has, and is negated by those. */
 #include "query/expression/characters.h"
 
-#include <ctype.h>
+#include "base/ascii.h"
 
 #define NO_CODE UINT32_MAX
 #define LETTERS (low_bits(26) << 1) /* the capitals, in the second word of ASCII */
@@ -75,17 +75,17 @@ static void add_other_cases(struct characters *set, bool utf8) {
 
 /* Named classes. */
 
-static int is_word(int byte) {
-    return isalnum(byte) || byte == '_';
+static bool is_word(uint32_t byte) {
+    return ascii_is_alphanumeric(byte) || byte == '_';
 }
 
-static int is_vertical(int byte) {
+static bool is_vertical(uint32_t byte) {
     return byte >= '\n' && byte <= '\r';
 }
 
-static void add_all_that(struct class *class, int (*holds)(int), bool is_negated, bool has_others) {
+static void add_all_that(struct class *class, bool (*holds)(uint32_t), bool is_negated, bool has_others) {
     for (uint32_t code = 0; code < 0x80; code++)
-        if ((holds((int)code) != 0) != is_negated)
+        if (holds(code) != is_negated)
             add_range(class, code, code);
     class->maybe.has_any_other |= has_others || is_negated;
 }
@@ -98,10 +98,19 @@ static void add_unknown(struct class *class) {
 static bool read_named_class(struct pattern_cursor *cursor, struct reading_mode mode, struct class *class) {
     static const struct {
         const char *name;
-        int (*holds)(int);
-    } names[] = {{"alnum:]", isalnum}, {"alpha:]", isalpha}, {"blank:]", isblank}, {"cntrl:]", iscntrl},
-                 {"digit:]", isdigit}, {"graph:]", isgraph}, {"lower:]", islower}, {"print:]", isprint},
-                 {"punct:]", ispunct}, {"space:]", isspace}, {"upper:]", isupper}, {"xdigit:]", isxdigit},
+        bool (*holds)(uint32_t);
+    } names[] = {{"alnum:]", ascii_is_alphanumeric},
+                 {"alpha:]", ascii_is_letter},
+                 {"blank:]", ascii_is_blank},
+                 {"cntrl:]", ascii_is_control},
+                 {"digit:]", ascii_is_digit},
+                 {"graph:]", ascii_is_visible},
+                 {"lower:]", ascii_is_lower},
+                 {"print:]", ascii_is_printable},
+                 {"punct:]", ascii_is_punctuation},
+                 {"space:]", ascii_is_space},
+                 {"upper:]", ascii_is_upper},
+                 {"xdigit:]", ascii_is_hex_digit},
                  {"word:]", is_word}};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const size_t length = strlen(names[i].name);
@@ -125,8 +134,9 @@ static bool take(struct pattern_cursor *cursor, uint8_t byte) {
 /* Up to `most` digits. NO_CODE if there is none. */
 static uint32_t read_digits(struct pattern_cursor *cursor, unsigned base, unsigned most) {
     uint32_t code = NO_CODE;
-    for (; most > 0 && cursor->at < cursor->end && isxdigit(*cursor->at); most--, cursor->at++) {
-        const unsigned digit = isdigit(*cursor->at) ? *cursor->at - '0' : (*cursor->at | 0x20) - 'a' + 10;
+    for (; most > 0 && cursor->at < cursor->end && ascii_is_hex_digit(*cursor->at); most--, cursor->at++) {
+        const unsigned digit =
+            ascii_is_digit(*cursor->at) ? *cursor->at - '0' : (*cursor->at | 0x20) - 'a' + 10;
         if (digit >= base)
             break;
         code = (code == NO_CODE ? 0 : code * base) + digit;
@@ -155,26 +165,27 @@ static uint32_t read_escaped_code(struct pattern_cursor *cursor, bool utf8) {
         return take(cursor, '}') && code < (utf8 ? ALL_CODES : 256) ? code : NO_CODE;
     }
     const uint32_t code = read_code(cursor, utf8);
-    if (code >= 0x80 || !isalnum((int)code))
+    if (!ascii_is_alphanumeric(code))
         return code;
     return code < sizeof controls && controls[code] ? (uint32_t)controls[code] : NO_CODE;
 }
 
 /* Returns whether there is an escape for a class. */
 static bool read_escaped_class(struct pattern_cursor *cursor, struct reading_mode mode, struct class *class) {
-    const uint8_t letter = cursor->at < cursor->end && isalpha(*cursor->at) ? *cursor->at : 0;
+    const uint8_t letter = cursor->at < cursor->end && ascii_is_letter(*cursor->at) ? *cursor->at : 0;
     const bool is_negated = !(letter & 0x20);
     switch (letter | 0x20) {
     case 'd':
-        add_all_that(class, isdigit, is_negated, mode.has_wide_digits);
+        add_all_that(class, ascii_is_digit, is_negated, mode.has_wide_digits);
         break;
     case 'w':
     case 's':
-        add_all_that(class, (letter | 0x20) == 'w' ? is_word : isspace, is_negated, mode.has_wide_classes);
+        add_all_that(class, (letter | 0x20) == 'w' ? is_word : ascii_is_space, is_negated,
+                     mode.has_wide_classes);
         break;
     case 'h':
     case 'v':
-        add_all_that(class, (letter | 0x20) == 'h' ? isblank : is_vertical, is_negated, true);
+        add_all_that(class, (letter | 0x20) == 'h' ? ascii_is_blank : is_vertical, is_negated, true);
         break;
     case 'p': {
         const uint8_t *last = cursor->end - cursor->at < 2 ? NULL

@@ -4,7 +4,8 @@
  * optimizations of the start. */
 #include "query/expression/machine_faults.h"
 
-#include <ctype.h>
+#include "base/ascii.h"
+
 #include <string.h>
 
 /* Just past the first such text from `at` on, or NULL. `at` may be NULL too. */
@@ -33,7 +34,7 @@ static bool has_possessive_group(const uint8_t *pattern, const uint8_t *end) {
         if (repeat == 0 || !is_among(pattern[--repeat], "*+?}"))
             continue;
         if (pattern[repeat] == '}')
-            while (repeat > 0 && (isdigit(pattern[--repeat]) || pattern[repeat] == ','))
+            while (repeat > 0 && (ascii_is_digit(pattern[--repeat]) || pattern[repeat] == ','))
                 continue;
         if (repeat > 0 && is_among(pattern[repeat - 1], ")E \t"))
             return true;

@@ -2,9 +2,9 @@
  * backslash, and in where an operator stands for itself. */
 #include "query/expression/posix.h"
 
+#include "base/ascii.h"
 #include "query/expression/brackets.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
 #define REFUSE_EXPRESSION(...) FAIL(MANYGREP_ERROR_DATA, __VA_ARGS__)
@@ -63,7 +63,7 @@ struct repeat {
 
 static uint32_t take_number(struct translator *state, uint32_t absent) {
     uint32_t number = absent;
-    for (const uint8_t *first = state->at; state->at < state->end && isdigit(*state->at); state->at++)
+    for (const uint8_t *first = state->at; state->at < state->end && ascii_is_digit(*state->at); state->at++)
         number =
             SMALLER((state->at == first ? 0 : 10 * number) + (uint32_t)(*state->at - '0'), MOST_REPEATS + 1);
     return number;
@@ -231,7 +231,7 @@ static manygrep_status take_escape(struct translator *state, enum atom_kind *kin
     if (letter == 'w' || letter == 'W') {
         write_word_class(&state->writer, letter == 'W', false);
     } else if (!(*is_assertion = write_assertion(state, letter))) {
-        if (letter < 0x80 && isalpha(letter) && !state->facts->stray_escape)
+        if (ascii_is_letter(letter) && !state->facts->stray_escape)
             state->facts->stray_escape = letter;
         state->at--;
         take_literal(state);

@@ -2,7 +2,7 @@
  * no node, since it does not matter here what they capture. */
 #include "query/expression/tree.h"
 
-#include <ctype.h>
+#include "base/ascii.h"
 
 enum {
     DEEPEST_GROUP = 250 /* as in PCRE2 */
@@ -65,7 +65,7 @@ static void skip_filling(struct parser *parser) {
             skip_past(parser, ')');
         else if (parser->mode.is_extended && take(parser, "#"))
             skip_past(parser, '\n');
-        else if (parser->mode.is_extended && peek(parser) < 0x80 && isspace(peek(parser)))
+        else if (parser->mode.is_extended && ascii_is_space(peek(parser)))
             parser->cursor.at++;
         else
             return;
@@ -136,7 +136,7 @@ static uint32_t parse_group(struct parser *parser) {
     if (take(parser, "C1)"))
         return add_leaf(parser, NODE_ASSERTION);
     if (take(parser, "P=") || take(parser, "P>") || take(parser, "&") || take(parser, "R") ||
-        isdigit(peek(parser)))
+        ascii_is_digit(peek(parser)))
         return skip_past(parser, ')') ? add_leaf(parser, NODE_ANY_TEXT) : 0;
     const bool has_name = take(parser, "P<") || take(parser, "<");
     if (has_name && peek(parser) == '*')
@@ -174,13 +174,13 @@ static uint32_t parse_escape(struct parser *parser) {
         return add_character(parser, read_character_escape);
     /* With more digits it may be a character in octal. */
     parser->cursor.at++;
-    return isdigit(peek(parser)) ? 0 : add_leaf(parser, NODE_ANY_TEXT);
+    return ascii_is_digit(peek(parser)) ? 0 : add_leaf(parser, NODE_ANY_TEXT);
 }
 
 /* Versions of PCRE2 differ on whether {,3} and { 3 } are repeats. */
 static bool may_be_count(const struct parser *parser) {
     const uint8_t *at = parser->cursor.at + 1;
-    while (at < parser->cursor.end && (isdigit(*at) || isblank(*at) || *at == ','))
+    while (at < parser->cursor.end && (ascii_is_digit(*at) || ascii_is_blank(*at) || *at == ','))
         at++;
     return at > parser->cursor.at + 1 && at < parser->cursor.end && *at == '}';
 }
@@ -209,15 +209,15 @@ static uint32_t parse_atom(struct parser *parser) {
 /* Repeats. */
 
 static uint32_t take_number(struct parser *parser, uint32_t absent) {
-    uint32_t number = isdigit(peek(parser)) ? 0 : absent;
-    for (; isdigit(peek(parser)); parser->cursor.at++)
+    uint32_t number = ascii_is_digit(peek(parser)) ? 0 : absent;
+    for (; ascii_is_digit(peek(parser)); parser->cursor.at++)
         number = SMALLER(10 * number + (uint32_t)(peek(parser) - '0'), UINT16_MAX);
     return number;
 }
 
 static bool take_count(struct parser *parser, struct node *repeat) {
     const struct pattern_cursor start = parser->cursor;
-    if (take(parser, "{") && isdigit(peek(parser))) {
+    if (take(parser, "{") && ascii_is_digit(peek(parser))) {
         repeat->least = take_number(parser, 0);
         repeat->most = take(parser, ",") ? take_number(parser, UNBOUNDED) : repeat->least;
         if (take(parser, "}") && repeat->most >= repeat->least)
