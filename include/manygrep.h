@@ -122,9 +122,9 @@ enum {
 
 /* The parts of a normal form, in which both entries and text are put. */
 enum {
-    MANYGREP_NORMALIZE_ACCENTS = 1, /* accents are dropped */
-    MANYGREP_NORMALIZE_PUNCT = 2,   /* punctuation and symbols are dropped */
-    MANYGREP_NORMALIZE_SPACE = 4    /* a run of white space is one space */
+    MANYGREP_NORMALIZE_ACCENTS = 1024, /* accents are dropped */
+    MANYGREP_NORMALIZE_PUNCT = 2048,   /* punctuation and symbols are dropped */
+    MANYGREP_NORMALIZE_SPACE = 4096    /* a run of white space is one space */
 };
 
 typedef enum manygrep_syntax {
@@ -406,9 +406,8 @@ typedef struct manygrep_finding {
     size_t struct_size;
     const manygrep_record *record;
     manygrep_match match;
-    uint64_t line; /* that it starts in, from 1 */
-    manygrep_bytes
-        text; /* what has matched; in a field, with its escapes decoded and no line breaks of FASTA */
+    uint64_t line;        /* that it starts in, from 1 */
+    manygrep_bytes text;  /* what has matched; without the escapes of JSON or the line breaks of FASTA */
     manygrep_bytes field; /* its path or name; `bytes` is NULL outside a field */
     uint64_t position;    /* in the decoded field, from 0 */
     manygrep_bytes id;    /* of a sequence; otherwise `bytes` is NULL */
@@ -420,9 +419,10 @@ typedef struct manygrep_outcome {
     size_t struct_size;
     uint64_t input;
     const char *name;
-    uint64_t count;    /* of its selected records; 0 in a search for tallies */
-    const char *error; /* why it was not searched whole, or NULL */
-    int64_t status;    /* the manygrep_status of that */
+    uint64_t count;         /* of its selected records; 0 in a search that selects none */
+    const char *error;      /* why it was not searched whole, or NULL */
+    manygrep_status status; /* of that */
+    uint32_t reserved;
 } manygrep_outcome;
 
 typedef int manygrep_record_callback(void *context, const manygrep_record *record);
@@ -432,12 +432,12 @@ typedef int manygrep_outcome_callback(void *context, const manygrep_outcome *out
 /* Takes text for the input or the row with this index. */
 typedef int manygrep_text_callback(void *context, uint64_t index, const void *bytes, size_t size);
 
-/* The flags of a search. */
+/* The flags of a search. They share no bit with other flags, so one in the wrong place is refused. */
 enum {
-    MANYGREP_INVERT = 1,   /* the records without a match are selected */
-    MANYGREP_OVERLAP = 2,  /* every occurrence counts; those that overlap are replaced as one */
-    MANYGREP_ARCHIVES = 4, /* each member of a tar, zip, 7z or cpio is searched as a file */
-    MANYGREP_RECURSIVE = 8 /* as grep -r: so is each file under a path that leads to a folder */
+    MANYGREP_INVERT = 8192,    /* the records without a match are selected */
+    MANYGREP_OVERLAP = 16384,  /* every occurrence counts; those that overlap are replaced as one */
+    MANYGREP_ARCHIVES = 32768, /* each member of a tar, zip, 7z or cpio is searched as a file */
+    MANYGREP_RECURSIVE = 65536 /* as grep -r: so is each file under a path that leads to a folder */
 };
 
 /* A search does only the work that its results need, so leave out those that are not wanted. */

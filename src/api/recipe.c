@@ -16,10 +16,7 @@ _Static_assert(SAME(MANYGREP_SYNTAX_BASIC, SYNTAX_BASIC) && SAME(MANYGREP_SYNTAX
                    SAME(MANYGREP_SYNTAX_PERL, SYNTAX_PERL) && SAME(MANYGREP_RECORDS_JSONL, RECORDS_JSONL) &&
                    SAME(MANYGREP_RECORDS_FASTA, RECORDS_FASTA) &&
                    SAME(MANYGREP_RECORDS_FASTQ, RECORDS_FASTQ) && SAME(MANYGREP_LIST_JSONL, LIST_JSONL) &&
-                   SAME(MANYGREP_LIST_FASTA, LIST_FASTA) && SAME(MANYGREP_LIST_FEED, LIST_FEED) &&
-                   SAME(MANYGREP_NORMALIZE_ACCENTS, NORMAL_ACCENTS) &&
-                   SAME(MANYGREP_NORMALIZE_PUNCT, NORMAL_PUNCT) &&
-                   SAME(MANYGREP_NORMALIZE_SPACE, NORMAL_SPACE),
+                   SAME(MANYGREP_LIST_FASTA, LIST_FASTA) && SAME(MANYGREP_LIST_FEED, LIST_FEED),
                "the public numbers are used as they are");
 
 static manygrep_status check_at_most(const char *name, uint32_t value, uint32_t most) {
@@ -29,7 +26,8 @@ static manygrep_status check_at_most(const char *name, uint32_t value, uint32_t 
 static manygrep_status check_values(const manygrep_recipe *options) {
     TRY(check_flags(options->flags, LIST_FLAGS));
     TRY(check_at_most("syntax", options->syntax, MANYGREP_SYNTAX_PERL));
-    TRY(check_at_most("normalize", options->normalize, NORMAL_PARTS));
+    if (options->normalize & ~(uint32_t)NORMAL_PARTS)
+        return REFUSE("`normalize` takes only the constants that start with MANYGREP_NORMALIZE_");
     TRY(check_at_most("ngrams", options->ngrams, LONGEST_KEY_LENGTH));
     TRY(check_at_most("kmers", options->kmers, LONGEST_KEY_LENGTH));
     TRY(check_at_most("records", options->records, MANYGREP_RECORDS_FASTQ));
@@ -108,6 +106,12 @@ static manygrep_status copy_strings(struct listing *listing) {
     return MANYGREP_OK;
 }
 
+static unsigned normal_parts_of(uint32_t normalize) {
+    return (normalize & MANYGREP_NORMALIZE_ACCENTS ? NORMAL_ACCENTS : 0) |
+           (normalize & MANYGREP_NORMALIZE_PUNCT ? NORMAL_PUNCT : 0) |
+           (normalize & MANYGREP_NORMALIZE_SPACE ? NORMAL_SPACE : 0);
+}
+
 static manygrep_status fill_recipe(const manygrep_recipe *options, struct listing *listing) {
     const uint32_t flags = options->flags;
     listing->recipe = (struct recipe){
@@ -125,7 +129,8 @@ static manygrep_status fill_recipe(const manygrep_recipe *options, struct listin
         .kmer_length = options->kmers,
         .both_strands = flags & MANYGREP_BOTH_STRANDS,
         .hosts = flags & MANYGREP_HOSTS,
-        .records = {.kind = (enum record_kind)options->records, .normal_parts = options->normalize},
+        .records = {.kind = (enum record_kind)options->records,
+                    .normal_parts = normal_parts_of(options->normalize)},
     };
     TRY(read_strings(options, &listing->recipe));
     TRY(copy_strings(listing));

@@ -79,7 +79,7 @@ STRUCTS = {
     "source": "struct_size:8 name:8 line:8 cells:8 cell_count:8",
     "record": "struct_size:8 input:8 name:8 line:8 offset:8 text:16",
     "finding": "struct_size:8 record:8 match:16 line:8 text:16 field:16 position:8 id:16 strand:8",
-    "outcome": "struct_size:8 input:8 name:8 count:8 error:8 status:8",
+    "outcome": "struct_size:8 input:8 name:8 count:8 error:8 status:4 reserved:4",
     "search_options": "struct_size:8 flags:8 max_count:8 encoding:8 count:8 tallies:8 context:8 on_record:8 "
     "on_finding:8 on_matches:8 on_text:8 on_outcome:8 on_warning:8 replacement:8 replacements:8",
     "scanner_options": "struct_size:8 flags:4 engine:4 threads:4 device_count:4 devices:8 chunk_size:8 "
@@ -93,11 +93,11 @@ NUMBERS = """
 OK=0 STOPPED=1 ERROR_ARGUMENT=2 ERROR_MEMORY=3 ERROR_LIMIT=4 ERROR_IO=5 ERROR_DATA=6 ERROR_NO_GPU=7 ERROR_GPU=8
 INPUT_PATH=0 INPUT_DESCRIPTOR=1 INPUT_MEMORY=2 INPUT_CALLBACK=3
 IGNORE_CASE=1 WHOLE_WORDS=2 WHOLE_LINES=4 UTF8=8 STRICT=16 TRIM=32
-HOSTS=64 BOTH_STRANDS=128 NULL_DATA=256 KEEP_SOURCES=512 NORMALIZE_ACCENTS=1 NORMALIZE_PUNCT=2 NORMALIZE_SPACE=4
+HOSTS=64 BOTH_STRANDS=128 NULL_DATA=256 KEEP_SOURCES=512 NORMALIZE_ACCENTS=1024 NORMALIZE_PUNCT=2048 NORMALIZE_SPACE=4096
 SYNTAX_FIXED=0 SYNTAX_BASIC=1 SYNTAX_EXTENDED=2 SYNTAX_PERL=3
 RECORDS_LINES=0 RECORDS_JSONL=1 RECORDS_FASTA=2 RECORDS_FASTQ=3 LIST_LINES=0 LIST_JSONL=1 LIST_FASTA=2 LIST_FEED=3
 ALL=0 LEFTMOST_LONGEST=1 ENGINE_AUTO=0 ENGINE_CPU=1 ENGINE_GPU=2 NO_DECODING=1
-INVERT=1 OVERLAP=2 ARCHIVES=4 RECURSIVE=8
+INVERT=8192 OVERLAP=16384 ARCHIVES=32768 RECURSIVE=65536
 """
 
 

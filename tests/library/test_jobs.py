@@ -1,6 +1,7 @@
 """A short C program gets the command's answers, from every kind of input. The command's own tests compare it
 with references that share no code with it."""
 
+import re
 from dataclasses import replace
 
 import libraries
@@ -30,7 +31,7 @@ def folder(tmp_path_factory, build, gpu_library):
 @pytest.fixture
 def work(folder, build):
     def work(job, wanted, *more, library=build):
-        words = [*c_words(job, wanted), *more]
+        words = [*more, *c_words(job, wanted)]
         environment = {"LD_LIBRARY_PATH": str(library), "LOCPATH": str(folder)}
         return attempt("./job", *words, cwd=folder, env=environment, encoding="utf-8")
 
@@ -100,6 +101,17 @@ def test_what_cannot_work_is_refused_by_name(work, recipe, search, wanted, words
     result = work(Job(["words"], ["log"], recipe, search), wanted)
     assert result.stderr.startswith("error 2: ")
     assert words in result.stderr
+
+
+@pytest.mark.parametrize("member", ["flags", "normalize", "search_flags"])
+def test_a_flag_in_the_wrong_member_is_refused(work, member):
+    header = (ROOT / "include/manygrep.h").read_text()
+    owners = {"flags": "IGNORE_CASE|WHOLE_WORDS|WHOLE_LINES|UTF8", "normalize": r"NORMALIZE_\w+"}
+    owners |= {"search_flags": "INVERT|OVERLAP|ARCHIVES|RECURSIVE"}
+    others = "|".join(names for owner, names in owners.items() if owner != member)
+    numbers = re.findall(rf"MANYGREP_(?:{others}) = (\d+)", header)
+    results = [work(Job(["words"], ["log"], {}), "count", f"{member}={number}") for number in numbers]
+    assert {result.stderr[:8] for result in results} == {"error 2:"}
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ static void tell_outcome(struct inquiry *inquiry, const struct input *input) {
                                       visit->name,
                                       visit->selection.count,
                                       has_failed ? failure.message : NULL,
-                                      failure.status};
+                                      .status = failure.status};
     /* An archive has told all through its members, unless it has a fault of its own. */
     if (options->on_outcome && (has_failed || !input->is_unpacked))
         inquiry->stopped = options->on_outcome(options->context, &outcome) != 0;

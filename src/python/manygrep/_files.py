@@ -22,7 +22,7 @@ _PATHS = (str, bytes, os.PathLike)
 
 # The kinds of manygrep_input, and the flags of a search.
 _PATH, _DESCRIPTOR, _MEMORY, _CALLBACK = range(4)
-_FLAGS = {"invert": 1, "overlap": 2, "archives": 4, "recursive": 8}
+_FLAGS = {"invert": 8192, "overlap": 16384, "archives": 32768, "recursive": 65536}
 
 
 class Readable(Protocol):

@@ -106,7 +106,7 @@ def translate(options: Options, loading: Loading) -> tuple[int, str, int, int, b
     )
     recipe = (
         _SYNTAXES[options["syntax"]],
-        sum({1 << _NORMAL_PARTS[part] for part in options["normalize"]}),
+        sum({1024 << _NORMAL_PARTS[part] for part in options["normalize"]}),
         options["ngrams"] or 0,
         options["kmers"] or 0,
         _RECORDS[options["records"]],

@@ -109,11 +109,11 @@ def c_words(job, wanted):
     """The arguments of tests/library/job.c."""
     options = {"utf8": True} | job.recipe | job.search
     values = {"list": job.lists, "text": job.texts, "wanted": wanted}
-    for key, names in (("flags", LIST_FLAGS), ("search_flags", SEARCH_FLAGS)):
-        values[key] = sum(1 << bit for bit, name in enumerate(names) if options.pop(name, False))
+    for key, first, names in (("flags", 1, LIST_FLAGS), ("search_flags", 8192, SEARCH_FLAGS)):
+        values[key] = sum(first << bit for bit, name in enumerate(names) if options.pop(name, False))
     if "normalize" in options:
         values["normalize"] = sum(
-            1 << NORMAL_PARTS.index(part) for part in options.pop("normalize").split(",")
+            1024 << NORMAL_PARTS.index(part) for part in options.pop("normalize").split(",")
         )
     values |= {
         name: CHOICES[name].index(value) if name in CHOICES else value for name, value in options.items()
