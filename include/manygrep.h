@@ -464,11 +464,15 @@ typedef struct manygrep_search_options {
 } manygrep_search_options;
 
 /* Searches `count` inputs, and gives their results in order. Memory is searched as it is, and all others are
- * decoded as by manygrep_scan_fd. A NUL is an ordinary byte, as under grep -a. Lines end at LF and no match
- * holds one, unless the list is plain and the only results are tallies, `on_matches` and `on_text`. A
- * scanner's progress counts from the start of each input.
+ * decoded as by manygrep_scan_fd. A NUL is an ordinary byte, as under grep -a. A scanner's progress counts
+ * from the start of each input.
+ *
+ * A search selects records, unless it has `tallies`, or has `on_matches` or `on_text` without any of `count`,
+ * `max_count`, `on_record` and `on_finding`. Where it does, no match holds the end of a line, so an entry of
+ * a plain list that has an LF is not found, and gets the warning "line-break".
  *
  * An input that fails does not end the search. The first such failure is the result once all are searched.
+ * So is a field that no record has; if there is a result already, that gets the warning "absent-field".
  * Errors: ARGUMENT for options that do not go together or with the list; IO; DATA, also for a line that is
  * not JSON, a broken sequence, or a field that no record has; LIMIT; GPU. */
 manygrep_status manygrep_search(manygrep_scanner *scanner, const manygrep_input *inputs, size_t count,

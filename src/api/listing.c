@@ -1,6 +1,9 @@
-/* The way from a handle to its listing, and what a listing allows. list_options.c makes one. */
+/* The way from a handle to its listing, and what a listing allows. recipe.c makes one. */
 #include "api/listing.h"
 
+#include "api/wording.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -57,6 +60,17 @@ manygrep_status require_overlap(const struct listing *listing, const char *call)
         return REFUSE("%s cannot be used with `syntax`: expressions have only leftmost-longest matches",
                       call);
     return MANYGREP_OK;
+}
+
+void warn_of_line_break(const struct listing *listing, manygrep_warning_callback *callback, void *context) {
+    if (listing->broken_entry == SIZE_MAX)
+        return;
+    char text[200];
+    snprintf(text, sizeof text,
+             "entry %zu has a line break, which a search line by line can match only under -z, in a --field, "
+             "or with --normalize=space",
+             listing->broken_entry);
+    pass_on_warning(callback, context, &(struct remark){"line-break", .text = text});
 }
 
 int pass_on_matches(const struct listing *listing, const manygrep_match *matches, size_t count, bool overlap,

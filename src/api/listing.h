@@ -12,6 +12,7 @@ struct listing {
     struct buffer strings; /* copies of those that the recipe points to */
     bool keeps_sources;
     const char *specialty; /* the name of an option that makes the list other than plain, or NULL */
+    size_t broken_entry;   /* the first with an LF among those that are from no file, or SIZE_MAX */
 };
 
 /* Checks the caller's options, which may be NULL, copies them to `known`, and makes a listing with their
@@ -32,6 +33,9 @@ void listing_free(struct listing *listing);
 manygrep_status require_plain(const struct listing *listing, const char *call);
 manygrep_status require_no_records(const struct listing *listing);
 manygrep_status require_overlap(const struct listing *listing, const char *call);
+
+/* For a search by lines, if the list has a `broken_entry`. The entries of files have had their warning. */
+void warn_of_line_break(const struct listing *listing, manygrep_warning_callback *callback, void *context);
 
 /* Passes on a piece's matches with entries in place of keys. Under `overlap`, each entry that has the key
  * gets a match. Returns what the callback does. */

@@ -61,15 +61,26 @@ static manygrep_status end_list(manygrep_status adding, struct making *making, m
     return reworded(status);
 }
 
-static manygrep_status add_array(struct loader *loader, const char *const *entries, const size_t *lengths,
+/* In an expression of Perl's, a line break may be only layout. */
+static manygrep_status add_entry(struct making *making, size_t index, const void *bytes, size_t size) {
+    struct loader *loader = &making->loading.loader;
+    struct listing *listing = making->listing;
+    const size_t entry = draft_count(&loader->draft);
+    TRY(size > 0 ? load_entry(loader, bytes, size) : fail_empty(index));
+    if (listing->broken_entry == SIZE_MAX && !loader->options.matches_line_breaks &&
+        listing->recipe.syntax != SYNTAX_PERL && memchr(bytes, '\n', size))
+        listing->broken_entry = entry;
+    return MANYGREP_OK;
+}
+
+static manygrep_status add_array(struct making *making, const char *const *entries, const size_t *lengths,
                                  size_t count) {
     TRY(draft_check_limits(count, 0));
     REQUIRE_ARRAY(entries, count, sizeof *entries);
     for (size_t i = 0; i < count; i++) {
         if (!entries[i])
             return FAIL(MANYGREP_ERROR_ARGUMENT, "entry %zu is NULL", i);
-        const size_t length = lengths ? lengths[i] : strlen(entries[i]);
-        TRY(length ? load_entry(loader, entries[i], length) : fail_empty(i));
+        TRY(add_entry(making, i, entries[i], lengths ? lengths[i] : strlen(entries[i])));
     }
     return MANYGREP_OK;
 }
@@ -78,15 +89,15 @@ manygrep_status manygrep_list_create(const char *const *entries, const size_t *l
                                      const manygrep_list_options *options, manygrep_list **list) {
     struct making making;
     TRY(begin_with_options(options, &making, list));
-    return end_list(add_array(&making.loading.loader, entries, lengths, count), &making, list);
+    return end_list(add_array(&making, entries, lengths, count), &making, list);
 }
 
-static manygrep_status add_column(struct loader *loader, const manygrep_column *column) {
+static manygrep_status add_column(struct making *making, const manygrep_column *column) {
     TRY(check_column(column));
     for (size_t row = 0; row < column->rows; row++) {
         const size_t start = column_offset(column, row);
         const size_t length = column_offset(column, row + 1) - start;
-        TRY(length ? load_entry(loader, (const uint8_t *)column->bytes + start, length) : fail_empty(row));
+        TRY(add_entry(making, row, length > 0 ? (const char *)column->bytes + start : "", length));
     }
     return MANYGREP_OK;
 }
@@ -95,7 +106,7 @@ manygrep_status manygrep_list_from_column(const manygrep_column *column, const m
                                           manygrep_list **list) {
     struct making making;
     TRY(begin_with_options(options, &making, list));
-    return end_list(add_column(&making.loading.loader, column), &making, list);
+    return end_list(add_column(&making, column), &making, list);
 }
 
 static manygrep_status add_contents(struct loading *loading, const void *contents, size_t size) {
@@ -116,9 +127,11 @@ static manygrep_status add_all(struct making *making, const manygrep_input *inpu
     size_t entry_count = 0;
     while (recipe->entries && recipe->entries[entry_count])
         entry_count++;
-    TRY(add_array(&making->loading.loader, recipe->entries, NULL, entry_count));
+    TRY(add_array(making, recipe->entries, NULL, entry_count));
     if (recipe->entry_rows)
-        TRY(add_column(&making->loading.loader, recipe->entry_rows));
+        TRY(add_column(making, recipe->entry_rows));
+    if (making->listing->specialty) /* a plain list has searches that are not by lines */
+        warn_of_line_break(making->listing, recipe->on_warning, recipe->warning_context);
     return add_list_files(&making->loading, inputs, count);
 }
 

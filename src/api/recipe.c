@@ -154,6 +154,7 @@ manygrep_status listing_create(const manygrep_recipe *options, bool reads_files,
     if (!made)
         return FAIL_MEMORY();
     made->keeps_sources = known->flags & MANYGREP_KEEP_SOURCES;
+    made->broken_entry = SIZE_MAX;
     made->specialty = specialty_among(names);
     const manygrep_status status = fill_recipe(known, made);
     if (status == MANYGREP_OK)

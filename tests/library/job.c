@@ -131,19 +131,20 @@ static manygrep_status search(manygrep_scanner *scanner) {
     static manygrep_input texts[MOST_VALUES];
     const size_t entries = manygrep_list_size(list);
     uint64_t count = 0, *tallies = calloc(entries + 1, sizeof *tallies);
-    const manygrep_search_options options = {.struct_size = sizeof options,
-                                             .flags = number("search_flags"),
-                                             .max_count = number("max_count"),
-                                             .encoding = value("encoding"),
-                                             .count = is("wanted", "count") ? &count : NULL,
-                                             .tallies = is("wanted", "tallies") ? tallies : NULL,
-                                             .context = number("flags") & MANYGREP_KEEP_SOURCES ? list : NULL,
-                                             .on_record = is("wanted", "records") ? print_record : NULL,
-                                             .on_finding = is("wanted", "findings") ? print_finding : NULL,
-                                             .on_text = is("wanted", "text") ? print_text : NULL,
-                                             .on_outcome = is("wanted", "outcomes") ? print_outcome : NULL,
-                                             .on_warning = number("warnings") ? print_warning : NULL,
-                                             .replacement = value("replacement")};
+    const manygrep_search_options options = {
+        .struct_size = sizeof options,
+        .flags = number("search_flags"),
+        .max_count = number("max_count"),
+        .encoding = value("encoding"),
+        .count = is("wanted", "count") ? &count : NULL,
+        .tallies = is("wanted", "tallies") ? tallies : NULL,
+        .context = number("flags") & MANYGREP_KEEP_SOURCES ? list : NULL,
+        .on_record = is("wanted", "records") ? print_record : NULL,
+        .on_finding = is("wanted", "findings") ? print_finding : NULL,
+        .on_text = is("wanted", "text") ? print_text : NULL,
+        .on_outcome = is("wanted", "outcomes") || number("outcomes") ? print_outcome : NULL,
+        .on_warning = number("warnings") ? print_warning : NULL,
+        .replacement = value("replacement")};
     const manygrep_status status =
         manygrep_search(scanner, texts, open_inputs("text", number("kind"), texts), &options);
     if (options.count)

@@ -81,6 +81,7 @@ def test_a_job_has_them_on_each_engine(build, folder, work, engine, gpu_library,
             "MANYGREP_HOSTS cannot be used with MANYGREP_WHOLE_LINES",
         ),
         ({"format": "jsonl"}, {}, "count", "MANYGREP_LIST_JSONL needs `columns`"),
+        ({}, {"encoding": "no-such"}, "count", "cannot convert from no-such"),
         ({"kmers": 1001}, {}, "count", "`kmers` is 1001"),
         ({"records": "fasta", "fields": "text"}, {}, "count", "no field 'text'"),
         ({"entries": "a", "columns": "a", "replacement_column": "b"}, {}, "count", "with `entries`"),
@@ -143,6 +144,36 @@ def test_warnings_are_data_in_the_librarys_own_terms(folder, work):
         "to search for a column of a table, add `columns`",
         "not-decoded at 0: logs/all.tar.gz: tar data is not decoded, so its bytes are used as they are; "
         "unpack it first, or give MANYGREP_ARCHIVES to search its members",
+    ]
+
+
+def test_asking_for_outcomes_loses_no_match_of_several_lines(folder, work):
+    (folder / "key").write_text("a BEGIN\nEND b\n")
+    job = Job([], ["key"], {"entries": "BEGIN\nEND"}, {"replacement": "#"})
+    result = work(job, "text", "outcomes=1", "warnings=1")
+    assert (result.stderr, result.stdout) == ("", "a # b\nkey:0\n")
+
+
+@pytest.mark.parametrize(
+    ("recipe", "wanted", "is_warned"),
+    [
+        ({}, "records", True),
+        ({}, "count", True),
+        ({}, "tallies", False),
+        ({"kmers": 2}, "tallies", True),
+        ({"null_data": True}, "count", False),
+    ],
+)
+def test_an_entry_of_several_lines_gets_a_warning_where_it_cannot_match(work, recipe, wanted, is_warned):
+    result = work(Job([], ["log"], {"entries": ["ab", "a\nb"]} | recipe), wanted, "warnings=1")
+    assert re.findall(r"^(\S+) at 0: entry (\d)", result.stderr) == [("line-break", "1")] * is_warned
+
+
+def test_an_absent_field_is_told_beside_another_failure(work):
+    result = work(Job(["words"], ["absent", "corpus.jsonl"], {"fields": "txet"}), "count", "warnings=1")
+    assert result.stderr.splitlines() == [
+        'absent-field at 0: no record has the field "txet" (the first has: n, text)',
+        "error 5: absent: No such file or directory",
     ]
 
 

@@ -109,8 +109,8 @@ manygrep_status import_search_options(const manygrep_scanner *scanner, const man
                           first_of(given & rule->those), rule->reason);
     if (given & BIT(OVERLAP))
         TRY(require_overlap(scanner->listing, names[OVERLAP]));
-    if (known->encoding)
-        TRY(encoding_check(known->encoding));
+    const manygrep_status status = known->encoding ? encoding_check(known->encoding) : MANYGREP_OK;
+    TRY(status == MANYGREP_ERROR_DATA ? MANYGREP_ERROR_ARGUMENT : status);
     return check_replacing(scanner, known);
 }
 

@@ -2,6 +2,7 @@
  * asked for, and all that went wrong on the way becomes one status. */
 #include "api/arguments.h"
 #include "api/search/state.h"
+#include "api/wording.h"
 
 static bool wants_records(const manygrep_search_options *options) {
     return options->on_record || options->on_finding;
@@ -23,7 +24,7 @@ static void plan_results(struct inquiry *inquiry) {
                                    .show = shows ? tell_results : NULL,
                                    .context = inquiry};
     inquiry->selects = !options->tallies && (!wants_matches(options) || wants_records(options) ||
-                                             options->count || options->max_count || options->on_outcome);
+                                             options->count || options->max_count);
     inquiry->in_order = shows || options->on_outcome || options->on_warning || inquiry->scanner->progress;
     inquiry->replacements = replacements_of(listing, options);
     inquiry->audit.options = listing->recipe.records.kind == RECORDS_JSONL ? &listing->recipe.records : NULL;
@@ -97,13 +98,18 @@ static manygrep_status run_search(struct inquiry *inquiry) {
 }
 
 /* After a search that has reached its end. */
-static manygrep_status conclude(const struct inquiry *inquiry) {
-    const uint64_t absent = inquiry->first_keys.size > 0 ? audit_absent_paths(&inquiry->audit) : 0;
-    TRY(inquiry->lacks_memory ? FAIL_MEMORY() : failure_raise(&inquiry->failure));
-    if (absent)
-        return FAIL(MANYGREP_ERROR_DATA, "%s",
-                    audit_describe_absence(&inquiry->audit, lowest_bit(absent), &inquiry->first_keys).text);
-    return MANYGREP_OK;
+static manygrep_status conclude(struct inquiry *inquiry) {
+    for (uint64_t absent = inquiry->first_keys.size > 0 ? audit_absent_paths(&inquiry->audit) : 0; absent;
+         absent &= absent - 1) {
+        const struct audit_message message =
+            audit_describe_absence(&inquiry->audit, lowest_bit(absent), &inquiry->first_keys);
+        if (inquiry->failure.status == MANYGREP_OK)
+            failure_keep(&inquiry->failure, FAIL(MANYGREP_ERROR_DATA, "%s", message.text));
+        else
+            pass_on_warning(inquiry->options.on_warning, inquiry->options.context,
+                            &(struct remark){"absent-field", .text = message.text});
+    }
+    return inquiry->lacks_memory ? FAIL_MEMORY() : failure_raise(&inquiry->failure);
 }
 
 manygrep_status manygrep_search(manygrep_scanner *scanner, const manygrep_input *inputs, size_t count,
@@ -118,6 +124,8 @@ manygrep_status manygrep_search(manygrep_scanner *scanner, const manygrep_input 
             opens_archives ? "MANYGREP_ARCHIVES" : "`encoding`");
     plan_results(&inquiry);
     TRY(scanner_enter(scanner));
+    if (inquiry.selects && !scanner->listing->specialty)
+        warn_of_line_break(scanner->listing, inquiry.options.on_warning, inquiry.options.context);
     manygrep_status status = run_search(&inquiry);
     scanner_leave(scanner);
     if (status == MANYGREP_OK)
