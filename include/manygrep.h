@@ -220,7 +220,7 @@ manygrep_status manygrep_list_load(const manygrep_input *inputs, size_t count, c
 /* One cell of a table, without its quotes. */
 typedef struct manygrep_cell {
     size_t column;       /* from 1 */
-    manygrep_bytes name; /* in the header; may be empty */
+    manygrep_bytes name; /* as --json has it: that in the header, or the number; no two are equal */
     manygrep_bytes value;
 } manygrep_cell;
 

@@ -8,6 +8,8 @@ struct row {
     struct draft names, values;
     struct buffer cells; /* manygrep_cell */
     size_t table;
+    struct column_keys keys;
+    struct buffer name; /* the one that is being chosen */
 };
 
 static manygrep_status keep_value(void *context, const struct field *field) {
@@ -18,14 +20,25 @@ static manygrep_status keep_value(void *context, const struct field *field) {
 }
 
 static manygrep_status keep_name(void *context, const struct field *field) {
-    return draft_add(&((struct row *)context)->names, field->bytes, field->size);
+    struct row *row = context;
+    row->name.size = 0;
+    TRY(buffer_append(&row->name, field->bytes, field->size));
+    TRY(column_keys_choose(&row->keys, field->column, &row->name));
+    return draft_add(&row->names, row->name.bytes, row->name.size);
+}
+
+/* A table without a header has no names to visit. */
+static manygrep_status name_columns(const struct fields *fields, struct row *row, size_t count) {
+    TRY(fields_visit_names(fields, row->table, keep_name, row));
+    for (size_t column = draft_count(&row->names); column < count; column++)
+        TRY(keep_name(row, &(struct field){.column = column}));
+    return MANYGREP_OK;
 }
 
 static manygrep_bytes bytes_in(const struct draft *draft, size_t index) {
-    manygrep_bytes found = {"", 0};
-    if (index < draft_count(draft))
-        found.bytes = (const char *)draft_entry(draft, index, &found.size);
-    return found;
+    size_t size;
+    const uint8_t *bytes = draft_entry(draft, index, &size);
+    return (manygrep_bytes){size > 0 ? (const char *)bytes : "", size};
 }
 
 static manygrep_status tell_source(const struct fields *fields, const struct entry_source *place,
@@ -34,7 +47,7 @@ static manygrep_status tell_source(const struct fields *fields, const struct ent
     manygrep_cell *cells = (manygrep_cell *)row->cells.bytes;
     const size_t count = row->cells.size / sizeof *cells;
     if (count > 0)
-        TRY(fields_visit_names(fields, row->table, keep_name, row));
+        TRY(name_columns(fields, row, cells[count - 1].column));
     for (size_t i = 0; i < count; i++) {
         cells[i].name = bytes_in(&row->names, cells[i].column - 1);
         cells[i].value = bytes_in(&row->values, i);
@@ -60,6 +73,8 @@ manygrep_status manygrep_list_sources(const manygrep_list *list, size_t index,
         draft_free(&row.names);
         draft_free(&row.values);
         buffer_free(&row.cells);
+        column_keys_free(&row.keys);
+        buffer_free(&row.name);
     }
     return status;
 }

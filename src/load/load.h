@@ -187,6 +187,16 @@ manygrep_status fields_visit_names(const struct fields *fields, size_t table, fi
 manygrep_status fields_visit_row(const struct fields *fields, size_t entry, field_visitor *visit,
                                  void *context);
 
+/* The keys that the columns of one table have got so far. Starts as all zeros. */
+struct column_keys {
+    void *taken; /* a tree, for tsearch */
+};
+
+/* Turns the name of a column, which may be empty, into a key that no earlier one has. */
+manygrep_status column_keys_choose(struct column_keys *keys, size_t column, struct buffer *name);
+
+void column_keys_free(struct column_keys *keys);
+
 /* Whether an entry's row and its header take so much room that copies of them should not pile up. */
 bool fields_are_long(const struct fields *fields, size_t entry);
 

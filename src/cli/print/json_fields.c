@@ -1,15 +1,11 @@
-/* A column's key is its name. A column with no name goes by its number, and one whose name is taken has its
- * number added, so that no key occurs twice. The keys for values in base64 are chosen last, in the same way.
- */
+/* The keys of a table's columns are chosen from their escaped names. Those for values in base64 are chosen
+ * last, in the same way. */
 #include "cli/print/json_fields.h"
 
 #include "base/utf8.h"
 #include "cli/print/decimal.h"
 #include "cli/print/json.h"
 #include "cli/print/output.h"
-
-#include <search.h>
-#include <stdlib.h>
 
 #define BASE64_ENDING "_base64"
 
@@ -21,30 +17,14 @@ struct table_keys {
 /* The making of one table's keys. */
 struct naming {
     struct draft *keys;
-    void *taken; /* a tree of strings, for tsearch */
+    struct column_keys taken;
     struct buffer key;
     size_t garbled_column;
 };
 
-static int compare_strings(const void *left, const void *right) {
-    return strcmp(left, right);
-}
-
-static bool is_taken(struct naming *naming) {
-    *put_start(&naming->key, 1) = '\0';
-    return tfind(naming->key.bytes, &naming->taken, compare_strings) != NULL;
-}
-
 static manygrep_status add_distinct_key(struct naming *naming, size_t column) {
-    struct buffer *key = &naming->key;
-    while (key->size == 0 || is_taken(naming))
-        put_formatted(key, "%s%zu", key->size > 0 ? "_" : "", column + 1);
-    char *copy = strndup((const char *)key->bytes, key->size);
-    if (!copy || !tsearch(copy, &naming->taken, compare_strings)) {
-        free(copy);
-        return FAIL_MEMORY();
-    }
-    return draft_add(naming->keys, key->bytes, key->size);
+    TRY(column_keys_choose(&naming->taken, column, &naming->key));
+    return draft_add(naming->keys, naming->key.bytes, naming->key.size);
 }
 
 /* A real U+FFFD is put as a stray byte is, so that keys which mean the same are spelt the same. */
@@ -85,7 +65,7 @@ manygrep_status json_keys_add_table(struct json_keys *keys, const struct fields 
     table.columns = draft_count(&keys->keys) - table.first;
     if (status == MANYGREP_OK)
         status = add_base64_keys(&naming, &table);
-    tdestroy(naming.taken, free);
+    column_keys_free(&naming.taken);
     buffer_free(&naming.key);
     *garbled_column = naming.garbled_column;
     return status == MANYGREP_OK ? buffer_append(&keys->tables, &table, sizeof table) : status;

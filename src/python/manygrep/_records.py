@@ -85,12 +85,6 @@ def to_findings(gathered: Gathered, is_str: bool) -> list[Finding[Any]]:
     )
 
 
-def to_source(file: bytes | None, line: int, cells: list[tuple[int, bytes, bytes]]) -> Source:
-    """A column without a name goes by its number, and one whose name is taken has its number added."""
-    fields: dict[str, str] = {}
-    for column, name, value in cells:
-        key = decode(name) or str(column)
-        while key in fields:
-            key += f"_{column}"
-        fields[key] = decode(value)
+def to_source(file: bytes | None, line: int, cells: list[tuple[bytes, bytes]]) -> Source:
+    fields = {decode(name): decode(value) for name, value in cells}
     return Source(None if file is None else _name(file), line, fields)

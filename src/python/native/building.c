@@ -107,9 +107,8 @@ static int keep_source(void *sources, const manygrep_source *source) {
     PyObject *cells = PyList_New(0);
     for (size_t i = 0; cells && i < source->cell_count; i++) {
         const manygrep_cell *cell = &source->cells[i];
-        if (!append_new(cells, Py_BuildValue("ny#y#", (Py_ssize_t)cell->column, cell->name.bytes,
-                                             (Py_ssize_t)cell->name.size, cell->value.bytes,
-                                             (Py_ssize_t)cell->value.size)))
+        if (!append_new(cells, Py_BuildValue("y#y#", cell->name.bytes, (Py_ssize_t)cell->name.size,
+                                             cell->value.bytes, (Py_ssize_t)cell->value.size)))
             Py_CLEAR(cells);
     }
     return !cells ||

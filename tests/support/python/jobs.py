@@ -186,6 +186,7 @@ def make_files():
         "feeds/a.txt": "# a feed\nbad[.]example\n192.0.2.0/24 ; a range\n",
         "feeds/more/b.txt": "0.0.0.0 evil.test\n2001:db8::/32\nbad.example\n",
         "iocs.csv": 'kind;value;mask\nhost;bad.example;"<a ""host"">"\nhost;cdn.bad;\nold;bad.example;x\n',
+        "twins.csv": "a,,a,value,2,a_3,Value 2\n1,2,3,bad.example,5,6,7\n",
         "log": log,
         "log.gz": gzip.compress(log.encode()),
         "log.xz": lzma.compress(log.encode()),
@@ -249,6 +250,8 @@ JOBS = {
     "k-mers in lines": Job(["short.fa"], ["long.fa"], {"format": "fasta", "kmers": 12}),
     "feeds over logs": Job(["feeds"], ["log"], FEEDS),
     "a table with its rows": Job(["iocs.csv"], ["log", "long.fa", "log"], TABLE | {"sources": True}),
+    "columns with one name": Job(["twins.csv"], ["log"], {"columns": "value", "sources": True}, wanted=ALL),
+    "columns with no name": Job(["twins.csv"], ["log"], {"columns": "4", "sources": True}, wanted=ALL),
     "replacements from a table": Job(
         ["iocs.csv"], ["log"], TABLE | {"replacement_column": "mask"}, {"overlap": True}, "text"
     ),
