@@ -217,6 +217,12 @@ typedef struct manygrep_recipe {
 manygrep_status manygrep_list_load(const manygrep_input *inputs, size_t count, const manygrep_recipe *recipe,
                                    manygrep_list **list);
 
+typedef int manygrep_path_callback(void *context, const char *path);
+
+/* Passes on the path of each file that manygrep_list_load would read for a folder, in that order. This is for
+ * a program that wants to leave some out, or to read them itself. Errors: IO, also if there is no file. */
+manygrep_status manygrep_list_paths(const char *folder, manygrep_path_callback *callback, void *context);
+
 /* One cell of a table, without its quotes. */
 typedef struct manygrep_cell {
     size_t column;       /* from 1 */

@@ -3,6 +3,7 @@
 #include "api/list_files.h"
 
 #include "api/arguments.h"
+#include "api/wording.h"
 #include "input/source.h"
 #include "load/folders.h"
 
@@ -44,6 +45,18 @@ static manygrep_status add_folder(struct loading *loading, const char *folder) {
     char **paths = (char **)found.bytes;
     for (size_t i = 0; i < found.size / sizeof *paths && status == MANYGREP_OK; i++)
         status = add_file(loading, (struct list_input){paths[i], .path = paths[i], .must_decode = true});
+    list_files_free(&found);
+    return status;
+}
+
+manygrep_status manygrep_list_paths(const char *folder, manygrep_path_callback *callback, void *context) {
+    REQUIRE(folder);
+    REQUIRE(callback);
+    struct buffer found = {0};
+    manygrep_status status = reworded(find_list_files(folder, &found));
+    char **paths = (char **)found.bytes;
+    for (size_t i = 0; i < found.size / sizeof *paths && status == MANYGREP_OK; i++)
+        status = callback(context, paths[i]) != 0 ? MANYGREP_STOPPED : MANYGREP_OK;
     list_files_free(&found);
     return status;
 }

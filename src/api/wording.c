@@ -26,6 +26,7 @@ static const struct phrase {
     {"a file and a -f of", "a file of"},
     {"--lists-in finds no file there", "the folder holds no file"},
     {"--lists-in reads only regular files", "only regular files are read from a folder"},
+    {"--lists-in takes a directory; give one list with -f", "it is not a folder"},
     {"-f takes a file", "a list is a file"},
     {"-P may be meant", "MANYGREP_SYNTAX_PERL may be meant"},
     {"-E, -G and -P", "expressions"},

@@ -15,6 +15,7 @@ FUNCTIONS = {
     "list_from_column": "S(const manygrep_column *, const manygrep_list_options *, manygrep_list **)",
     "list_parse": "S(const void *, size_t, const manygrep_list_options *, manygrep_list **)",
     "list_load": "S(const manygrep_input *, size_t, const manygrep_recipe *, manygrep_list **)",
+    "list_paths": "S(const char *, int (*)(void *, const char *), void *)",
     "list_sources": "S(List, size_t, int (*)(void *, const manygrep_source *), void *)",
     "list_free": "void(manygrep_list *)",
     "list_size": "size_t(List)",

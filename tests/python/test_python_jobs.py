@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import pickle
 import threading
 
@@ -154,6 +155,19 @@ def test_an_exception_from_a_file_ends_the_search(manygrep):
     with pytest.raises(KeyError):
         entries.replace_file(io.BytesIO(b"ab\n" * 10**6), Broken(), "b")
     assert entries.count_file(io.BytesIO(b"a\n")) == 1
+
+
+def test_a_folder_of_lists_is_walked_as_by_the_command(manygrep, tmp_path):
+    with pytest.raises(OSError, match="holds no file"):
+        manygrep.List.from_file(tmp_path)
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a/loop").symlink_to(tmp_path)
+    for name in ("a/x", "a.b", "B", ".c"):
+        (tmp_path / name).write_text(name)
+    assert list(manygrep.List.from_file(tmp_path)) == [".c", "B", "a.b", "a/x"]
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(OSError, match="pipe: only regular files"):
+        manygrep.List.from_file(tmp_path)
 
 
 def test_warnings_are_given_and_kept(manygrep, tmp_path):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import pathlib
 import stat
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
@@ -12,7 +11,7 @@ from typing import Any, NamedTuple, Protocol, TypedDict, Union
 
 import numpy as np
 
-from ._native import NativeList
+from ._native import NativeList, list_paths
 from ._options import checked_number
 from ._results import Tallies
 from ._warnings import hearing
@@ -96,15 +95,8 @@ def read_lists(files: Files) -> tuple[tuple[bytes, bytes], ...]:
     return tuple(contents)
 
 
-def _files_under(folder: bytes, above: tuple[pathlib.Path, ...] = ()) -> list[bytes]:
-    """Links are followed, except back to a folder that holds them."""
-    real = pathlib.Path(os.fsdecode(folder)).resolve()
-    found = []
-    for path in [] if real in above else (os.path.join(folder, name) for name in os.listdir(folder)):
-        found += _files_under(path, (*above, real)) if os.path.isdir(path) else [path]
-    if not found and not above:
-        raise OSError(f"{os.fsdecode(folder)}: the folder holds no file")
-    return sorted(found)
+def _files_under(folder: bytes) -> list[bytes]:
+    return bytes(list_paths(folder)).split(b"\0")[:-1]
 
 
 def search(

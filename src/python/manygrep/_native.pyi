@@ -13,6 +13,9 @@ def join(rows: object, simplify: Callable[[Any], object], /) -> tuple[Any, Any, 
     bytes, and the first string that is missing or -1. `simplify` gets each value that is not a str, bytes, a
     list, None or NaN."""
 
+def list_paths(folder: bytes, /) -> Any:
+    """A buffer with the path of each list file under a folder, and a NUL after each."""
+
 class NativeList:
     """A search adds to `tallies` if it is given them. Otherwise it returns a buffer of matches, or None."""
 

@@ -2,6 +2,7 @@
 #include "native.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct building {
     PyObject *warnings;
@@ -94,6 +95,25 @@ bool build_list(struct list *list, PyObject *data, const Py_buffer *offsets, int
     free((void *)options->fields);
     free((void *)options->columns);
     return !PyErr_Occurred();
+}
+
+static int keep_path(void *paths, const char *path) {
+    return !block_append(paths, path, strlen(path) + 1);
+}
+
+PyObject *list_paths(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *folder;
+    if (!PyArg_ParseTuple(arguments, "y", &folder))
+        return NULL;
+    struct block paths = {0};
+    PyThreadState *thread = PyEval_SaveThread();
+    const manygrep_status status = manygrep_list_paths(folder, keep_path, &paths);
+    PyEval_RestoreThread(thread);
+    if (status == MANYGREP_OK)
+        return block_export(&paths);
+    free(paths.bytes);
+    return status == MANYGREP_STOPPED ? PyErr_NoMemory() : raise_status(status);
 }
 
 /* Takes the item, which may be NULL after a failure. */

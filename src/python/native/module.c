@@ -1,7 +1,8 @@
 /* The start of manygrep._native. */
 #include "native.h"
 
-static PyMethodDef functions[] = {{"join", join_rows, METH_VARARGS, NULL}, {0}};
+static PyMethodDef functions[] = {
+    {"join", join_rows, METH_VARARGS, NULL}, {"list_paths", list_paths, METH_VARARGS, NULL}, {0}};
 
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "manygrep._native", .m_size = -1,
                                  .m_methods = functions};

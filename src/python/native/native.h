@@ -86,6 +86,7 @@ extern PyType_Spec list_spec;
 bool build_list(struct list *list, PyObject *data, const Py_buffer *offsets, int width, PyObject *recipe,
                 manygrep_recipe *options, PyObject *warnings);
 
+PyObject *list_paths(PyObject *module, PyObject *arguments);
 PyObject *list_sources(PyObject *self, PyObject *arguments);
 
 /* ---- scanners.c ---- */
