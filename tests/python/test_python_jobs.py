@@ -157,6 +157,38 @@ def test_an_exception_from_a_file_ends_the_search(manygrep):
     assert entries.count_file(io.BytesIO(b"a\n")) == 1
 
 
+def test_what_was_found_is_written_before_a_failure_is_raised(manygrep):
+    output = io.BytesIO()
+    with pytest.raises(OSError, match="line 2 is not JSON"):
+        manygrep.List(["a"], fields="t").filter_file(io.BytesIO(b'{"t":"a"}\n{\n{"t":"ba"}\n'), output)
+    assert output.getvalue() == b'{"t":"a"}\n{"t":"ba"}\n'
+
+
+def test_an_output_that_would_block_loses_nothing_in_silence(manygrep):
+    reading, writing = os.pipe2(os.O_NONBLOCK)
+    with open(reading, "rb"), open(writing, "wb", buffering=0) as output, pytest.raises(BlockingIOError):
+        manygrep.List(["a"]).filter_file(io.BytesIO(b"a\n" * 10**6), output)
+
+
+def test_failures_can_be_warnings(manygrep, tmp_path):
+    paths = [tmp_path / name for name in ("absent", "cut.gz", "broken", "sound")]
+    paths[1].write_bytes(gzip.compress(b'{"t":"a1"}\n')[:-4])
+    paths[2].write_text('{\n{"t":"a2"}\n')
+    paths[3].write_text('{"t":"a3"}\n')
+    entries = manygrep.List(["a"], fields="t")
+    with pytest.warns(manygrep.InputWarning) as given:
+        records = entries.select_file(paths, errors="warn")
+    assert [record.text for record in records] == [f'{{"t":"a{number}"}}\n' for number in (1, 2, 3)]
+    assert [(each.message.code, each.message.file) for each in given] == [
+        ("failed-input", str(path)) for path in paths[:3]
+    ]
+    with pytest.warns(manygrep.InputWarning) as given:
+        assert manygrep.List(["a"], fields=["t", "u", "v"]).count_file(paths[3], errors="warn") == 1
+    assert [each.message.code for each in given] == ["absent-field"] * 2
+    with pytest.raises(ValueError, match="cannot convert"):
+        entries.count_file(paths, errors="warn", encoding="no-such")
+
+
 def test_a_folder_of_lists_is_walked_as_by_the_command(manygrep, tmp_path):
     with pytest.raises(OSError, match="holds no file"):
         manygrep.List.from_file(tmp_path)

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import errno
+import io
 import os
 import stat
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from enum import IntEnum
-from typing import Any, NamedTuple, Protocol, TypedDict, Union
+from typing import Any, Literal, NamedTuple, Protocol, TypedDict, Union
 
 import numpy as np
 
 from ._native import NativeList, list_paths
 from ._options import checked_number
-from ._results import Tallies
+from ._results import Choices, Tallies
 from ._warnings import hearing
 
 Path = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
@@ -22,6 +24,8 @@ _PATHS = (str, bytes, os.PathLike)
 # The kinds of manygrep_input, and the flags of a search.
 _PATH, _DESCRIPTOR, _MEMORY, _CALLBACK = range(4)
 _FLAGS = {"invert": 8192, "overlap": 16384, "archives": 32768, "recursive": 65536}
+
+_ERRORS = Choices("errors", "raise", "warn")
 
 
 class Readable(Protocol):
@@ -41,6 +45,7 @@ class Reading(TypedDict, total=False):
     encoding: str | None
     archives: bool
     recursive: bool
+    errors: Literal["raise", "warn"]
 
 
 class Selecting(Reading, total=False):
@@ -63,7 +68,7 @@ class Wanted(IntEnum):
 
 class Gathered(NamedTuple):
     rows: Any
-    data: Any  # what the rows point into, or the text that was not written
+    data: Any  # what the rows point into, or the text if there was no file to write it to
     selected: int
 
 
@@ -118,12 +123,14 @@ def search(
     flags = sum(bit for name, bit in _FLAGS.items() if (options | {"overlap": overlap}).get(name))
     most = options.get("max_count")
     write = None if output is None else _writer(output)
+    forgives = bool(_ERRORS[options.get("errors", "raise")])
     with ExitStack() as stack, hearing() as heard:
-        gathered = Gathered(
+        return Gathered(
             *native.search_inputs(
-                _inputs(files, options.get("recursive", False), stack),
+                _inputs(files, options.get("recursive", False), forgives, stack),
                 wanted,
                 options.get("decode", True),
+                forgives,
                 flags,
                 0 if most is None else checked_number("max_count", most, 1, 2**63 - 1),
                 options.get("encoding"),
@@ -133,16 +140,23 @@ def search(
                 heard,
             )
         )
-    if write:
-        write(bytes(gathered.data))
-    return gathered
 
 
-def _inputs(files: Files | Text, recursive: bool, stack: ExitStack) -> tuple[tuple[int, bytes, object], ...]:
+def _inputs(
+    files: Files | Text, recursive: bool, forgives: bool, stack: ExitStack
+) -> tuple[tuple[int, bytes, object], ...]:
     if isinstance(files, Text):
         return ((_MEMORY, b"", files.value),)
     each = each_file(files)
-    return tuple(_input(file, len(each) == 1, recursive, stack) for file in each)
+    inputs = []
+    for file in each:
+        try:
+            inputs.append(_input(file, len(each) == 1, recursive, stack))
+        except OSError:
+            if not forgives:
+                raise
+            inputs.append((_PATH, os.fsencode(file), None))  # the library fails on it too, in its turn
+    return tuple(inputs)
 
 
 def _input(file: Any, is_alone: bool, recursive: bool, stack: ExitStack) -> tuple[int, bytes, object]:
@@ -185,6 +199,8 @@ def _writer(output: Writable) -> Callable[[bytes], None]:
     def write(data: bytes) -> None:
         while data:
             taken = output.write(data)
+            if taken is None and isinstance(output, io.RawIOBase):
+                raise BlockingIOError(errno.EAGAIN, "the file to write to must be blocking")
             data = data[taken:] if isinstance(taken, int) else b""
 
     return write

@@ -185,6 +185,7 @@ class List(Generic[Entry]):
             encoding: that of the text, as iconv names it.
             archives: each member of a tar, zip, 7z or cpio is searched as a file.
             recursive: so is each file under a folder.
+            errors: with "warn", a file that fails gives a warning and no exception, so results are not lost.
         """
         return to_records(_files.search(self._native, file, Wanted.RECORDS, selecting), self._is_str)
 

@@ -48,6 +48,7 @@ class NativeList:
         inputs: tuple[tuple[int, bytes, object], ...],
         wanted: int,
         decode: bool,
+        forgives: bool,
         flags: int,
         max_count: int,
         encoding: str | None,

@@ -32,6 +32,8 @@ struct search {
     int wanted;
     PyObject *write; /* or None */
     PyObject *warnings;
+    bool forgives;           /* the failure of an input is only a warning */
+    manygrep_status failure; /* the first of those */
     struct block rows, bytes;
     struct slice name, record; /* the last ones, which the next row is likely to have too */
 };
@@ -80,12 +82,23 @@ static void hear(void *context, const manygrep_warning *warning) {
     }
 }
 
-static int keep_text(void *context, uint64_t index, const void *bytes, size_t size) {
+static void warn_of_failure(struct search *search, const char *code, const char *name, const char *message) {
+    hear(search, &(manygrep_warning){sizeof(manygrep_warning), code, name, .message = message});
+}
+
+static int forgive(void *context, const manygrep_outcome *outcome) {
     struct search *search = context;
-    (void)index;
-    if (!block_append(&search->bytes, bytes, size))
+    if (outcome->status == MANYGREP_ERROR_MEMORY)
         return 1;
-    if (search->write == Py_None || search->bytes.size < WRITE_SIZE)
+    if (outcome->error)
+        warn_of_failure(search, "failed-input", outcome->name, outcome->error);
+    if (search->failure == MANYGREP_OK)
+        search->failure = outcome->status;
+    return search->scanner->has_raised;
+}
+
+static int write_gathered(struct search *search) {
+    if (search->write == Py_None || search->bytes.size == 0)
         return 0;
     if (!enter_python(search))
         return 1;
@@ -93,6 +106,14 @@ static int keep_text(void *context, uint64_t index, const void *bytes, size_t si
         PyObject_CallFunction(search->write, "y#", search->bytes.bytes, (Py_ssize_t)search->bytes.size));
     search->bytes.size = 0;
     return leave_python(search);
+}
+
+static int keep_text(void *context, uint64_t index, const void *bytes, size_t size) {
+    struct search *search = context;
+    (void)index;
+    if (!block_append(&search->bytes, bytes, size))
+        return 1;
+    return search->bytes.size >= WRITE_SIZE && write_gathered(search);
 }
 
 static int keep_selected_text(void *context, const manygrep_record *record) {
@@ -186,6 +207,18 @@ static bool open_input(PyObject *given, manygrep_input *input, struct opened *op
     return !PyErr_Occurred();
 }
 
+/* Without the GIL. What was found is written even after a failure, as the command does. Bad data that no
+ * input has answered for is a field that no record has. */
+static manygrep_status finish(struct search *search, manygrep_status status) {
+    if (search->forgives && search->failure == MANYGREP_OK && status == MANYGREP_ERROR_DATA) {
+        warn_of_failure(search, "absent-field", NULL, manygrep_last_error());
+        search->failure = status;
+    }
+    if (status == MANYGREP_STOPPED || write_gathered(search))
+        return MANYGREP_STOPPED;
+    return status == search->failure ? MANYGREP_OK : status;
+}
+
 static bool run(struct list *list, PyObject *given, bool decode, const manygrep_search_options *options) {
     struct search *search = options->context;
     const size_t count = (size_t)PyTuple_Size(given);
@@ -200,8 +233,9 @@ static bool run(struct list *list, PyObject *given, bool decode, const manygrep_
     }
     search->scanner = is_sound ? scanner_borrow(list, decode, false) : NULL;
     is_sound =
-        search->scanner && scanner_return(list, search->scanner,
-                                          manygrep_search(search->scanner->handle, inputs, count, options));
+        search->scanner &&
+        scanner_return(list, search->scanner,
+                       finish(search, manygrep_search(search->scanner->handle, inputs, count, options)));
     for (size_t i = 0; opened && i < count; i++)
         text_close(&opened[i].text);
     free(opened);
@@ -214,15 +248,17 @@ PyObject *search_inputs(PyObject *self, PyObject *arguments) {
     struct search search = {.name.start = -1, .record.start = -1};
     manygrep_search_options options = {.struct_size = sizeof options, .context = &search};
     unsigned long long flags, max_count;
-    int decode;
+    int decode, forgives;
     Py_buffer tallies;
     PyObject *inputs, *given, *result = NULL;
-    if (!PyArg_ParseTuple(arguments, "O!ipKKzw*OOO!", &PyTuple_Type, &inputs, &search.wanted, &decode, &flags,
-                          &max_count, &options.encoding, &tallies, &given, &search.write, &PyList_Type,
-                          &search.warnings))
+    if (!PyArg_ParseTuple(arguments, "O!ippKKzw*OOO!", &PyTuple_Type, &inputs, &search.wanted, &decode,
+                          &forgives, &flags, &max_count, &options.encoding, &tallies, &given, &search.write,
+                          &PyList_Type, &search.warnings))
         return NULL;
     uint64_t count = 0;
     struct replacements replacements = {0};
+    search.forgives = forgives;
+    options.on_outcome = forgives ? forgive : NULL;
     options.flags = flags;
     options.max_count = max_count;
     options.tallies = search.wanted == WANTS_TALLIES ? tallies.buf : NULL;
