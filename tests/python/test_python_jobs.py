@@ -95,6 +95,16 @@ def test_replacements_may_differ_by_entry_and_cover_overlaps(manygrep):
         entries.replace("abc")
 
 
+def test_a_dict_of_replacements_goes_by_entry(manygrep):
+    entries = manygrep.List(["Ann", "Bo"])
+    assert entries.replace("Ann, Bo", {"Bo": "B.", "Ann": "A."}) == "A., B."
+    assert entries.replace_column(["Bo"], {"Bo": "B.", "Ann": "A.", "Cy": "C."}) == ["B."]
+    with pytest.raises(ValueError, match="no replacement for the entry 'Bo'"):
+        entries.replace("Ann", {"Ann": "A."})
+    with pytest.raises(TypeError, match="no order"):
+        entries.replace("Ann", {"A.", "B."})
+
+
 def test_a_column_comes_back_as_its_own_kind(manygrep):
     pa, pd, pl = map(pytest.importorskip, ("pyarrow", "pandas", "polars"))
     entries = manygrep.List(["é"])

@@ -220,8 +220,9 @@ class List(Generic[Entry]):
     def replace(self, text: object, replacement: Replacement = None, *, overlap: bool = False) -> str | bytes:
         """The text with its leftmost-longest matches replaced. A str gives a str, and a buffer gives bytes.
 
-        `replacement` is one string for all entries, or one for each, or None for the list's
-        `replacement_column`. With `overlap` every matched byte goes, and matches that overlap count as one.
+        `replacement` is one string for all entries, or one for each in a list or a dict by entry, or None for
+        the list's `replacement_column`. With `overlap` every matched byte goes, and matches that overlap count
+        as one.
         """
         data = self._replace(_files.Text(text), None, replacement, overlap, {})
         return str(data, "utf-8", "surrogatepass") if isinstance(text, str) else bytes(data)
@@ -245,7 +246,7 @@ class List(Generic[Entry]):
 
         A Series of Polars or pandas gives one of the same kind, an Arrow column gives one, and all else a list.
         """
-        return _replacing.replace(self._native, column, _replacing.pack(replacement, len(self)), overlap)
+        return _replacing.replace(self._native, column, _replacing.pack(replacement, self), overlap)
 
     def _replace(
         self,
@@ -255,7 +256,7 @@ class List(Generic[Entry]):
         overlap: bool,
         reading: Reading,
     ) -> Any:
-        packed = _replacing.pack(replacement, len(self))
+        packed = _replacing.pack(replacement, self)
         return _files.search(
             self._native,
             file,

@@ -4,7 +4,7 @@ which is of the same kind as the original."""
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Set
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from ._native import NativeList
 from ._objects import is_instance, join_objects
 from ._strings import Strings
 
-Replacement = str | bytes | Iterable[str] | Iterable[bytes] | None
+Replacement = str | bytes | Iterable[str] | Iterable[bytes] | Mapping[str, str] | Mapping[bytes, bytes] | None
 
 
 class Changes(NamedTuple):
@@ -24,22 +24,32 @@ class Changes(NamedTuple):
     data: Any
 
 
-def pack(replacement: Replacement, entry_count: int) -> tuple[object, object] | None:
+def pack(replacement: Replacement, entries: Any) -> tuple[object, object] | None:
     """The bytes and int64 offsets of one replacement for all entries, or of one for each."""
     if replacement is None:
         return None
     if isinstance(replacement, (str, bytes)):
         data = replacement.encode("utf-8", "surrogatepass") if isinstance(replacement, str) else replacement
         return data, np.array([0, len(data)], np.int64)
+    if isinstance(replacement, Set):
+        raise TypeError("a set of replacements has no order; give a list, or a dict by entry")
+    each = _look_up(replacement, entries) if isinstance(replacement, Mapping) else replacement
     try:
-        strings = _columns.join_entries(replacement)
+        strings = _columns.join_entries(each)
     except ValueError as error:
         raise ValueError('a replacement is missing; give "" to delete the matches of an entry') from error
-    if strings.size != entry_count:
+    if strings.size != len(entries):
         raise ValueError(
-            f"there are {strings.size} replacements for {entry_count} entries; give one for each"
+            f"there are {strings.size} replacements for {len(entries)} entries; give one for each"
         )
     return strings.data, strings.offset_array().astype(np.int64)
+
+
+def _look_up(replacements: Mapping[Any, Any], entries: Iterable[Any]) -> list[Any]:
+    try:
+        return [replacements[entry] for entry in entries]
+    except KeyError as error:
+        raise ValueError(f"there is no replacement for the entry {error}") from None
 
 
 def replace(native: NativeList, column: Any, replacements: object, overlap: bool) -> Any:
