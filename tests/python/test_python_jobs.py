@@ -252,3 +252,23 @@ def test_dask_gives_the_same_records_and_findings(manygrep, folder):
     with distributed.Client(processes=False, n_workers=1, dashboard_address=None) as client:
         assert select(client, entries, paths, max_count=9) == entries.select_file(paths, max_count=9) != []
         assert locate(client, entries, paths, text=True) == entries.locate_file(paths, text=True) != []
+
+
+def test_dask_brings_the_warnings_of_its_workers_to_the_caller(manygrep, folder):
+    distributed = pytest.importorskip("distributed")
+    from manygrep.dask import select, sweep
+
+    entries, paths = manygrep.List(["r30"]), [folder / "logs/all.tar.gz", folder / "ids"]
+    with (
+        distributed.Client(processes=False, n_workers=1, dashboard_address=None) as client,
+        pytest.warns(manygrep.InputWarning) as given,
+    ):
+        sweep(client, entries, paths)
+        records = select(client, entries, [folder / "absent", paths[1]], errors="warn")
+    assert [record.text for record in records] == ["r30\n"]
+    assert [
+        (each.message.code, each.filename) for each in given if each.category is manygrep.InputWarning
+    ] == [
+        ("not-decoded", __file__),
+        ("failed-input", __file__),
+    ]

@@ -7,11 +7,14 @@ import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from ._wording import reword
 
 # As the extension module gives one: its message, code, file and line.
 Heard = tuple[bytes, str, bytes | None, int]
+
+_collected: ContextVar[list[Heard]] = ContextVar("collected")
 
 
 class InputWarning(UserWarning):
@@ -38,8 +41,22 @@ def hearing() -> Iterator[list[Heard]]:
     try:
         yield heard
     finally:
-        for each in heard:
-            warn(to_warning(each))
+        if (collected := _collected.get(None)) is not None:
+            collected += heard
+        else:
+            for each in heard:
+                warn(to_warning(each))
+
+
+@contextmanager
+def collecting() -> Iterator[list[Heard]]:
+    """This thread's warnings go to the list instead, for a process that has someone to read them."""
+    collected: list[Heard] = []
+    token = _collected.set(collected)
+    try:
+        yield collected
+    finally:
+        _collected.reset(token)
 
 
 def warn(warning: Warning) -> None:

@@ -20,6 +20,7 @@ from ._files import Path, Selecting
 from ._list import List
 from ._records import Entry, Finding, Record
 from ._results import KINDS, MATCH_FIELDS, Kind, Matches, Tallies, concatenate
+from ._warnings import Heard, collecting, hearing
 
 if TYPE_CHECKING:
     from collections.abc import Generator
@@ -102,14 +103,15 @@ def _check(entries: object, paths: object) -> None:
 
 def _gather(client: Client, entries: List[Any], paths: Iterable[Path], work: _Work) -> list[Any]:
     _check(entries, paths)
-    parts = dict(_run(client, entries, paths, work))
+    with closing(_run(client, entries, paths, work)) as results:
+        parts = dict(results)
     return [each for place in sorted(parts) for each in parts[place]]
 
 
 def _run(
     client: Client, entries: List[Any], paths: Iterable[Path], work: _Work
 ) -> Generator[tuple[int, Any], None, None]:
-    """Each task's place among the others and its result, as they finish."""
+    """Each task's place among the others and its result, as they finish. Its warnings are given here."""
     files = list(enumerate(os.fspath(path) for path in paths))
     step = max(1, math.ceil(len(files) / _MOST_TASKS))
     job = _Job(pickle.dumps(entries), work)
@@ -120,7 +122,10 @@ def _run(
         futures = client.map(_run_task, tasks, key="manygrep", pure=False)
         places = {future.key: place for place, future in enumerate(futures)}
         for future in as_completed(futures, loop=client.loop):
-            yield places[future.key], future.result()
+            result, warnings = future.result()
+            with hearing() as heard:
+                heard += warnings
+            yield places[future.key], result
             future.release()
     finally:
         client.cancel(futures)
@@ -156,9 +161,10 @@ class _Task:
         self.job_name, self.files = job_name, files
 
 
-def _run_task(task: _Task) -> Any:
+def _run_task(task: _Task) -> tuple[Any, list[Heard]]:
     job: _Job = get_worker().plugins[task.job_name]
-    return job.work(job.entries(), task.files)
+    with collecting() as warnings:
+        return job.work(job.entries(), task.files), warnings
 
 
 def _call(method: str, options: Any, entries: List[Any], files: list[tuple[int, Any]]) -> Any:
