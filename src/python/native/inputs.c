@@ -216,7 +216,7 @@ static manygrep_status finish(struct search *search, manygrep_status status) {
     }
     if (status == MANYGREP_STOPPED || write_gathered(search))
         return MANYGREP_STOPPED;
-    return status == search->failure ? MANYGREP_OK : status;
+    return status == search->failure && status != MANYGREP_ERROR_GPU ? MANYGREP_OK : status;
 }
 
 static bool run(struct list *list, PyObject *given, bool decode, const manygrep_search_options *options) {

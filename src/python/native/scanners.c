@@ -40,14 +40,13 @@ static int check_signals(void *context, uint64_t offset) {
         return 1;
     if (!scanner->thread || milliseconds_now() < scanner->next_check)
         return 0;
-    int raised = 0;
     if (syscall(SYS_gettid) == getpid()) {
         PyEval_RestoreThread(scanner->thread);
-        raised = PyErr_CheckSignals();
+        scanner->has_raised = PyErr_CheckSignals() != 0;
         scanner->thread = PyEval_SaveThread();
     }
     scanner->next_check = milliseconds_now() + CHECK_MILLISECONDS;
-    return raised;
+    return scanner->has_raised;
 }
 
 void scanners_free(struct scanner *first) {
