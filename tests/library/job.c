@@ -17,6 +17,7 @@ enum {
 static char **words;
 static manygrep_list *list;
 static _Thread_local int is_caller;
+static uint32_t calls, stop_at; /* of the callbacks for results */
 
 /* All that a key has, and then NULL. */
 static const char **values(const char *key, const char **found) {
@@ -69,6 +70,11 @@ static size_t open_inputs(const char *key, manygrep_input_kind kind, manygrep_in
     return count;
 }
 
+/* What a callback for results returns. */
+static int answer(int has_failed) {
+    return ++calls == stop_at || has_failed || !is_caller;
+}
+
 static void put(manygrep_bytes bytes, const char *after) {
     fwrite(bytes.bytes ? bytes.bytes : "", 1, bytes.size, stdout);
     fputs(after, stdout);
@@ -84,7 +90,7 @@ static int print_record(void *context, const manygrep_record *record) {
     (void)context;
     printf("%s:%" PRIu64 ":%" PRIu64 ":", record->name, record->line, record->offset);
     put(record->text, "");
-    return !is_caller;
+    return answer(0);
 }
 
 static int print_source(void *context, const manygrep_source *source) {
@@ -108,18 +114,18 @@ static int print_finding(void *keeps_sources, const manygrep_finding *finding) {
     put(finding->id, finding->strand == 0 ? "|" : finding->strand > 0 ? "|+" : "|-");
     if (keeps_sources && manygrep_list_sources(list, finding->match.entry, print_source, NULL) != MANYGREP_OK)
         return 1;
-    return puts("") < 0;
+    return answer(puts("") < 0);
 }
 
 static int print_outcome(void *context, const manygrep_outcome *outcome) {
     (void)context;
-    return printf("%s:%" PRIu64 "\n", outcome->name, outcome->count) < 0;
+    return answer(printf("%s:%" PRIu64 "\n", outcome->name, outcome->count) < 0);
 }
 
 static int print_text(void *context, uint64_t index, const void *bytes, size_t size) {
     (void)context;
     (void)index;
-    return fwrite(bytes, 1, size, stdout) != size;
+    return answer(fwrite(bytes, 1, size, stdout) != size);
 }
 
 static void print_warning(void *context, const manygrep_warning *warning) {
@@ -165,6 +171,7 @@ int main(int count, char **arguments) {
     (void)count;
     words = arguments;
     is_caller = 1;
+    stop_at = number("stop_at");
     if (value("locale") && !setlocale(LC_ALL, value("locale")))
         return 3;
     const manygrep_recipe recipe = {.struct_size = sizeof recipe,
@@ -192,6 +199,11 @@ int main(int count, char **arguments) {
         status = manygrep_scanner_create(list, &scanning, &scanner);
     if (status == MANYGREP_OK)
         status = search(scanner);
+    if (status == MANYGREP_STOPPED) {
+        fprintf(stderr, "stopped after %" PRIu32 " calls\n", calls);
+        puts("again");
+        status = search(scanner);
+    }
     if (status != MANYGREP_OK)
         fprintf(stderr, "error %d: %s\n", status, manygrep_last_error());
     manygrep_scanner_free(scanner);

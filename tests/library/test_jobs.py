@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import libraries
 import pytest
-from jobs import JOBS, Job, c_words, command_answer, write_files
+from jobs import FEEDS, JOBS, Job, c_words, command_answer, write_files
 from programs import ROOT, STRICT, attempt, need, run
 
 PATH, DESCRIPTOR, MEMORY, CALLBACK = range(4)
@@ -145,6 +145,16 @@ def test_warnings_are_data_in_the_librarys_own_terms(folder, work):
         "not-decoded at 0: logs/all.tar.gz: tar data is not decoded, so its bytes are used as they are; "
         "unpack it first, or give MANYGREP_ARCHIVES to search its members",
     ]
+
+
+@pytest.mark.parametrize("wanted", ["records", "findings", "outcomes", "text"])
+@pytest.mark.parametrize("calls", [1, 3])
+def test_a_callback_stops_the_search_at_once_and_leaves_the_scanner_sound(work, wanted, calls):
+    job = Job(["feeds"], ["log", "log.gz"] * 2, FEEDS, {"replacement": "#"} if wanted == "text" else {})
+    result = work(job, wanted, f"stop_at={calls}", "chunk_size=300")
+    before, after = result.stdout.split("again\n")
+    assert result.stderr == f"stopped after {calls} calls\n"
+    assert after == work(job, wanted).stdout and after.startswith(before)
 
 
 def test_asking_for_outcomes_loses_no_match_of_several_lines(folder, work):
