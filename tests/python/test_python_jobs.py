@@ -259,16 +259,10 @@ def test_dask_brings_the_warnings_of_its_workers_to_the_caller(manygrep, folder)
     from manygrep.dask import select, sweep
 
     entries, paths = manygrep.List(["r30"]), [folder / "logs/all.tar.gz", folder / "ids"]
-    with (
-        distributed.Client(processes=False, n_workers=1, dashboard_address=None) as client,
-        pytest.warns(manygrep.InputWarning) as given,
-    ):
-        sweep(client, entries, paths)
-        records = select(client, entries, [folder / "absent", paths[1]], errors="warn")
+    with distributed.Client(processes=False, n_workers=1, dashboard_address=None) as client:
+        with pytest.warns(manygrep.InputWarning, match="tar data is not decoded") as first:
+            sweep(client, entries, paths)
+        with pytest.warns(manygrep.InputWarning, match="absent: ") as second:
+            records = select(client, entries, [folder / "absent", paths[1]], errors="warn")
     assert [record.text for record in records] == ["r30\n"]
-    assert [
-        (each.message.code, each.filename) for each in given if each.category is manygrep.InputWarning
-    ] == [
-        ("not-decoded", __file__),
-        ("failed-input", __file__),
-    ]
+    assert [given.pop(manygrep.InputWarning).filename for given in (first, second)] == [__file__] * 2

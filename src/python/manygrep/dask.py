@@ -124,7 +124,7 @@ def _run(
         for future in as_completed(futures, loop=client.loop):
             result, warnings = future.result()
             with hearing() as heard:
-                heard += warnings
+                heard.extend(warnings)
             yield places[future.key], result
             future.release()
     finally:
