@@ -17,7 +17,8 @@
  *   default of every other one. An option that the library is too old to know is refused, never ignored.
  *   In a struct that the library gives to a callback, `struct_size` tells which members it has.
  *
- * The library never prints, exits, reads the locale, handles a signal or changes the current CUDA device. */
+ * The library never prints, exits, handles a signal or changes the current CUDA device. Nothing depends on
+ * the locale, except the language in which a message quotes the system, as in "No such file or directory". */
 #ifndef MANYGREP_H
 #define MANYGREP_H
 
@@ -121,9 +122,9 @@ enum {
 
 /* The parts of a normal form, in which both entries and text are put. */
 enum {
-    MANYGREP_NORMALIZE_ACCENTS = 1, /* accents are dropped */
-    MANYGREP_NORMALIZE_PUNCT = 2,   /* punctuation and symbols are dropped */
-    MANYGREP_NORMALIZE_SPACE = 4    /* a run of white space is one space */
+    MANYGREP_NORMALIZE_ACCENTS = 1024, /* accents are dropped */
+    MANYGREP_NORMALIZE_PUNCT = 2048,   /* punctuation and symbols are dropped */
+    MANYGREP_NORMALIZE_SPACE = 4096    /* a run of white space is one space */
 };
 
 typedef enum manygrep_syntax {
@@ -216,10 +217,16 @@ typedef struct manygrep_recipe {
 manygrep_status manygrep_list_load(const manygrep_input *inputs, size_t count, const manygrep_recipe *recipe,
                                    manygrep_list **list);
 
+typedef int manygrep_path_callback(void *context, const char *path);
+
+/* Passes on the path of each file that manygrep_list_load would read for a folder, in that order. This is for
+ * a program that wants to leave some out, or to read them itself. Errors: IO, also if there is no file. */
+manygrep_status manygrep_list_paths(const char *folder, manygrep_path_callback *callback, void *context);
+
 /* One cell of a table, without its quotes. */
 typedef struct manygrep_cell {
     size_t column;       /* from 1 */
-    manygrep_bytes name; /* in the header; may be empty */
+    manygrep_bytes name; /* as --json has it: that in the header, or the number; no two are equal */
     manygrep_bytes value;
 } manygrep_cell;
 
@@ -405,9 +412,8 @@ typedef struct manygrep_finding {
     size_t struct_size;
     const manygrep_record *record;
     manygrep_match match;
-    uint64_t line; /* that it starts in, from 1 */
-    manygrep_bytes
-        text; /* what has matched; in a field, with its escapes decoded and no line breaks of FASTA */
+    uint64_t line;        /* that it starts in, from 1 */
+    manygrep_bytes text;  /* what has matched; without the escapes of JSON or the line breaks of FASTA */
     manygrep_bytes field; /* its path or name; `bytes` is NULL outside a field */
     uint64_t position;    /* in the decoded field, from 0 */
     manygrep_bytes id;    /* of a sequence; otherwise `bytes` is NULL */
@@ -419,9 +425,10 @@ typedef struct manygrep_outcome {
     size_t struct_size;
     uint64_t input;
     const char *name;
-    uint64_t count;    /* of its selected records; 0 in a search for tallies */
-    const char *error; /* why it was not searched whole, or NULL */
-    int64_t status;    /* the manygrep_status of that */
+    uint64_t count;         /* of its selected records; 0 in a search that selects none */
+    const char *error;      /* why it was not searched whole, or NULL */
+    manygrep_status status; /* of that */
+    uint32_t reserved;
 } manygrep_outcome;
 
 typedef int manygrep_record_callback(void *context, const manygrep_record *record);
@@ -431,12 +438,12 @@ typedef int manygrep_outcome_callback(void *context, const manygrep_outcome *out
 /* Takes text for the input or the row with this index. */
 typedef int manygrep_text_callback(void *context, uint64_t index, const void *bytes, size_t size);
 
-/* The flags of a search. */
+/* The flags of a search. They share no bit with other flags, so one in the wrong place is refused. */
 enum {
-    MANYGREP_INVERT = 1,   /* the records without a match are selected */
-    MANYGREP_OVERLAP = 2,  /* every occurrence counts; those that overlap are replaced as one */
-    MANYGREP_ARCHIVES = 4, /* each member of a tar, zip, 7z or cpio is searched as a file */
-    MANYGREP_RECURSIVE = 8 /* as grep -r: so is each file under a path that leads to a folder */
+    MANYGREP_INVERT = 8192,    /* the records without a match are selected */
+    MANYGREP_OVERLAP = 16384,  /* every occurrence counts; those that overlap are replaced as one */
+    MANYGREP_ARCHIVES = 32768, /* each member of a tar, zip, 7z or cpio is searched as a file */
+    MANYGREP_RECURSIVE = 65536 /* as grep -r: so is each file under a path that leads to a folder */
 };
 
 /* A search does only the work that its results need, so leave out those that are not wanted. */
@@ -463,11 +470,15 @@ typedef struct manygrep_search_options {
 } manygrep_search_options;
 
 /* Searches `count` inputs, and gives their results in order. Memory is searched as it is, and all others are
- * decoded as by manygrep_scan_fd. A NUL is an ordinary byte, as under grep -a. Lines end at LF and no match
- * holds one, unless the list is plain and the only results are tallies, `on_matches` and `on_text`. A
- * scanner's progress counts from the start of each input.
+ * decoded as by manygrep_scan_fd. A NUL is an ordinary byte, as under grep -a. A scanner's progress counts
+ * from the start of each input.
+ *
+ * A search selects records, unless it has `tallies`, or has `on_matches` or `on_text` without any of `count`,
+ * `max_count`, `on_record` and `on_finding`. Where it does, no match holds the end of a line, so an entry of
+ * a plain list that has an LF is not found, and gets the warning "line-break".
  *
  * An input that fails does not end the search. The first such failure is the result once all are searched.
+ * So is a field that no record has; if there is a result already, that gets the warning "absent-field".
  * Errors: ARGUMENT for options that do not go together or with the list; IO; DATA, also for a line that is
  * not JSON, a broken sequence, or a field that no record has; LIMIT; GPU. */
 manygrep_status manygrep_search(manygrep_scanner *scanner, const manygrep_input *inputs, size_t count,

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,7 @@ enum {
 static char **words;
 static manygrep_list *list;
 static _Thread_local int is_caller;
+static uint32_t calls, stop_at; /* of the callbacks for results */
 
 /* All that a key has, and then NULL. */
 static const char **values(const char *key, const char **found) {
@@ -68,6 +70,11 @@ static size_t open_inputs(const char *key, manygrep_input_kind kind, manygrep_in
     return count;
 }
 
+/* What a callback for results returns. */
+static int answer(int has_failed) {
+    return ++calls == stop_at || has_failed || !is_caller;
+}
+
 static void put(manygrep_bytes bytes, const char *after) {
     fwrite(bytes.bytes ? bytes.bytes : "", 1, bytes.size, stdout);
     fputs(after, stdout);
@@ -83,7 +90,7 @@ static int print_record(void *context, const manygrep_record *record) {
     (void)context;
     printf("%s:%" PRIu64 ":%" PRIu64 ":", record->name, record->line, record->offset);
     put(record->text, "");
-    return !is_caller;
+    return answer(0);
 }
 
 static int print_source(void *context, const manygrep_source *source) {
@@ -107,18 +114,18 @@ static int print_finding(void *keeps_sources, const manygrep_finding *finding) {
     put(finding->id, finding->strand == 0 ? "|" : finding->strand > 0 ? "|+" : "|-");
     if (keeps_sources && manygrep_list_sources(list, finding->match.entry, print_source, NULL) != MANYGREP_OK)
         return 1;
-    return puts("") < 0;
+    return answer(puts("") < 0);
 }
 
 static int print_outcome(void *context, const manygrep_outcome *outcome) {
     (void)context;
-    return printf("%s:%" PRIu64 "\n", outcome->name, outcome->count) < 0;
+    return answer(printf("%s:%" PRIu64 "\n", outcome->name, outcome->count) < 0);
 }
 
 static int print_text(void *context, uint64_t index, const void *bytes, size_t size) {
     (void)context;
     (void)index;
-    return fwrite(bytes, 1, size, stdout) != size;
+    return answer(fwrite(bytes, 1, size, stdout) != size);
 }
 
 static void print_warning(void *context, const manygrep_warning *warning) {
@@ -130,19 +137,20 @@ static manygrep_status search(manygrep_scanner *scanner) {
     static manygrep_input texts[MOST_VALUES];
     const size_t entries = manygrep_list_size(list);
     uint64_t count = 0, *tallies = calloc(entries + 1, sizeof *tallies);
-    const manygrep_search_options options = {.struct_size = sizeof options,
-                                             .flags = number("search_flags"),
-                                             .max_count = number("max_count"),
-                                             .encoding = value("encoding"),
-                                             .count = is("wanted", "count") ? &count : NULL,
-                                             .tallies = is("wanted", "tallies") ? tallies : NULL,
-                                             .context = number("flags") & MANYGREP_KEEP_SOURCES ? list : NULL,
-                                             .on_record = is("wanted", "records") ? print_record : NULL,
-                                             .on_finding = is("wanted", "findings") ? print_finding : NULL,
-                                             .on_text = is("wanted", "text") ? print_text : NULL,
-                                             .on_outcome = is("wanted", "outcomes") ? print_outcome : NULL,
-                                             .on_warning = number("warnings") ? print_warning : NULL,
-                                             .replacement = value("replacement")};
+    const manygrep_search_options options = {
+        .struct_size = sizeof options,
+        .flags = number("search_flags"),
+        .max_count = number("max_count"),
+        .encoding = value("encoding"),
+        .count = is("wanted", "count") ? &count : NULL,
+        .tallies = is("wanted", "tallies") ? tallies : NULL,
+        .context = number("flags") & MANYGREP_KEEP_SOURCES ? list : NULL,
+        .on_record = is("wanted", "records") ? print_record : NULL,
+        .on_finding = is("wanted", "findings") ? print_finding : NULL,
+        .on_text = is("wanted", "text") ? print_text : NULL,
+        .on_outcome = is("wanted", "outcomes") || number("outcomes") ? print_outcome : NULL,
+        .on_warning = number("warnings") ? print_warning : NULL,
+        .replacement = value("replacement")};
     const manygrep_status status =
         manygrep_search(scanner, texts, open_inputs("text", number("kind"), texts), &options);
     if (options.count)
@@ -163,6 +171,9 @@ int main(int count, char **arguments) {
     (void)count;
     words = arguments;
     is_caller = 1;
+    stop_at = number("stop_at");
+    if (value("locale") && !setlocale(LC_ALL, value("locale")))
+        return 3;
     const manygrep_recipe recipe = {.struct_size = sizeof recipe,
                                     .flags = number("flags"),
                                     .entries = value("entries") ? values("entries", entries) : NULL,
@@ -188,6 +199,11 @@ int main(int count, char **arguments) {
         status = manygrep_scanner_create(list, &scanning, &scanner);
     if (status == MANYGREP_OK)
         status = search(scanner);
+    if (status == MANYGREP_STOPPED) {
+        fprintf(stderr, "stopped after %" PRIu32 " calls\n", calls);
+        puts("again");
+        status = search(scanner);
+    }
     if (status != MANYGREP_OK)
         fprintf(stderr, "error %d: %s\n", status, manygrep_last_error());
     manygrep_scanner_free(scanner);

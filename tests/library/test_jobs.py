@@ -1,12 +1,13 @@
 """A short C program gets the command's answers, from every kind of input. The command's own tests compare it
 with references that share no code with it."""
 
+import re
 from dataclasses import replace
 
 import libraries
 import pytest
-from jobs import JOBS, Job, c_words, command_answer, write_files
-from programs import ROOT, STRICT, attempt, run
+from jobs import FEEDS, JOBS, Job, c_words, command_answer, write_files
+from programs import ROOT, STRICT, attempt, need, run
 
 PATH, DESCRIPTOR, MEMORY, CALLBACK = range(4)
 CPU, GPU = 1, 2
@@ -30,8 +31,9 @@ def folder(tmp_path_factory, build, gpu_library):
 @pytest.fixture
 def work(folder, build):
     def work(job, wanted, *more, library=build):
-        words = [*c_words(job, wanted), *more]
-        return attempt("./job", *words, cwd=folder, env={"LD_LIBRARY_PATH": str(library)}, encoding="utf-8")
+        words = [*more, *c_words(job, wanted)]
+        environment = {"LD_LIBRARY_PATH": str(library), "LOCPATH": str(folder)}
+        return attempt("./job", *words, cwd=folder, env=environment, encoding="utf-8")
 
     return work
 
@@ -79,6 +81,7 @@ def test_a_job_has_them_on_each_engine(build, folder, work, engine, gpu_library,
             "MANYGREP_HOSTS cannot be used with MANYGREP_WHOLE_LINES",
         ),
         ({"format": "jsonl"}, {}, "count", "MANYGREP_LIST_JSONL needs `columns`"),
+        ({}, {"encoding": "no-such"}, "count", "cannot convert from no-such"),
         ({"kmers": 1001}, {}, "count", "`kmers` is 1001"),
         ({"records": "fasta", "fields": "text"}, {}, "count", "no field 'text'"),
         ({"entries": "a", "columns": "a", "replacement_column": "b"}, {}, "count", "with `entries`"),
@@ -99,6 +102,17 @@ def test_what_cannot_work_is_refused_by_name(work, recipe, search, wanted, words
     result = work(Job(["words"], ["log"], recipe, search), wanted)
     assert result.stderr.startswith("error 2: ")
     assert words in result.stderr
+
+
+@pytest.mark.parametrize("member", ["flags", "normalize", "search_flags"])
+def test_a_flag_in_the_wrong_member_is_refused(work, member):
+    header = (ROOT / "include/manygrep.h").read_text()
+    owners = {"flags": "IGNORE_CASE|WHOLE_WORDS|WHOLE_LINES|UTF8", "normalize": r"NORMALIZE_\w+"}
+    owners |= {"search_flags": "INVERT|OVERLAP|ARCHIVES|RECURSIVE"}
+    others = "|".join(names for owner, names in owners.items() if owner != member)
+    numbers = re.findall(rf"MANYGREP_(?:{others}) = (\d+)", header)
+    results = [work(Job(["words"], ["log"], {}), "count", f"{member}={number}") for number in numbers]
+    assert {result.stderr[:8] for result in results} == {"error 2:"}
 
 
 @pytest.mark.parametrize(
@@ -133,8 +147,75 @@ def test_warnings_are_data_in_the_librarys_own_terms(folder, work):
     ]
 
 
+@pytest.mark.parametrize("wanted", ["records", "findings", "outcomes", "text"])
+@pytest.mark.parametrize("calls", [1, 3])
+def test_a_callback_stops_the_search_at_once_and_leaves_the_scanner_sound(work, wanted, calls):
+    job = Job(["feeds"], ["log", "log.gz"] * 2, FEEDS, {"replacement": "#"} if wanted == "text" else {})
+    result = work(job, wanted, f"stop_at={calls}", "chunk_size=300")
+    before, after = result.stdout.split("again\n")
+    assert result.stderr == f"stopped after {calls} calls\n"
+    assert after == work(job, wanted).stdout and after.startswith(before)
+
+
+def test_asking_for_outcomes_loses_no_match_of_several_lines(folder, work):
+    (folder / "key").write_text("a BEGIN\nEND b\n")
+    job = Job([], ["key"], {"entries": "BEGIN\nEND"}, {"replacement": "#"})
+    result = work(job, "text", "outcomes=1", "warnings=1")
+    assert (result.stderr, result.stdout) == ("", "a # b\nkey:0\n")
+
+
+@pytest.mark.parametrize(
+    ("recipe", "wanted", "is_warned"),
+    [
+        ({}, "records", True),
+        ({}, "count", True),
+        ({}, "tallies", False),
+        ({"kmers": 2}, "tallies", True),
+        ({"null_data": True}, "count", False),
+    ],
+)
+def test_an_entry_of_several_lines_gets_a_warning_where_it_cannot_match(work, recipe, wanted, is_warned):
+    result = work(Job([], ["log"], {"entries": ["ab", "a\nb"]} | recipe), wanted, "warnings=1")
+    assert re.findall(r"^(\S+) at 0: entry (\d)", result.stderr) == [("line-break", "1")] * is_warned
+
+
+def test_an_absent_field_is_told_beside_another_failure(work):
+    result = work(Job(["words"], ["absent", "corpus.jsonl"], {"fields": "txet"}), "count", "warnings=1")
+    assert result.stderr.splitlines() == [
+        'absent-field at 0: no record has the field "txet" (the first has: n, text)',
+        "error 5: absent: No such file or directory",
+    ]
+
+
 def test_entries_come_before_those_of_the_files(work):
     result = work(
         Job(["ids"], ["reads.fastq"], {"entries": ["@r98", "@r97"], "whole_words": True}), "tallies"
     )
     assert result.stdout == "1\t@r98\n1\t@r97\n2\tr3\n2\tr30\n2\tr77\n"
+
+
+@pytest.fixture(scope="module", params=["C", "tr_TR"])
+def locale(request, folder):
+    """In Turkish of one byte, many bytes beyond ASCII are letters, and I is not the capital of i."""
+    if request.param != "C":
+        need("localedef")
+        if attempt("localedef", "-i", "tr_TR", "-f", "ISO-8859-9", folder / request.param).returncode != 0:
+            pytest.skip("the sources of locales are not installed")
+    return request.param
+
+
+@pytest.mark.parametrize(
+    ("entries", "text", "recipe", "search"),
+    [
+        ("IOC,n\nab,1\n", b"ab\n", {"columns": "ioc"}, {}),
+        ("État,n\nab,1\n", b"ab\n", {"columns": "état"}, {}),
+        ("bad.example\n", "\u203abad.example\n".encode(), {"hosts": True}, {}),
+        ("C:\\\n", b"C:\\\n", {}, {"encoding": "SHIFT_JIS"}),
+        ("C:\\\n", b"C:\\\n", {}, {"encoding": "shift_jis"}),
+    ],
+)
+def test_the_locale_changes_no_result(folder, work, locale, entries, text, recipe, search):
+    (folder / "own.list").write_text(entries, encoding="utf-8")
+    (folder / "own.text").write_bytes(text)
+    result = work(Job(["own.list"], ["own.text"], recipe, search), "count", f"locale={locale}")
+    assert (result.stderr, result.stdout) == ("", "1\n")

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import pickle
 import threading
 
@@ -94,6 +95,16 @@ def test_replacements_may_differ_by_entry_and_cover_overlaps(manygrep):
         entries.replace("abc")
 
 
+def test_a_dict_of_replacements_goes_by_entry(manygrep):
+    entries = manygrep.List(["Ann", "Bo"])
+    assert entries.replace("Ann, Bo", {"Bo": "B.", "Ann": "A."}) == "A., B."
+    assert entries.replace_column(["Bo"], {"Bo": "B.", "Ann": "A.", "Cy": "C."}) == ["B."]
+    with pytest.raises(ValueError, match="no replacement for the entry 'Bo'"):
+        entries.replace("Ann", {"Ann": "A."})
+    with pytest.raises(TypeError, match="no order"):
+        entries.replace("Ann", {"A.", "B."})
+
+
 def test_a_column_comes_back_as_its_own_kind(manygrep):
     pa, pd, pl = map(pytest.importorskip, ("pyarrow", "pandas", "polars"))
     entries = manygrep.List(["é"])
@@ -156,6 +167,51 @@ def test_an_exception_from_a_file_ends_the_search(manygrep):
     assert entries.count_file(io.BytesIO(b"a\n")) == 1
 
 
+def test_what_was_found_is_written_before_a_failure_is_raised(manygrep):
+    output = io.BytesIO()
+    with pytest.raises(OSError, match="line 2 is not JSON"):
+        manygrep.List(["a"], fields="t").filter_file(io.BytesIO(b'{"t":"a"}\n{\n{"t":"ba"}\n'), output)
+    assert output.getvalue() == b'{"t":"a"}\n{"t":"ba"}\n'
+
+
+def test_an_output_that_would_block_loses_nothing_in_silence(manygrep):
+    reading, writing = os.pipe2(os.O_NONBLOCK)
+    with open(reading, "rb"), open(writing, "wb", buffering=0) as output, pytest.raises(BlockingIOError):
+        manygrep.List(["a"]).filter_file(io.BytesIO(b"a\n" * 10**6), output)
+
+
+def test_failures_can_be_warnings(manygrep, tmp_path):
+    paths = [tmp_path / name for name in ("absent", "cut.gz", "broken", "sound")]
+    paths[1].write_bytes(gzip.compress(b'{"t":"a1"}\n')[:-4])
+    paths[2].write_text('{\n{"t":"a2"}\n')
+    paths[3].write_text('{"t":"a3"}\n')
+    entries = manygrep.List(["a"], fields="t")
+    with pytest.warns(manygrep.InputWarning) as given:
+        records = entries.select_file(paths, errors="warn")
+    assert [record.text for record in records] == [f'{{"t":"a{number}"}}\n' for number in (1, 2, 3)]
+    assert [(each.message.code, each.message.file) for each in given] == [
+        ("failed-input", str(path)) for path in paths[:3]
+    ]
+    with pytest.warns(manygrep.InputWarning) as given:
+        assert manygrep.List(["a"], fields=["t", "u", "v"]).count_file(paths[3], errors="warn") == 1
+    assert [each.message.code for each in given] == ["absent-field"] * 2
+    with pytest.raises(ValueError, match="cannot convert"):
+        entries.count_file(paths, errors="warn", encoding="no-such")
+
+
+def test_a_folder_of_lists_is_walked_as_by_the_command(manygrep, tmp_path):
+    with pytest.raises(OSError, match="holds no file"):
+        manygrep.List.from_file(tmp_path)
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a/loop").symlink_to(tmp_path)
+    for name in ("a/x", "a.b", "B", ".c"):
+        (tmp_path / name).write_text(name)
+    assert list(manygrep.List.from_file(tmp_path)) == [".c", "B", "a.b", "a/x"]
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(OSError, match="pipe: only regular files"):
+        manygrep.List.from_file(tmp_path)
+
+
 def test_warnings_are_given_and_kept(manygrep, tmp_path):
     (tmp_path / "list").write_text("one\ntwo \n")
     with pytest.warns(manygrep.InputWarning, match="trim=True strips") as given:
@@ -196,3 +252,17 @@ def test_dask_gives_the_same_records_and_findings(manygrep, folder):
     with distributed.Client(processes=False, n_workers=1, dashboard_address=None) as client:
         assert select(client, entries, paths, max_count=9) == entries.select_file(paths, max_count=9) != []
         assert locate(client, entries, paths, text=True) == entries.locate_file(paths, text=True) != []
+
+
+def test_dask_brings_the_warnings_of_its_workers_to_the_caller(manygrep, folder):
+    distributed = pytest.importorskip("distributed")
+    from manygrep.dask import select, sweep
+
+    entries, paths = manygrep.List(["r30"]), [folder / "logs/all.tar.gz", folder / "ids"]
+    with distributed.Client(processes=False, n_workers=1, dashboard_address=None) as client:
+        with pytest.warns(manygrep.InputWarning, match="tar data is not decoded") as first:
+            sweep(client, entries, paths)
+        with pytest.warns(manygrep.InputWarning, match="absent: ") as second:
+            records = select(client, entries, [folder / "absent", paths[1]], errors="warn")
+    assert [record.text for record in records] == ["r30\n"]
+    assert [given.pop(manygrep.InputWarning).filename for given in (first, second)] == [__file__] * 2

@@ -13,6 +13,9 @@ def join(rows: object, simplify: Callable[[Any], object], /) -> tuple[Any, Any, 
     bytes, and the first string that is missing or -1. `simplify` gets each value that is not a str, bytes, a
     list, None or NaN."""
 
+def list_paths(folder: bytes, /) -> Any:
+    """A buffer with the path of each list file under a folder, and a NUL after each."""
+
 class NativeList:
     """A search adds to `tallies` if it is given them. Otherwise it returns a buffer of matches, or None."""
 
@@ -39,12 +42,13 @@ class NativeList:
         """The entries end to end, and their lengths as uint32."""
 
     def search_text(self, text: object, kind: int, tallies: Tallies | None, /) -> Any: ...
-    def sources(self, index: int, /) -> list[tuple[bytes | None, int, list[tuple[int, bytes, bytes]]]]: ...
+    def sources(self, index: int, /) -> list[tuple[bytes | None, int, list[tuple[bytes, bytes]]]]: ...
     def search_inputs(
         self,
         inputs: tuple[tuple[int, bytes, object], ...],
         wanted: int,
         decode: bool,
+        forgives: bool,
         flags: int,
         max_count: int,
         encoding: str | None,

@@ -2,6 +2,7 @@
 #include "native.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct building {
     PyObject *warnings;
@@ -96,6 +97,25 @@ bool build_list(struct list *list, PyObject *data, const Py_buffer *offsets, int
     return !PyErr_Occurred();
 }
 
+static int keep_path(void *paths, const char *path) {
+    return !block_append(paths, path, strlen(path) + 1);
+}
+
+PyObject *list_paths(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *folder;
+    if (!PyArg_ParseTuple(arguments, "y", &folder))
+        return NULL;
+    struct block paths = {0};
+    PyThreadState *thread = PyEval_SaveThread();
+    const manygrep_status status = manygrep_list_paths(folder, keep_path, &paths);
+    PyEval_RestoreThread(thread);
+    if (status == MANYGREP_OK)
+        return block_export(&paths);
+    free(paths.bytes);
+    return status == MANYGREP_STOPPED ? PyErr_NoMemory() : raise_status(status);
+}
+
 /* Takes the item, which may be NULL after a failure. */
 static bool append_new(PyObject *items, PyObject *item) {
     const bool is_appended = item && PyList_Append(items, item) == 0;
@@ -107,9 +127,8 @@ static int keep_source(void *sources, const manygrep_source *source) {
     PyObject *cells = PyList_New(0);
     for (size_t i = 0; cells && i < source->cell_count; i++) {
         const manygrep_cell *cell = &source->cells[i];
-        if (!append_new(cells, Py_BuildValue("ny#y#", (Py_ssize_t)cell->column, cell->name.bytes,
-                                             (Py_ssize_t)cell->name.size, cell->value.bytes,
-                                             (Py_ssize_t)cell->value.size)))
+        if (!append_new(cells, Py_BuildValue("y#y#", cell->name.bytes, (Py_ssize_t)cell->name.size,
+                                             cell->value.bytes, (Py_ssize_t)cell->value.size)))
             Py_CLEAR(cells);
     }
     return !cells ||
