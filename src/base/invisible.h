@@ -4,6 +4,7 @@
 #ifndef BASE_INVISIBLE_H
 #define BASE_INVISIBLE_H
 
+#include "base/ascii.h"
 #include "base/utf8.h"
 
 /* Ctrl-Z, with which DOS ended a file. */
@@ -24,16 +25,12 @@ static inline bool starts_visible(const uint8_t *bytes) {
            (lead == 0xe3 && bytes[1] > 0x80);
 }
 
-static inline bool is_visible_ascii(uint8_t byte) {
-    return byte > ' ' && byte <= '~';
-}
-
 /* A quick way to tell that neither edge is invisible, which works for nearly every entry. `size` is not 0. */
 static inline bool has_plain_edges(const uint8_t *bytes, size_t size) {
     const uint8_t *end = bytes + size;
-    if (!is_visible_ascii(bytes[0]) && (size < 2 || !starts_visible(bytes)))
+    if (!ascii_is_visible(bytes[0]) && (size < 2 || !starts_visible(bytes)))
         return false;
-    return is_visible_ascii(end[-1]) ||
+    return ascii_is_visible(end[-1]) ||
            (size >= 3 && end[-1] >= 0x80 && starts_visible(end - 2 - utf8_is_continuation(end[-2])));
 }
 

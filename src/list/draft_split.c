@@ -4,6 +4,7 @@
  * second one writes them. */
 #include "list/draft.h"
 
+#include "base/ascii.h"
 #include "base/threads.h"
 #include "base/utf8.h"
 #include "list/tables.h"
@@ -30,10 +31,6 @@ struct split {
     struct section *sections;
     uint64_t *spans; /* NULL while counting */
 };
-
-static bool is_blank(uint8_t byte) {
-    return byte == ' ' || byte == '\t';
-}
 
 /* The first line end in [at, limit), or `limit`. */
 static size_t find_line_end(const uint8_t *bytes, size_t at, size_t limit, bool cr_ends) {
@@ -82,9 +79,9 @@ static bool clean_line(const struct split *split, size_t *from, size_t *to, stru
     size_t size = *to - *from;
     if (options->trim && !options->strict)
         strip_white_space(&core, &size);
-    for (; size > 0 && is_blank(core[0]); size--)
+    for (; size > 0 && ascii_is_blank(core[0]); size--)
         core++;
-    while (size > 0 && is_blank(core[size - 1]))
+    while (size > 0 && ascii_is_blank(core[size - 1]))
         size--;
     if (options->trim) {
         *from = (size_t)(core - bytes);

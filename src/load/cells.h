@@ -34,10 +34,6 @@ struct row_cursor {
     enum quote_fault fault;
 };
 
-static inline bool is_blank(uint8_t byte) {
-    return byte == ' ' || byte == '\t';
-}
-
 static inline bool is_line_break(uint8_t byte) {
     return byte == '\n' || byte == '\r';
 }
@@ -56,9 +52,9 @@ uint64_t line_number_at(const uint8_t *start, const uint8_t *at);
 
 /* Without the spaces and tabs at its edges. */
 static inline struct cell cell_trimmed(struct cell cell) {
-    for (; cell.size > 0 && is_blank(cell.bytes[0]); cell.size--)
+    for (; cell.size > 0 && ascii_is_blank(cell.bytes[0]); cell.size--)
         cell.bytes++;
-    while (cell.size > 0 && is_blank(cell.bytes[cell.size - 1]))
+    while (cell.size > 0 && ascii_is_blank(cell.bytes[cell.size - 1]))
         cell.size--;
     return cell;
 }

@@ -42,7 +42,7 @@ static struct words trimmed(struct words words) {
 /* Moves the first word out of trimmed words. */
 static struct words take_word(struct words *words) {
     struct words word = {words->bytes, 0};
-    while (word.size < words->size && !is_blank(word.bytes[word.size]))
+    while (word.size < words->size && !ascii_is_blank(word.bytes[word.size]))
         word.size++;
     *words = trimmed(after(*words, word.size));
     return word;
@@ -248,7 +248,7 @@ static struct words without_comment(struct words line) {
     if (line.size > 0 && is_one_of(line.bytes[0], "#;!"))
         line.size = 0;
     for (size_t at = 1; at < line.size; at++)
-        if (is_comment_mark(line.bytes[at]) && is_blank(line.bytes[at - 1]))
+        if (is_comment_mark(line.bytes[at]) && ascii_is_blank(line.bytes[at - 1]))
             line.size = at;
     return trimmed(line);
 }
@@ -353,7 +353,7 @@ static bool is_feed_line(struct words line, bool has_heading) {
 static bool has_feed_line(struct words file) {
     const bool has_heading =
         file.size > 1 && is_comment_mark(file.bytes[0]) &&
-        (is_blank(file.bytes[1]) || is_line_break(file.bytes[1]) || file.bytes[1] == file.bytes[0]);
+        (ascii_is_blank(file.bytes[1]) || is_line_break(file.bytes[1]) || file.bytes[1] == file.bytes[0]);
     for (struct row_cursor cursor = {.at = file.bytes, .end = file.bytes + file.size};
          cursor.at < cursor.end;) {
         struct words line = {(uint8_t *)cursor.at, 0};
