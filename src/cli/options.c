@@ -15,6 +15,7 @@
 struct parser {
     struct options *options;
     bool given[NUMBER_OF_FLAGS];
+    const char *last_values[NUMBER_OF_FLAGS];
     uint64_t context;
 };
 
@@ -153,9 +154,13 @@ static void apply_switch(struct options *options, enum flag_id id) {
 
 static manygrep_status apply(struct parser *parser, enum flag_id id, const char *value) {
     parser->given[id] = true;
-    if (flags[id].value)
-        return apply_value(parser, id, value);
-    apply_switch(parser->options, id);
+    if (!flags[id].value) {
+        apply_switch(parser->options, id);
+        return MANYGREP_OK;
+    }
+    TRY(apply_value(parser, id, value));
+    TRY(check_repetition(id, parser->last_values[id], value));
+    parser->last_values[id] = value;
     return MANYGREP_OK;
 }
 
@@ -240,6 +245,7 @@ static manygrep_status skip_own_lists(struct options *options) {
 
 static manygrep_status check_together(const struct options *options, bool *given) {
     given[FLAG_SKIP_BINARY] = options->binary_files == BINARY_SKIPPED;
+    given[FLAG_NO_IGNORE_CASE] &= !options->recipe.matching.ignore_case;
     return check_conflicts(given, &options->recipe);
 }
 

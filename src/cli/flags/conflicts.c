@@ -39,6 +39,7 @@ static const struct rule exclusions[] = {
     {FLAGS(FLAG_ARCHIVES, FLAG_ENCODING), FLAGS(FLAG_STRICT), "the second takes every file byte for byte"},
     {FLAGS(FLAG_FIXED_STRINGS, EXPRESSIONS), FLAGS(EXPRESSIONS), "entries have one syntax"},
     {FLAGS(EXPRESSIONS), FLAGS(FLAG_OVERLAP), "the second is for fixed strings"},
+    {FLAGS(FLAG_HOSTS), FLAGS(FLAG_NO_IGNORE_CASE), "the first always ignores case"},
     {FLAGS(FLAG_SHARD), FLAGS(FLAG_UNMATCHED),
      "an entry that one part lacks may occur in another; add up --count-entries instead"},
 };
@@ -52,6 +53,11 @@ static const struct rule needs[] = {
     {FLAGS(FLAG_LIST_COLUMN), FLAGS(FLAG_FILE, FLAG_LISTS_IN), "a table, given with -f"},
     {FLAGS(FLAG_LIST_FORMAT), FLAGS(FLAG_FILE, FLAG_LISTS_IN), "a list, given with -f"},
 };
+
+/* Each of these tells what the files or the entries are. A second value would most likely be meant for some
+ * of them only, and the others would be misread if it won. */
+static const enum flag_id single_valued[] = {FLAG_LIST_FORMAT, FLAG_LIST_SEPARATOR, FLAG_RECORDS,
+                                             FLAG_ENCODING,    FLAG_NGRAMS,         FLAG_KMERS};
 
 /* The first flag of a set that is given and is not `except`, or NUMBER_OF_FLAGS. */
 static enum flag_id first_given(const enum flag_id *set, const bool *given, enum flag_id except) {
@@ -136,11 +142,22 @@ manygrep_status check_conflicts(const bool *given, const struct recipe *recipe) 
             return REFUSE("%s cannot be used with %s: %s", spelling_of(one).text, spelling_of(other).text,
                           rule->reason);
     }
+    if (is_sequence_kind(recipe->records.kind))
+        TRY(check_sequences(given));
     TRY(check_recipe(given, recipe->format));
     for (const struct rule *rule = needs; rule < needs + COUNT_OF(needs); rule++) {
         enum flag_id one = first_given(rule->these, given, NUMBER_OF_FLAGS);
         if (one != NUMBER_OF_FLAGS && first_given(rule->those, given, one) == NUMBER_OF_FLAGS)
             return REFUSE("%s needs %s", spelling_of(one).text, rule->reason);
     }
-    return is_sequence_kind(recipe->records.kind) ? check_sequences(given) : MANYGREP_OK;
+    return MANYGREP_OK;
+}
+
+manygrep_status check_repetition(enum flag_id id, const char *earlier, const char *value) {
+    for (size_t i = 0; earlier && i < COUNT_OF(single_valued); i++)
+        if (id == single_valued[i] && strcmp(earlier, value) != 0)
+            return REFUSE("--%s=%.100s cannot be used with --%s=%.100s: one value holds for the whole "
+                          "search, so run one search for each",
+                          flags[id].name, earlier, flags[id].name, value);
+    return MANYGREP_OK;
 }

@@ -9,4 +9,7 @@
 /* `given` has a member for each flag. A failure names both flags. */
 manygrep_status check_conflicts(const bool *given, const struct recipe *recipe);
 
+/* `earlier` is the value that the flag has had before, or NULL. A failure names both values. */
+manygrep_status check_repetition(enum flag_id id, const char *earlier, const char *value);
+
 #endif
