@@ -24,6 +24,10 @@ static bool starts_binary(const struct input *input) {
     return input->nul_in_head && !input->is_range;
 }
 
+bool selection_skips_whole(const struct selection_options *options, const struct input *input) {
+    return options->binary_files == BINARY_SKIPPED && selection_heeds_nul(options) && starts_binary(input);
+}
+
 bool selection_sees_binary(const struct selection_options *options, const struct input *input,
                            const struct piece *piece) {
     return selection_heeds_nul(options) && (starts_binary(input) || piece->first_nul != NOWHERE);

@@ -49,6 +49,9 @@ unsigned selection_outputs(const struct selection_options *options);
 /* Whether a NUL changes more than where lines end. */
 bool selection_heeds_nul(const struct selection_options *options);
 
+/* Whether none of an input is wanted, since it is binary from its start. It may then have had no piece. */
+bool selection_skips_whole(const struct selection_options *options, const struct input *input);
+
 /* Whether this piece by itself tells that not all of it will be shown. For any thread, and in any order. */
 bool selection_sees_binary(const struct selection_options *options, const struct input *input,
                            const struct piece *piece);

@@ -15,12 +15,14 @@ static void tell(const struct visit *visit, const char *message) {
 }
 
 /* Why an input was not searched as far as it had to be, or NULL. */
-static const char *input_error(const struct input *input) {
+static const char *input_error(const struct report *report, const struct input *input) {
     const struct visit *visit = input->state;
     if (visit->found.kind == FOUND_ERROR)
         return strerror(visit->found.error);
     if (visit->found.kind == FOUND_DIRECTORY)
         return strerror(EISDIR);
+    if (input->failure && input->failure->is_of_line && selection_skips_whole(&report->selecting, input))
+        return NULL;
     /* How far the searcher read ahead of the need depends on the size of its chunks. */
     return input->failure && !visit->selection.done ? input->failure->message : NULL;
 }
@@ -42,7 +44,7 @@ static bool has_own_text(const struct input *input) {
 static void tell_faults(struct report *report, const struct input *input) {
     const struct options *options = report->options;
     const struct visit *visit = input->state;
-    const char *error = input_error(input);
+    const char *error = input_error(report, input);
     report->troubled |= error || visit->line_too_long || visit->audit.fault_count > 0;
     const bool withheld = visit->withheld || visit->selection.withheld;
     if (withheld && options->binary_files == BINARY_WITHHELD && !report->destination.discards)
@@ -60,7 +62,8 @@ static void tell_faults(struct report *report, const struct input *input) {
         return;
     if (visit->found.kind == FOUND_LOOP)
         tell(visit, "warning: recursive directory loop");
-    bool skipped = visit->selection.binary && options->binary_files == BINARY_SKIPPED;
+    const bool skipped = (visit->selection.binary && options->binary_files == BINARY_SKIPPED) ||
+                         selection_skips_whole(&report->selecting, input);
     if (!options->recipe.strict && !skipped && has_own_text(input) && format_is_unsupported(input->format)) {
         output_flush();
         complain("%s: warning: %s", visit->name, format_warning(input->format, true).text);
