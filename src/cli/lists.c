@@ -58,6 +58,8 @@ manygrep_status load_list(const struct options *options, struct loaded_list *loa
                               .keeps_rows = options->json,
                               .keeps_sources = options->json_extras & JSON_SOURCES};
     loading_begin(&loading);
+    /* A converted text is UTF-8 in any locale, so an entry that is not deserves the warning. */
+    loading.loader.options.utf8 |= options->encoding != NULL;
     manygrep_status status = MANYGREP_OK;
     for (size_t i = 0; i < list_part_count(options) && status == MANYGREP_OK; i++) {
         const struct list_part *part = &list_parts(options)[i];

@@ -5,6 +5,7 @@
 
 #include "base/utf8.h"
 #include "codec/codec.h"
+#include "codec/format.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -77,6 +78,29 @@ static int convert(iconv_t converter, struct transfer *transfer) {
     const size_t result = iconv(converter, (char **)&transfer->input, &transfer->input_size,
                                 (char **)&transfer->output, &transfer->room);
     return result == (size_t)-1 ? errno : 0;
+}
+
+/* Of the byte order mark that a text starts with, or 0. */
+static size_t mark_size(const uint8_t *head, size_t size) {
+    if (utf8_starts_with_bom(head, size))
+        return UTF8_BOM_SIZE;
+    const enum format format = format_detect(head, size);
+    return format == FORMAT_UTF32 ? 4 : format == FORMAT_UTF16LE || format == FORMAT_UTF16BE ? 2 : 0;
+}
+
+/* In its own encoding, a mark converts to nothing or to a mark. */
+bool encoding_contradicts_mark(const char *name, const uint8_t *head, size_t size) {
+    uint8_t text[LEAST_ROOM];
+    struct transfer mark = {
+        .input = head, .input_size = mark_size(head, size), .output = text, .room = sizeof text};
+    iconv_t opened;
+    if (mark.input_size == 0 || open_iconv("UTF-8", name_for_iconv(name), name, &opened) != MANYGREP_OK)
+        return false;
+    const int error = convert(opened, &mark);
+    iconv_close(opened);
+    const size_t made = sizeof text - mark.room;
+    const bool is_mark = made == UTF8_BOM_SIZE && utf8_starts_with_bom(text, made);
+    return error != 0 || (made > 0 && !is_mark);
 }
 
 /* Gives a character that is held back in case an accent follows. It also forgets any shift state. */

@@ -7,4 +7,8 @@
 /* Fails, with a message that names it, unless text can be converted from this encoding. */
 manygrep_status encoding_check(const char *name);
 
+/* Whether a text starts with a byte order mark that is none in this encoding, and so is probably in another.
+ */
+bool encoding_contradicts_mark(const char *name, const uint8_t *head, size_t size);
+
 #endif

@@ -66,10 +66,11 @@ struct input {
     /* Set by the searcher before the first piece. */
     enum format format; /* one that was met and not decoded, or else the outermost */
     enum format outer_format;
-    bool is_unpacked;   /* it is an archive with members in place of a text */
-    bool nul_in_head;   /* by lines only: among the first HEAD_SIZE bytes, or those a pipe had ready */
-    int64_t file_start; /* the file position of offset 0 in a regular file that is not decoded, else -1 */
-    uint64_t file_size; /* of a regular file, when it was opened */
+    bool is_unpacked;    /* it is an archive with members in place of a text */
+    bool has_other_mark; /* a byte order mark that the search's encoding contradicts */
+    bool nul_in_head;    /* by lines only: among the first HEAD_SIZE bytes, or those a pipe had ready */
+    int64_t file_start;  /* the file position of offset 0 in a regular file that is not decoded, else -1 */
+    uint64_t file_size;  /* of a regular file, when it was opened */
 
     /* Set by the searcher before `finish`. */
     bool ended;               /* every byte was searched and consumed */

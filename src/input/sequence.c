@@ -142,6 +142,7 @@ static void gather_head(struct reader *reader, gatherer *gather, struct gatherin
     if (sequence->source && (text->size > 0 || sequence->ended)) {
         input->format = source_format(sequence->source);
         input->outer_format = source_outer_format(sequence->source);
+        input->has_other_mark = source_has_other_mark(sequence->source);
         input->is_unpacked = source_archive(sequence->source) != NULL;
         if (source_is_decoded(sequence->source) || input->is_unpacked)
             input->file_start = -1;

@@ -1,6 +1,7 @@
 /* A source looks at its first bytes and stacks decoders until they are no longer encoded. */
 #include "input/source.h"
 
+#include "codec/encoding.h"
 #include "input/decode/decoder.h"
 
 #include <stdlib.h>
@@ -24,6 +25,7 @@ struct source {
     enum format outer, format; /* the second as source_format says */
     enum archives archives;
     bool awaits_whole_head; /* it never decides on fewer bytes than any format may need */
+    bool has_other_mark;
     struct failure failure; /* to add a layer */
 };
 
@@ -80,6 +82,9 @@ static manygrep_status take_format(struct source *source, enum format format) {
     if (source->complete && (passes_unchanged(source->archives, source->help.encoding, format) ||
                              is_withheld(source->archives, format)))
         return MANYGREP_OK;
+    if (source->complete && source->help.encoding)
+        source->has_other_mark = encoding_contradicts_mark(source->help.encoding, feed_bytes(&source->feed),
+                                                           feed_size(&source->feed));
     source->feed.taken += decoding->mark_size;
     return decoder_insert(&source->feed, decoding->codec ? decoding->codec : &named_encoding_codec,
                           &source->help);
@@ -158,6 +163,10 @@ enum format source_outer_format(const struct source *source) {
 
 bool source_is_decoded(const struct source *source) {
     return source->feed.stream != source->bottom;
+}
+
+bool source_has_other_mark(const struct source *source) {
+    return source->has_other_mark;
 }
 
 struct feed *source_archive(struct source *source) {

@@ -67,6 +67,9 @@ enum format source_format(const struct source *source);
 enum format source_outer_format(const struct source *source);
 bool source_is_decoded(const struct source *source);
 
+/* From then on too: whether the text has the byte order mark of another encoding than the one named. */
+bool source_has_other_mark(const struct source *source);
+
 /* From then on too: the feed that stands at the start of an archive that is to be opened, or NULL. */
 struct feed *source_archive(struct source *source);
 

@@ -182,12 +182,36 @@ def test_a_named_encoding_is_converted_across_every_seam(plain, encoding, text):
         ("utf-16le", b"a\0b", "a\ufffd"),
         ("utf-32le", b"a\0\0\0\xff\xff\xff\xffb\0\0\0", "a\ufffdb"),
         ("cp1255", b"\xe0\xff\xe1", "א\ufffdב"),
-        ("latin1", b"\xff\xfea", "ÿþa"),
     ],
-    ids=["invalid", "bom", "surrogate", "cut", "wide", "held-back", "nothing-guessed"],
+    ids=["invalid", "bom", "surrogate", "cut", "wide", "held-back"],
 )
 def test_what_is_invalid_is_replaced_in_its_place(plain, encoding, data, text):
     assert text_of(plain, data, f"--encoding={encoding}") == (text, 1, "")
+
+
+def test_a_mark_of_another_encoding_changes_nothing_but_gets_a_warning(plain):
+    result = text_of(plain, b"\xff\xfea", "--encoding=latin1")
+    assert result[:2] == ("ÿþa", 1)
+    assert_one_message(result, "text: warning", "byte order mark", "--encoding")
+    assert text_of(plain, b"\xff\xfea", "--encoding=latin1 -s") == ("ÿþa", 1, "")
+
+
+@pytest.mark.parametrize("marked", ["utf-8", "utf-16le", "utf-16be", "utf-32le", "utf-32be"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_only_a_mark_of_the_named_encoding_gets_no_warning(plain, marked, pack):
+    data = pack("\ufeffword\n".encode(marked))
+    for named in "cp1252", "cp932", "utf-8", "utf-16", "utf-16le", "utf-16be", "utf-32", "utf-32be":
+        assert ("byte order mark" in text_of(plain, data, f"--encoding={named}").err) != marked.startswith(
+            named
+        ), named
+
+
+def test_a_list_in_the_named_encoding_gets_a_warning_in_any_locale(plain):
+    result = plain.search(
+        "--encoding=latin1", "café\n".encode("latin1"), "café\n".encode("latin1"), locale="C"
+    )
+    assert result[:2] == ("", 1)
+    assert_one_message(result, "list: warning: line 1", "UTF-8", "iconv")
 
 
 def test_an_encoding_is_for_texts_and_not_for_lists(manygrep):

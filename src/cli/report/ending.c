@@ -68,6 +68,9 @@ static void tell_faults(struct report *report, const struct input *input) {
         output_flush();
         complain("%s: warning: %s", visit->name, format_warning(input->format, true).text);
     }
+    if (input->has_other_mark && !skipped && has_own_text(input))
+        tell(visit, "warning: it has the byte order mark of another encoding than --encoding names, so "
+                    "matches may be missed; search it by itself");
     if (input->lacks_closing_block && (input->is_unpacked || has_own_text(input)))
         tell(visit, "warning: " BGZF_WARNING);
 }
