@@ -3,9 +3,12 @@
 import pytest
 
 
-def require(build, *libraries):
+def has(build, library):
     """The names are those of FORMAT_LIBRARIES in make/config.mk."""
-    settings = (build / "settings").read_text().split()
+    return f"-DHAVE_{library}" in (build / "settings").read_text().split()
+
+
+def require(build, *libraries):
     for library in libraries:
-        if f"-DHAVE_{library}" not in settings:
+        if not has(build, library):
             pytest.skip(f"this build is without the library for {library}")

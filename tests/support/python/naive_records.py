@@ -47,13 +47,18 @@ class Rules:
     letters: str = ""  # the short flags without a value, as in "iw"
     output: str = ""  # "json", "count-entries" or "unmatched"
     overlap: bool = False
-    replace: object = None
+    replace: object = None  # a text, or a list with one for each entry
     passthru: bool = False
     colour: bool = False
     max_count: object = None
     before: int = 0
     after: int = 0
     utf8_locale: bool = False
+
+    # These are left out of `flags`.
+    word_chars: str = ""
+    strict: bool = False
+    group_separator: bytes = b"--\n"
 
     def has(self, letters):
         return any(letter in self.letters for letter in letters)
@@ -73,6 +78,9 @@ class Rules:
     @property
     def terminator(self):
         return b"\0" if self.has("z") else b"\n"
+
+    def replacement(self, match):
+        return self.replace if isinstance(self.replace, str) else self.replace[next(iter(match.owners))]
 
     def flags(self):
         values = {
@@ -158,7 +166,9 @@ def is_blank(line):
     return not after_bom(line)[0].strip(BLANKS)
 
 
-def plain_string(line):
+def plain_string(line, is_strict=False):
+    if is_strict:
+        return String(None, characters_of(line.data[:-1], line.start))
     data, start = after_bom(line)
     return String(None, characters_of(data[:-1].removesuffix(b"\r"), start))
 
@@ -244,7 +254,7 @@ def records_of(data, rules):
             if rules.kind == "jsonl":
                 read_json(line, rules.fields)
             else:
-                line.strings = [plain_string(line)]
+                line.strings = [plain_string(line, rules.strict)]
         return lines, None
     records, at = [], 0
     while at < len(lines):
@@ -382,7 +392,7 @@ class Keys:
         if rules.has("x") or rules.ngrams:
             return neighbours.strip("" if rules.has("x") else " ") == ""
         return not rules.has("w") or not any(
-            is_word_character(each, rules.follows_unicode) for each in neighbours
+            is_word_character(each, rules.follows_unicode) or each in rules.word_chars for each in neighbours
         )
 
     def matches(self, string, overlap):
@@ -436,11 +446,12 @@ def json_objects(name, record, match, keys):
 
 
 def stretches(matches):
-    """Matches that share a byte of the input become one."""
+    """Matches that share a byte of the input become one, with the owners of the longest at its start."""
     joined = []
     for match in matches:
         if joined and match.start < joined[-1].end:
-            joined[-1] = joined[-1]._replace(end=max(joined[-1].end, match.end))
+            leader = match if match.start == joined[-1].start and match.end > joined[-1].end else joined[-1]
+            joined[-1] = leader._replace(end=max(joined[-1].end, match.end))
         else:
             joined.append(match)
     return joined
@@ -463,11 +474,9 @@ def changes_of(record, matches, rules):
         for match in stretches(matches):
             yield match, painted(record.data[match.start - record.start : match.end - record.start], rules)
         return
-    escaped = to_bytes(json.dumps(rules.replace, ensure_ascii=False)[1:-1])
     for string, own in itertools.groupby(stretches(matches), lambda match: match.string):
-        changes = [
-            (match, to_bytes(rules.replace) if string.spelling == "plain" else escaped) for match in own
-        ]
+        spell = str if string.spelling == "plain" else lambda new: json.dumps(new, ensure_ascii=False)[1:-1]
+        changes = [(match, to_bytes(spell(rules.replacement(match)))) for match in own]
         if string.spelling == "bare":
             whole = Match(string, string.characters[0].start, string.characters[-1].end, {})
             changes = [(whole, b'"' + spliced(decoded(whole), whole.start, changes) + b'"')]
@@ -478,8 +487,10 @@ def shown(name, record, matches, is_selected, rules):
     """What is printed for a record that is selected, or is context. `name` may be None."""
 
     def prefix(line, offset):
-        values = [name, rules.has("n") and b"%d" % line, rules.has("b") and b"%d" % offset]
-        return b"".join(value + (b":" if is_selected else b"-") for value in values if value)
+        sign = b":" if is_selected else b"-"
+        numbers = [b"%d" % line + sign] * rules.has("n") + [b"%d" % offset + sign] * rules.has("b")
+        parts = [name + (b"\0" if rules.has("Z") else sign), *numbers] if name else numbers
+        return b"".join(parts) + b"\t" * (bool(parts) and rules.has("T"))
 
     is_marked = is_selected != rules.has("v")
     if not rules.has("o"):
@@ -487,7 +498,7 @@ def shown(name, record, matches, is_selected, rules):
         return prefix(record.line, record.start) + spliced(record.data, record.start, changes)
     return b"".join(
         prefix(line_of(record, match, rules), match.start)
-        + painted(decoded(match) if rules.replace is None else to_bytes(rules.replace), rules)
+        + painted(decoded(match) if rules.replace is None else to_bytes(rules.replacement(match)), rules)
         + rules.terminator
         for match in (matches if rules.replace is None else stretches(matches))
         if is_marked
@@ -516,7 +527,7 @@ class Searched:
             [match for string in record.strings for match in keys.matches(string, overlap)]
             for record in self.records
         ]
-        wanted = 1 if rules.has("lL") else rules.max_count
+        wanted = 1 if rules.has("lLq") else rules.max_count
         self.selected = [
             index
             for index, record in enumerate(self.records)
@@ -528,18 +539,21 @@ class Searched:
         self.fault = faulty[0] if faulty else None if is_cut else broken
 
     def printed(self, rules, is_alone, follows_a_group):
-        has_name = rules.has("H") or (not is_alone and (rules.has("o") or not rules.is_sequence))
-        name = to_bytes(self.name) if has_name else None
+        by_default = not is_alone and (rules.has("oc") or not rules.is_sequence)
+        name = to_bytes(self.name) if rules.has("H") or (by_default and not rules.has("h")) else None
         if rules.has("lL"):
-            return to_bytes(f"{self.name}\n") * (bool(self.selected) == rules.has("l"))
+            is_listed = bool(self.selected) == rules.has("l")
+            return (to_bytes(self.name) + (b"\0" if rules.has("Z") else b"\n")) * is_listed
         if rules.has("c"):
-            return to_bytes(f"{self.name}:" * (rules.has("H") or not is_alone) + f"{len(self.selected)}\n")
+            return (name + (b"\0" if rules.has("Z") else b":") if name else b"") + b"%d\n" % len(
+                self.selected
+            )
         near = {index + step for index in self.selected for step in range(-rules.before, rules.after + 1)}
         parts, last, selected = [], None, set(self.selected)
         for index, record in enumerate(self.records):
             if index in near or rules.passthru:
                 if (rules.before or rules.after) and (follows_a_group if last is None else last < index - 1):
-                    parts.append(b"--\n")
+                    parts.append(rules.group_separator)
                 parts.append(shown(name, record, self.matches[index], index in selected, rules))
                 last = index
         is_stream = rules.passthru and is_alone and not (rules.has("Hnb") or rules.colour)
@@ -561,7 +575,12 @@ def tallies(inputs, keys, one_line):
 
 def search(rules, entries, texts, list_is_json=False):
     """`texts` has the bytes of each input by its name."""
-    keys = Keys(entries, rules)
+    return search_by(Keys(entries, rules), texts, list_is_json, len(texts) == 1)
+
+
+def search_by(keys, texts, list_is_json, is_alone):
+    """`keys` may be of another class, for entries that match in another way."""
+    rules = keys.rules
     inputs = [Searched(name, data, keys) for name, data in texts.items()]
     outcome = Outcome(selects=any(each.selected for each in inputs))
     outcome.faults = [f"{each.name}: line {each.fault} " for each in inputs if each.fault]
@@ -582,5 +601,5 @@ def search(rules, entries, texts, list_is_json=False):
         outcome.selects = bool(outcome.out)
     else:
         for at, each in enumerate(inputs):
-            outcome.out += each.printed(rules, len(inputs) == 1, any(other.selected for other in inputs[:at]))
+            outcome.out += each.printed(rules, is_alone, any(other.selected for other in inputs[:at]))
     return outcome
