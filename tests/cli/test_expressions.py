@@ -440,3 +440,31 @@ def test_stats_name_the_expressions_with_no_literal_and_the_costliest(plain):
     keyless, costliest = report.split("no literal:")[1].split("costliest:")
     assert re.findall(r"list: line (\d)", keyless) == ["2", "4"]
     assert 'list: line 3: "id=[0-9]+"' in costliest and "never" not in costliest
+
+
+@pytest.mark.parametrize(
+    ("syntax", "expression"), [("-E", "done$"), ("-G", r"done$\|x"), ("-P", "(done$)"), ("-E", r"\\$|done$")]
+)
+def test_an_end_anchor_that_a_cr_keeps_from_matching_gets_one_warning(manygrep, syntax, expression):
+    manygrep.write({"unix": "start\n", "one": "done\r\n", "two": "done\r\n"})
+    result = manygrep([syntax, expression, "unix", "one", "two"])
+    assert result[:2] == ("", 1)
+    assert_one_message(result, "one: warning", "CRLF", "done$", r"write \s*$")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "count"),
+    [
+        (r"-E 'done\s*$'", 1),
+        (r"-P 'done\r?$'", 1),
+        ("-G 'do.*$'", 1),
+        ("-Ex 'done$'", 1),
+        (r"-E 'done\$'", 0),
+        ("-E 'done[$]'", 0),
+        ("-F 'done$'", 0),
+        ("-Es 'done$'", 0),
+        ("-E --strict 'done$'", 0),
+    ],
+)
+def test_crlf_gets_no_warning_where_it_hides_nothing_or_none_is_wanted(plain, arguments, count):
+    assert plain(f"-c {arguments}", "done\r\n") == (f"{count}\n", 1 - count, "")

@@ -2,6 +2,7 @@
  * part in the exit status. */
 #include "cli/messages.h"
 #include "cli/print/output.h"
+#include "cli/report/anchors.h"
 #include "cli/report/state.h"
 
 #include <errno.h>
@@ -41,6 +42,19 @@ static bool has_own_text(const struct input *input) {
     return !input->is_unpacked && !input->only_if_archive;
 }
 
+/* Once in a search, for a tree may hold thousands of such files. */
+static void warn_about_cr(struct report *report, const struct visit *visit) {
+    const struct query *query = &report->style.loaded->query;
+    const size_t entry = report->has_met_cr ? SIZE_MAX : find_anchor_without_cr(query);
+    report->has_met_cr = true;
+    if (entry == SIZE_MAX)
+        return;
+    output_flush();
+    complain("%s: warning: its lines end with CRLF, and the $ of %s does not match before a CR; write \\s*$ "
+             "for it",
+             visit->name, query_quote(query, entry).text);
+}
+
 static void tell_faults(struct report *report, const struct input *input) {
     const struct options *options = report->options;
     const struct visit *visit = input->state;
@@ -71,6 +85,8 @@ static void tell_faults(struct report *report, const struct input *input) {
     if (input->has_other_mark && !skipped && has_own_text(input))
         tell(visit, "warning: it has the byte order mark of another encoding than --encoding names, so "
                     "matches may be missed; search it by itself");
+    if (visit->meets_cr && !skipped)
+        warn_about_cr(report, visit);
     if (input->lacks_closing_block && (input->is_unpacked || has_own_text(input)))
         tell(visit, "warning: " BGZF_WARNING);
 }

@@ -2,6 +2,7 @@
  * searched at once, but their output must come in order. So only the input in front writes to standard
  * output, and the others print into a backlog until their turn comes. */
 #include "cli/print/output.h"
+#include "cli/report/anchors.h"
 #include "cli/report/state.h"
 
 static struct writer writer_for_piece(const struct report *report, const struct input *input,
@@ -77,6 +78,8 @@ void count_progress(struct report *report, struct visit *visit, uint64_t text_by
 enum verdict consume_piece(void *context, struct input *input, const struct piece *piece) {
     struct report *report = context;
     struct visit *visit = input->state;
+    if (!visit->started)
+        visit->meets_cr = expressions_meet_cr(report->options, piece);
     visit->started = true;
     const uint64_t file_bytes =
         input->file_start >= 0 ? piece->offset + piece->size - piece->terminator_added : piece->encoded_size;

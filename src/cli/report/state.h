@@ -31,6 +31,7 @@ struct report {
     bool grouped;         /* a finished input has printed a group */
     bool selected;
     bool troubled;
+    bool has_met_cr;          /* as anchors.h means it, in a finished input */
     struct buffer first_keys; /* as the audit of the first input with a record has them */
 };
 
@@ -44,6 +45,7 @@ struct visit {
 
     /* How far it has come. */
     bool started;
+    bool meets_cr;
     uint64_t file_bytes; /* that the progress has been told of */
     struct selection selection;
     struct input_audit audit;
