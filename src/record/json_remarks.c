@@ -31,7 +31,8 @@ struct json_remark json_describe_fault(const uint8_t *line, size_t size) {
         snprintf(remark.text, sizeof remark.text, "%s", "is not JSON: it " OLD_LINE_ENDS);
     else if (*walk.stop == '\0')
         snprintf(remark.text, sizeof remark.text,
-                 "is not JSON: it holds a NUL (for UTF-16 without a BOM, give --encoding)");
+                 "is not JSON: it holds a NUL (convert UTF-16 without a BOM with iconv, or for a text give "
+                 "--encoding)");
     else
         snprintf(remark.text, sizeof remark.text, "is not JSON: it goes wrong at its byte %zu",
                  (size_t)(walk.stop - line) + 1);
