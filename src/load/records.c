@@ -110,25 +110,38 @@ static manygrep_status load_json(struct loader *loader, const struct buffer *con
     return status;
 }
 
-static manygrep_status add_sequence(struct loader *loader, const struct sequence_record *record) {
+/* `line` is that of the header. The blanks at the end of a line go with its break, and those at its start are
+ * padding, as in a plain list. */
+static manygrep_status add_sequence(struct loader *loader, const struct sequence_record *record,
+                                    uint64_t line, struct split_notes *notes) {
     struct buffer *bytes = &loader->passages.bytes;
     TRY(draft_add(&loader->draft, record->name, id_size(record)));
     TRY(draft_check_limits(0, bytes->size + record->body_size));
     TRY(buffer_reserve(bytes, record->body_size));
-    bytes->size =
-        (size_t)(unwrap_sequence(record->body, record->body_size, bytes->bytes + bytes->size, NULL) -
-                 bytes->bytes);
+    for (const uint8_t *at = record->body, *end = at + record->body_size, *next; at < end; at = next) {
+        const uint8_t *stop = memchr(at, '\n', (size_t)(end - at));
+        next = stop ? stop + 1 : end;
+        line++;
+        while (loader->options.trim && at < next && (*at == ' ' || *at == '\t'))
+            at++;
+        uint8_t *copy = bytes->bytes + bytes->size;
+        const size_t size = (size_t)(unwrap_sequence(at, (size_t)(next - at), copy, NULL) - copy);
+        if (size > 0 && (*copy == ' ' || *copy == '\t') && notes->first_padded_line == 0)
+            notes->first_padded_line = line;
+        bytes->size += size;
+    }
     return passages_end(&loader->passages);
 }
 
-static manygrep_status load_fasta(struct loader *loader, const struct buffer *contents) {
+static manygrep_status load_fasta(struct loader *loader, const struct buffer *contents,
+                                  struct split_notes *notes) {
     const uint8_t *end = contents->bytes + contents->size;
     uint64_t line = 1;
     for (const uint8_t *at = contents->bytes; at < end;) {
         struct sequence_record record = {.end = skip_blank_line(at), .line_count = 1};
         if (!record.end) {
             const char *fault = fasta_parse(at, end, &record);
-            TRY(fault ? REFUSE_LINE(line, fault) : add_sequence(loader, &record));
+            TRY(fault ? REFUSE_LINE(line, fault) : add_sequence(loader, &record, line, notes));
         }
         TRY(keep_line(loader, line));
         at = record.end;
@@ -141,5 +154,5 @@ manygrep_status load_records(struct loader *loader, struct buffer *contents, str
     TRY(buffer_reserve(contents, 1 + VECTOR_SLACK));
     contents->size = end_last_line(contents->bytes, contents->size, LINES_LF);
     return loader->options.format == LIST_JSONL ? load_json(loader, contents, notes)
-                                                : load_fasta(loader, contents);
+                                                : load_fasta(loader, contents, &notes->entries);
 }

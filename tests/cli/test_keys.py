@@ -223,6 +223,14 @@ def test_an_empty_sequence_of_a_list_matches_nothing(plain):
     assert_one_message(result, "warning: 2 entries", '"empty"')
 
 
+def test_an_indented_sequence_of_a_list_gets_a_warning_or_is_trimmed(plain):
+    listed = ">a\nAC \n \nGT\n>b\n\nGAT\n \tTACA\n"
+    result = plain.search("--count-entries --list-format=fasta", listed, "ACGT GATTACA\n")
+    assert result[:2] == ("1\ta\n", 0)
+    assert_one_message(result, "list: warning: line 8 ", "--trim")
+    assert plain("--count-entries --list-format=fasta --trim -f list text") == ("1\ta\n1\tb\n", 0, "")
+
+
 def test_an_entry_beside_a_fasta_list_is_its_own_name(plain):
     assert (
         plain.search("--count-entries --list-format=fasta -e GG", ">a\nAC\n", "ACGG\n").out == "1\tGG\n1\ta\n"

@@ -133,7 +133,8 @@ class Scene:
     def spell_list(self, rows):
         """The lines above the rows, and those of each row."""
         if self.has("--list-format=fasta"):
-            return "", [f">{sequence_id(row)} a note\n{row.ioc[:2]}\n{row.ioc[2:]}\n" for row in rows]
+            bodies = [f"{self.spell_cell(row.ioc[:1])}\n{row.ioc[1:]}\n" for row in rows]
+            return "", [f">{sequence_id(row)} a note\n{body}" for row, body in zip(rows, bodies)]
         if self.has("--list-format=jsonl"):
             cells = [
                 {key: self.spell_cell(cell) for key, cell in row._asdict().items() if cell} for row in rows
