@@ -1,19 +1,22 @@
 """Every flag that is new since release 0.1, together with every other flag.
 
 A pair is refused with a message that names both, if the tables below say so. Otherwise it prints what the
-naive references do for the search of scenes.py. A flag that --help has and the tables lack fails a test."""
+naive references do for the search of scenes.py. A flag that these tables lack fails a test."""
 
 import collections
 import itertools
 import json
 import re
 import shutil
+from pathlib import Path
 
 import libraries
 import pytest
 from command import UTF8, Command, tiny_chunks
 from naive_records import COLOURS
 from scenes import Scene
+
+FLAG_TABLE = Path(__file__).resolve().parents[2] / "src/cli/flags/flags.c"
 
 EXPRESSIONS = "-E -G -P"
 KEYS = "--ngrams=2 --kmers=5 --both-strands"
@@ -28,6 +31,7 @@ JSON = f"--json {NEW_JSON}"
 SUMMARIES = "-c -l -L"
 TALLIES = "--count-entries --unmatched"
 REPLACEMENTS = '--replace=<"X"> --replace-column=mask'
+RUNNING = "--line-buffered --engine=gpu --device=0 --threads=3 --progress=never --stats"
 CONTEXTS = "--after-context=1 --before-context=1 --context=1"
 GROUPS = "--group-separator=== --no-group-separator"
 
@@ -38,10 +42,7 @@ NEW = f"""
 """.split()
 
 # These change no result, or none in this search. All others must.
-NEUTRAL = """
-    -F -U -H --no-ignore-case --line-buffered --engine=gpu --device=0 --threads=3 --progress=never --stats
-    --devices=skip
-""".split()
+NEUTRAL = f"-F -U -H --no-ignore-case --devices=skip {RUNNING}".split()
 
 OLD = f"""
     --file=more --regexp=needle --list-column=ioc --trim -i -w --word-chars=- -x -v --max-count=2 -o
@@ -197,8 +198,9 @@ def usable(build):
     return [word for word in NEW + OLD + NEUTRAL if word not in lacking]
 
 
-def test_every_flag_of_the_help_has_its_place_in_the_tables(plain):
-    rows = re.findall(r"^  (?:(-\w)|  )(?:,? +(--[a-z-]+))?(?<! )", plain("--help").out, re.MULTILINE)
+def test_every_flag_has_its_place_in_the_tables():
+    found = re.findall(r'ROW\(\s*"(\w?)\w*",\s*(?:"([\w-]+)"|NULL)', FLAG_TABLE.read_text("utf-8"))
+    rows = [(f"-{letter}", f"--{name}") for letter, name in found]
     placed = {name_of(word) for word in NEW + OLD + NEUTRAL + ERRANDS}
     assert [row for row in rows if not placed & set(row)] == []
     assert placed <= {name for row in rows for name in row}
