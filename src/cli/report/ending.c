@@ -2,6 +2,7 @@
  * part in the exit status. */
 #include "cli/messages.h"
 #include "cli/print/output.h"
+#include "cli/report/anchors.h"
 #include "cli/report/state.h"
 
 #include <errno.h>
@@ -15,12 +16,14 @@ static void tell(const struct visit *visit, const char *message) {
 }
 
 /* Why an input was not searched as far as it had to be, or NULL. */
-static const char *input_error(const struct input *input) {
+static const char *input_error(const struct report *report, const struct input *input) {
     const struct visit *visit = input->state;
     if (visit->found.kind == FOUND_ERROR)
         return strerror(visit->found.error);
     if (visit->found.kind == FOUND_DIRECTORY)
         return strerror(EISDIR);
+    if (input->failure && input->failure->is_of_line && selection_skips_whole(&report->selecting, input))
+        return NULL;
     /* How far the searcher read ahead of the need depends on the size of its chunks. */
     return input->failure && !visit->selection.done ? input->failure->message : NULL;
 }
@@ -39,10 +42,23 @@ static bool has_own_text(const struct input *input) {
     return !input->is_unpacked && !input->only_if_archive;
 }
 
+/* Once in a search, for a tree may hold thousands of such files. */
+static void warn_about_cr(struct report *report, const struct visit *visit) {
+    const struct query *query = &report->style.loaded->query;
+    const size_t entry = report->has_met_cr ? SIZE_MAX : find_anchor_without_cr(query);
+    report->has_met_cr = true;
+    if (entry == SIZE_MAX)
+        return;
+    output_flush();
+    complain("%s: warning: its lines end with CRLF, and the $ of %s does not match before a CR; write \\s*$ "
+             "for it",
+             visit->name, query_quote(query, entry).text);
+}
+
 static void tell_faults(struct report *report, const struct input *input) {
     const struct options *options = report->options;
     const struct visit *visit = input->state;
-    const char *error = input_error(input);
+    const char *error = input_error(report, input);
     report->troubled |= error || visit->line_too_long || visit->audit.fault_count > 0;
     const bool withheld = visit->withheld || visit->selection.withheld;
     if (withheld && options->binary_files == BINARY_WITHHELD && !report->destination.discards)
@@ -60,11 +76,17 @@ static void tell_faults(struct report *report, const struct input *input) {
         return;
     if (visit->found.kind == FOUND_LOOP)
         tell(visit, "warning: recursive directory loop");
-    bool skipped = visit->selection.binary && options->binary_files == BINARY_SKIPPED;
+    const bool skipped = (visit->selection.binary && options->binary_files == BINARY_SKIPPED) ||
+                         selection_skips_whole(&report->selecting, input);
     if (!options->recipe.strict && !skipped && has_own_text(input) && format_is_unsupported(input->format)) {
         output_flush();
         complain("%s: warning: %s", visit->name, format_warning(input->format, true).text);
     }
+    if (input->has_other_mark && !skipped && has_own_text(input))
+        tell(visit, "warning: it has the byte order mark of another encoding than --encoding names, so "
+                    "matches may be missed; search it by itself");
+    if (visit->meets_cr && !skipped)
+        warn_about_cr(report, visit);
     if (input->lacks_closing_block && (input->is_unpacked || has_own_text(input)))
         tell(visit, "warning: " BGZF_WARNING);
 }
