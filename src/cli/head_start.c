@@ -2,6 +2,8 @@
  * line names, to see whether they reach it, and how much of them is gzip. */
 #include "cli/head_start.h"
 
+#include "codec/format.h"
+
 #include <dirent.h>
 #include <sys/stat.h>
 
@@ -16,12 +18,11 @@ static uint64_t size_of(const char *path) {
 
 /* The name is only a hint, which saves opening the file. */
 static bool is_named_gzip(const char *path) {
-    const char *ending = strrchr(path, '.');
-    return ending && (strcmp(ending, ".gz") == 0 || strcmp(ending, ".bgz") == 0);
+    return format_of_name(path) == FORMAT_GZIP;
 }
 
 static bool may_stop_early(const struct options *options) {
-    return options->max_count != UNLIMITED || (options->show != SHOW_TEXT && options->show != SHOW_COUNTS);
+    return options->max_count != UNLIMITED || one_line_is_enough(options);
 }
 
 static bool is_surely_long(const struct options *options) {

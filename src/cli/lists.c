@@ -19,7 +19,7 @@ static manygrep_status add_file(struct loading *loading, const struct list_part 
                                      .descriptor = STDIN_FILENO,
                                      .must_decode = part->kind == PART_FOUND_FILE};
     TRY(loading_add(loading, &input));
-    if (!loading->loader.options.keep_rows)
+    if (!loading->keeps_rows || !loading->loader.options.keep_rows)
         return MANYGREP_OK;
     size_t garbled_column = 0;
     const manygrep_status status = json_keys_add_table(keys, &loading->loader.fields, &garbled_column);

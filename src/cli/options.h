@@ -114,6 +114,11 @@ static inline bool shows_tallies(const struct options *options) {
     return options->show == SHOW_ENTRY_COUNTS || options->show == SHOW_UNMATCHED;
 }
 
+/* Whether an input's first selected line tells all that is shown of it. */
+static inline bool one_line_is_enough(const struct options *options) {
+    return options->show != SHOW_TEXT && options->show != SHOW_COUNTS && !shows_tallies(options);
+}
+
 /* Whether records have more to them than a line has. */
 static inline bool has_fields(const struct options *options) {
     return options->recipe.records.kind != RECORDS_LINES;

@@ -32,8 +32,8 @@ struct format_row {
     const char *name;
     struct magic magics[MOST_MAGICS];
     struct decoding decoding;
-    const char *ending; /* of a decoded format: what it adds to a file's name, if anything */
-    const char *remedy; /* of an unsupported one */
+    const char *endings[2]; /* of a decoded format: what it adds to a file's name, if anything */
+    const char *remedy;     /* of an unsupported one */
     const char *way_to_search;
 };
 
@@ -54,16 +54,16 @@ static const struct format_row formats[] = {
                                 {BETWEEN("\x1f\x8b\x08\x04\0\0\0\0\0\0\0\0BC\x02\0",
                                          "\x1f\x8b\x08\x04" ALL_ONES "BC\x02\0")}},
                      .decoding = {&gzip_codec, .decompresses = true},
-                     .ending = ".gz"},
+                     .endings = {".gz", ".bgz"}},
     [FORMAT_ZSTD] = {.name = "zstd",
                      .magics = {{EXACTLY("\x28\xb5\x2f\xfd")},
                                 {BETWEEN("\x50\x2a\x4d\x18", "\x5f\x2a\x4d\x18")}}, /* a skippable frame */
                      .decoding = {&zstd_codec, .decompresses = true},
-                     .ending = ".zst"},
+                     .endings = {".zst"}},
     [FORMAT_XZ] = {.name = "xz",
                    .magics = {{EXACTLY("\xfd\x37zXZ\0")}},
                    .decoding = {&xz_codec, .decompresses = true},
-                   .ending = ".xz"},
+                   .endings = {".xz"}},
     /* With the usual options, and a size that is known or not; or with others, as only xz writes them. */
     [FORMAT_LZMA] =
         {.name = "lzma",
@@ -72,27 +72,27 @@ static const struct format_row formats[] = {
                     {BETWEEN("\0\0\0\0\0" ALL_ONES "\0", "\xe0\0\xff\xff\xff" ALL_ONES "\0"), LZMA_HEADER,
                      .is_not_awaited = true}},
          .decoding = {&lzma_codec, .decompresses = true},
-         .ending = ".lzma"},
+         .endings = {".lzma"}},
     [FORMAT_LZIP] = {.name = "lzip",
                      .magics = {{BETWEEN("LZIP\0", "LZIP\x01")}},
                      .decoding = {&lzip_codec, .decompresses = true},
-                     .ending = ".lz"},
+                     .endings = {".lz"}},
     [FORMAT_BZIP2] = {.name = "bzip2",
                       .magics = {{BETWEEN("BZh11AY&SY", "BZh91AY&SY")},
                                  {BETWEEN("BZh1\x17rE8P\x90", "BZh9\x17rE8P\x90")}}, /* with no block */
                       .decoding = {&bzip2_codec, .decompresses = true},
-                      .ending = ".bz2"},
+                      .endings = {".bz2"}},
     [FORMAT_LZ4] = {.name = "lz4",
                     .magics = {{EXACTLY("\x04\x22\x4d\x18")},
                                {EXACTLY("\x02\x21\x4c\x18")}}, /* the legacy frame */
                     .decoding = {&lz4_codec, .decompresses = true},
-                    .ending = ".lz4"},
+                    .endings = {".lz4"}},
     /* The third byte has the size of the longest code, and a flag that only the oldest files lack. */
     [FORMAT_COMPRESS] = {.name = "compress (.Z)",
                          .magics = {{BETWEEN("\x1f\x9d\x89", "\x1f\x9d\x90")},
                                     {BETWEEN("\x1f\x9d\x0c", "\x1f\x9d\x10")}},
                          .decoding = {&compress_codec, .decompresses = true},
-                         .ending = ".Z"},
+                         .endings = {".Z"}},
     [FORMAT_UTF16LE] = {.name = "UTF-16LE",
                         .magics = {{EXACTLY("\xff\xfe")}},
                         .decoding = {&utf16le_codec, .mark_size = 2, .is_encoding = true}},
@@ -209,10 +209,27 @@ static bool ends_with(const char *name, size_t length, const char *ending) {
     return length >= size && ascii_starts_with(name + length - size, size, ending);
 }
 
+/* Sets `*stem` to the length of the name without the format's ending. */
+static enum format split_name(const char *name, size_t *stem) {
+    *stem = strlen(name);
+    for (size_t format = 0; format < COUNT_OF(formats); format++) {
+        for (size_t i = 0; i < COUNT_OF(formats->endings); i++) {
+            const char *ending = formats[format].endings[i];
+            if (ending && ends_with(name, *stem, ending)) {
+                *stem -= strlen(ending);
+                return (enum format)format;
+            }
+        }
+    }
+    return FORMAT_PLAIN;
+}
+
+enum format format_of_name(const char *name) {
+    return split_name(name, &(size_t){0});
+}
+
 bool name_has_ending(const char *name, const char *ending) {
-    const size_t length = strlen(name);
-    for (const struct format_row *row = formats; row < formats + COUNT_OF(formats); row++)
-        if (row->ending && ends_with(name, length, row->ending))
-            return ends_with(name, length - strlen(row->ending), ending);
-    return ends_with(name, length, ending);
+    size_t stem;
+    split_name(name, &stem);
+    return ends_with(name, stem, ending);
 }

@@ -82,6 +82,9 @@ struct format_warning format_warning(enum format format, bool is_text);
 
 #define BGZF_WARNING "BGZF data lacks its closing block, so it may be cut short"
 
+/* The decoded format that a file's name suggests, or FORMAT_PLAIN. */
+enum format format_of_name(const char *name);
+
 /* Whether a file's name ends with `ending`, in any case, perhaps before that of a format that is decoded:
  * both a.csv and a.csv.gz end with ".csv". */
 bool name_has_ending(const char *name, const char *ending);

@@ -18,10 +18,22 @@ static inline manygrep_status fail_followed(enum format format) {
                 format_name(format));
 }
 
+/* The header of lzma may start with zeros too. */
+static inline bool is_at_padding(enum format format, const struct codec_state *state,
+                                 const struct transfer *transfer) {
+    if (transfer->input_size == 0 || transfer->input[0] != 0)
+        return false;
+    if (format != FORMAT_LZMA)
+        return true;
+    if (format_could_start(format, transfer->input, transfer->input_size))
+        return state->has_all_input;
+    return format_detect(transfer->input, transfer->input_size) != format;
+}
+
 /* A step outside any unit. It skips the zeros that tapes and xz pad with, or else sets `in_unit`. */
 static inline manygrep_status step_to_unit(enum format format, struct codec_state *state,
                                            struct transfer *transfer) {
-    while (transfer->input_size > 0 && transfer->input[0] == 0)
+    while (is_at_padding(format, state, transfer))
         transfer_advance(transfer, 1, 0);
     state->in_unit = format_detect(transfer->input, transfer->input_size) == format;
     if (state->in_unit || format_could_start(format, transfer->input, transfer->input_size))

@@ -37,12 +37,15 @@ static manygrep_status open_sequence(struct reader *reader, int64_t position) {
 }
 
 /* A zip behind a program, or the last part of a split one, would otherwise be missed without a word. */
-static bool has_end_of_zip(const struct reader *reader) {
+static void look_for_end_of_zip(const struct reader *reader) {
+    struct input *input = reader->input;
+    if (!reader->options->member_bytes || input->format != FORMAT_PLAIN)
+        return;
     uint8_t tail[KIB];
-    size_t size = SMALLER(reader->size, sizeof tail);
-    return read_fully_at(reader->descriptor, (uint64_t)reader->start + reader->size - size, tail, size,
-                         &size) == MANYGREP_OK &&
-           ends_like_zip(tail, size);
+    size_t size = SMALLER(input->file_size, sizeof tail);
+    if (read_fully_at(reader->descriptor, input->file_size - size, tail, size, &size) == MANYGREP_OK &&
+        ends_like_zip(tail, size))
+        input->format = FORMAT_ZIP_END;
 }
 
 static manygrep_status open_regular(struct reader *reader, uint8_t *head) {
@@ -59,10 +62,9 @@ static manygrep_status open_regular(struct reader *reader, uint8_t *head) {
     if (reader->options->decode)
         input->format = input->outer_format = format_detect(head, (size_t)got);
     reader->is_gzip = input->format == FORMAT_GZIP;
+    look_for_end_of_zip(reader);
     if (!passes_unchanged(archives_of(input, reader->options), reader->options->encoding, input->format))
         return open_sequence(reader, reader->start);
-    if (reader->options->member_bytes && input->format == FORMAT_PLAIN && has_end_of_zip(reader))
-        input->format = FORMAT_ZIP_END;
     reader->is_whole = small;
     return MANYGREP_OK;
 }
@@ -74,6 +76,7 @@ static manygrep_status open_range(struct reader *reader) {
         return fail_truncated();
     input->file_start = reader->start = (int64_t)input->range_from;
     reader->stored_size = reader->size = end - input->range_from;
+    look_for_end_of_zip(reader);
     return MANYGREP_OK;
 }
 

@@ -468,3 +468,16 @@ def test_an_end_anchor_that_a_cr_keeps_from_matching_gets_one_warning(manygrep, 
 )
 def test_crlf_gets_no_warning_where_it_hides_nothing_or_none_is_wanted(plain, arguments, count):
     assert plain(f"-c {arguments}", "done\r\n") == (f"{count}\n", 1 - count, "")
+
+
+@pytest.mark.parametrize("flags", ["-Eoh", "-Eh"])
+def test_control_bytes_are_printed_as_they_are_beside_a_table_with_long_rows(plain, flags):
+    """Output that waits for its turn has marks in it only under --json."""
+    text = "".join(f"hit\x01{number}\x01\x00\x00\x00\x00{'x' * 20}\n" for number in range(20_000))
+    plain.write({"list": f"rule,note\nhit.*,{'n' * 600}\n", "a": text, "b": text})
+    result = plain(f"{flags} -a -j4 --list-column=rule -f list a b", env=tiny_chunks(4096, 1000))
+    assert result == (text * 2, 0, "")
+
+
+def test_the_names_of_a_table_are_no_matter_without_json(plain):
+    assert plain.search("-E --list-column=rule", b"rule,caf\xe9\nhi+t,x\n", "hit\n") == ("hit\n", 0, "")

@@ -20,12 +20,14 @@ TEXT = "".join(
 ).encode()
 SHORT = b"one\nhit\nthree\n"
 ODD_LZMA = [{"id": lzma.FILTER_LZMA1, "preset": 0, "lc": 1, "lp": 1}]
+LZMA_WITH_ZERO_FIRST = [{"id": lzma.FILTER_LZMA1, "preset": 0, "lc": 0, "lp": 0, "pb": 0}]
 
 # The library that each needs, and how it is written.
 FORMATS = {
     "xz": ("LZMA", lambda data: lzma.compress(data, preset=0)),
     "lzma": ("LZMA", lambda data: lzma.compress(data, lzma.FORMAT_ALONE, preset=0)),
     "lzma-odd": ("LZMA", lambda data: lzma.compress(data, lzma.FORMAT_ALONE, filters=ODD_LZMA)),
+    "lzma-zero": ("LZMA", lambda data: lzma.compress(data, lzma.FORMAT_ALONE, filters=LZMA_WITH_ZERO_FIRST)),
     "lzip": ("LZMA", packing.lzip),
     "bzip2": ("BZIP2", lambda data: bz2.compress(data, 1)),
     "lz4": ("LZ4", packing.lz4),
@@ -89,7 +91,8 @@ def test_damage_is_an_error_and_what_came_before_is_searched(plain, encode, name
 
 @pytest.mark.parametrize("name", [name for name in FORMATS if name != "Z"])
 def test_zeros_may_follow_but_nothing_else(plain, encode):
-    assert text_of(plain, encode(SHORT) + bytes(512)) == (SHORT.decode(), 1, "")
+    for zeros in 4, 512:
+        assert text_of(plain, encode(SHORT) + bytes(zeros)) == (SHORT.decode(), 1, "")
     result = text_of(plain, encode(SHORT) + b"hit in appended text\n")
     assert result[:2] == (SHORT.decode(), 2)
     assert_one_message(result, "followed by bytes that are not")

@@ -199,7 +199,7 @@ def test_a_missing_replacement_is_refused(plain, column, words):
     assert_one_message(result, *words)
 
 
-@pytest.mark.parametrize("name", ["feed.csv", "FEED.TSV", "feed.csv.gz"])
+@pytest.mark.parametrize("name", ["feed.csv", "FEED.TSV", "feed.csv.gz", "feed.csv.bgz"])
 def test_a_table_without_the_flag_gets_a_hint(plain, name):
     plain.write({name: "a,b\n"})
     result = plain(f"-f {name}", "a,b\n")

@@ -74,7 +74,8 @@ static void put_or_mark(struct writer *writer, struct mark mark, bool is_long, c
 
 void put_held(struct writer *writer, const uint8_t *bytes, size_t size, uint64_t *last_text_end) {
     const struct style *style = writer->style;
-    const bool may_have_marks = style->loaded->fields.has_long_row || style->options->json_extras;
+    const bool may_have_marks =
+        style->options->json && (style->loaded->fields.has_long_row || style->options->json_extras);
     const uint8_t *text = NULL;
     for (const uint8_t *found; may_have_marks && size > 0 && (found = memchr(bytes, MARK_BYTE, size));) {
         struct mark mark;

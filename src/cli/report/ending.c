@@ -82,6 +82,9 @@ static void tell_faults(struct report *report, const struct input *input) {
         output_flush();
         complain("%s: warning: %s", visit->name, format_warning(input->format, true).text);
     }
+    if (input->only_if_archive && input->format == FORMAT_ZIP_END)
+        tell(visit,
+             "warning: the members of a split or self-unpacking zip are not searched; unpack it first");
     if (input->has_other_mark && !skipped && has_own_text(input))
         tell(visit, "warning: it has the byte order mark of another encoding than --encoding names, so "
                     "matches may be missed; search it by itself");

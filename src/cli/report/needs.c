@@ -15,7 +15,7 @@ struct selection_options selection_needed(const struct options *options) {
         .terminator = options->terminator,
         .binary_files = options->binary_files,
         .max_count = options->max_count,
-        .one_enough = options->show != SHOW_TEXT && options->show != SHOW_COUNTS && !shows_tallies(options),
+        .one_enough = one_line_is_enough(options),
     };
 }
 
