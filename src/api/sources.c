@@ -12,14 +12,14 @@ struct row {
     struct buffer name; /* the one that is being chosen */
 };
 
-static manygrep_status keep_value(void *context, const struct field *field) {
+static manygrep_status keep_value(void *context, const struct kept_cell *field) {
     struct row *row = context;
     row->table = field->table;
     TRY(buffer_append(&row->cells, &(manygrep_cell){.column = field->column + 1}, sizeof(manygrep_cell)));
     return draft_add(&row->values, field->bytes, field->size);
 }
 
-static manygrep_status keep_name(void *context, const struct field *field) {
+static manygrep_status keep_name(void *context, const struct kept_cell *field) {
     struct row *row = context;
     row->name.size = 0;
     TRY(buffer_append(&row->name, field->bytes, field->size));
@@ -31,7 +31,7 @@ static manygrep_status keep_name(void *context, const struct field *field) {
 static manygrep_status name_columns(const struct fields *fields, struct row *row, size_t count) {
     TRY(fields_visit_names(fields, row->table, keep_name, row));
     for (size_t column = draft_count(&row->names); column < count; column++)
-        TRY(keep_name(row, &(struct field){.column = column}));
+        TRY(keep_name(row, &(struct kept_cell){.column = column}));
     return MANYGREP_OK;
 }
 

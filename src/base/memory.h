@@ -29,4 +29,9 @@ void buffer_drop_front(struct buffer *buffer, size_t size);
 /* Leaves the buffer empty and usable. */
 void buffer_free(struct buffer *buffer);
 
+/* Unlike mempcpy, which strict C11 does not know, this is inlined for a constant size. */
+static inline uint8_t *store_bytes(uint8_t *at, const void *bytes, size_t size) {
+    return (uint8_t *)memcpy(at, bytes, size) + size;
+}
+
 #endif

@@ -18,7 +18,7 @@ static manygrep_status add_folder(struct buffer *parts, const char *folder) {
 }
 
 manygrep_status expand_list_folders(struct options *options) {
-    const struct buffer given = options->parts;
+    struct buffer given = options->parts;
     const struct list_part *parts = list_parts(options);
     const size_t count = list_part_count(options);
     manygrep_status status = MANYGREP_OK;
@@ -26,6 +26,6 @@ manygrep_status expand_list_folders(struct options *options) {
     for (size_t i = 0; i < count && status == MANYGREP_OK; i++)
         status = parts[i].kind == PART_FOLDER ? add_folder(&options->parts, parts[i].text)
                                               : buffer_append(&options->parts, &parts[i], sizeof *parts);
-    block_free(given.bytes, given.capacity);
+    buffer_free(&given);
     return status;
 }

@@ -17,7 +17,7 @@ enum {
 #define LEAST_UNCHECKED (16 * MIB)
 
 struct source {
-    struct feed feed; /* of the top layer */
+    struct intake intake; /* of the top layer */
     const struct stream *bottom;
     struct help help;
     bool complete; /* no more layers will be added */
@@ -38,7 +38,7 @@ manygrep_status source_open_stream(struct stream *stream, const struct source_op
         return FAIL_MEMORY();
     }
     **source =
-        (struct source){.feed.stream = stream,
+        (struct source){.intake.stream = stream,
                         .bottom = stream,
                         .help = {.crew = options->crew,
                                  .may_stall = options->may_stall,
@@ -69,7 +69,7 @@ static bool is_undecided(const struct source *source, const uint8_t *head, size_
     return source->awaits_whole_head ? size < FORMAT_HEAD_SIZE : format_is_undecided(head, size);
 }
 
-/* Acts on the format of the top layer. Unless that passes unchanged, its first bytes are in the feed. */
+/* Acts on the format of the top layer. Unless that passes unchanged, its first bytes are in the intake. */
 static manygrep_status take_format(struct source *source, enum format format) {
     if (source->nesting == 0)
         source->outer = format;
@@ -83,10 +83,10 @@ static manygrep_status take_format(struct source *source, enum format format) {
                              is_withheld(source->archives, format)))
         return MANYGREP_OK;
     if (source->complete && source->help.encoding)
-        source->has_other_mark = encoding_contradicts_mark(source->help.encoding, feed_bytes(&source->feed),
-                                                           feed_size(&source->feed));
-    source->feed.taken += decoding->mark_size;
-    return decoder_insert(&source->feed, decoding->codec ? decoding->codec : &named_encoding_codec,
+        source->has_other_mark = encoding_contradicts_mark(source->help.encoding, intake_bytes(&source->intake),
+                                                           intake_size(&source->intake));
+    source->intake.taken += decoding->mark_size;
+    return decoder_insert(&source->intake, decoding->codec ? decoding->codec : &named_encoding_codec,
                           &source->help);
 }
 
@@ -94,27 +94,27 @@ static manygrep_status take_format(struct source *source, enum format format) {
  * memory, where it can stay if it turns out plain. */
 static manygrep_status add_layers(struct source *source, struct delivery *delivery,
                                   struct patience *patience) {
-    struct feed *feed = &source->feed;
+    struct intake *intake = &source->intake;
     while (!source->complete) {
-        if (feed_size(feed) == 0) {
+        if (intake_size(intake) == 0) {
             struct delivery first = {.bytes = delivery->bytes,
                                      .capacity = SMALLER(delivery->capacity, FIRST_READ)};
-            feed_read(feed, &first, patience);
+            intake_read(intake, &first, patience);
             const size_t size = first.size;
             const enum format format = detect(source, delivery->bytes, size);
-            if (size == 0 && !feed->stopped)
+            if (size == 0 && !intake->stopped)
                 return MANYGREP_OK;
             if (passes_unchanged(source->archives, source->help.encoding, format) &&
                 !is_undecided(source, delivery->bytes, size)) {
                 delivery->size = size;
                 return take_format(source, format);
             }
-            TRY(feed_unread(feed, delivery->bytes, size));
+            TRY(intake_unread(intake, delivery->bytes, size));
         }
-        while (!feed->stopped && is_undecided(source, feed_bytes(feed), feed_size(feed)))
-            if (!feed_extend(feed, patience))
+        while (!intake->stopped && is_undecided(source, intake_bytes(intake), intake_size(intake)))
+            if (!intake_extend(intake, patience))
                 return MANYGREP_OK;
-        TRY(take_format(source, detect(source, feed_bytes(feed), feed_size(feed))));
+        TRY(take_format(source, detect(source, intake_bytes(intake), intake_size(intake))));
     }
     return MANYGREP_OK;
 }
@@ -129,14 +129,14 @@ manygrep_status source_deliver(struct source *source, struct delivery *delivery,
     if (is_withheld(source->archives, source->format)) {
         delivery->ended = true;
         /* A fault in the head may have hidden an archive. */
-        return source_archive(source) ? MANYGREP_OK : failure_raise(&source->feed.failure);
+        return source_archive(source) ? MANYGREP_OK : failure_raise(&source->intake.failure);
     }
     if (delivery->size == 0)
-        feed_read(&source->feed, delivery, &left);
+        intake_read(&source->intake, delivery, &left);
     if (delivery->size > 0 || delivery->loan)
         return MANYGREP_OK;
-    TRY(failure_raise(&source->feed.failure));
-    delivery->ended = source->feed.stopped;
+    TRY(failure_raise(&source->intake.failure));
+    delivery->ended = source->intake.stopped;
     return MANYGREP_OK;
 }
 
@@ -162,16 +162,16 @@ enum format source_outer_format(const struct source *source) {
 }
 
 bool source_is_decoded(const struct source *source) {
-    return source->feed.stream != source->bottom;
+    return source->intake.stream != source->bottom;
 }
 
 bool source_has_other_mark(const struct source *source) {
     return source->has_other_mark;
 }
 
-struct feed *source_archive(struct source *source) {
+struct intake *source_archive(struct source *source) {
     return source->archives != ARCHIVES_AS_BYTES && format_decoding(source->format)->is_archive
-               ? &source->feed
+               ? &source->intake
                : NULL;
 }
 
@@ -186,7 +186,7 @@ uint64_t source_bytes_read(const struct source *source) {
 void source_close(struct source *source) {
     if (!source)
         return;
-    feed_close(&source->feed);
+    intake_close(&source->intake);
     free(source);
 }
 

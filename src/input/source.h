@@ -70,8 +70,8 @@ bool source_is_decoded(const struct source *source);
 /* From then on too: whether the text has the byte order mark of another encoding than the one named. */
 bool source_has_other_mark(const struct source *source);
 
-/* From then on too: the feed that stands at the start of an archive that is to be opened, or NULL. */
-struct feed *source_archive(struct source *source);
+/* From then on too: the intake that stands at the start of an archive that is to be opened, or NULL. */
+struct intake *source_archive(struct source *source);
 
 /* After the end: whether it was BGZF without its closing block, and so may have been cut. */
 bool source_lacks_closing_block(const struct source *source);

@@ -54,7 +54,7 @@ static manygrep_status visit_cell(const struct visits *visits, size_t column, st
     struct buffer scratch = {0};
     TRY(cell_undouble(&cell, &scratch));
     const manygrep_status status =
-        visits->visit(visits->context, &(struct field){visits->table, column, cell.bytes, cell.size});
+        visits->visit(visits->context, &(struct kept_cell){visits->table, column, cell.bytes, cell.size});
     if (scratch.bytes)
         buffer_free(&scratch);
     return status;

@@ -299,6 +299,6 @@ manygrep_status load_entry(struct loader *loader, const void *bytes, size_t size
     return passages_end(&loader->passages);
 }
 
-manygrep_status load_named_memory(struct loader *loader, const void *bytes, size_t size, const char *name) {
+manygrep_status load_memory(struct loader *loader, const void *bytes, size_t size, const char *name) {
     return add_file(loader, (struct list_file){.bytes = bytes, .size = size, .path = name});
 }

@@ -155,11 +155,7 @@ manygrep_status load_path(struct loader *loader, const char *path);
 manygrep_status load_descriptor(struct loader *loader, int descriptor);
 
 /* Copies what it needs of the bytes, which are not NULL. `name` is that of their file, or NULL. */
-manygrep_status load_named_memory(struct loader *loader, const void *bytes, size_t size, const char *name);
-
-static inline manygrep_status load_memory(struct loader *loader, const void *bytes, size_t size) {
-    return load_named_memory(loader, bytes, size, NULL);
-}
+manygrep_status load_memory(struct loader *loader, const void *bytes, size_t size, const char *name);
 
 /* Fails if the last file was in a format that is not decoded. A plain list only gets a warning for that. */
 manygrep_status require_decoded(const struct loader *loader);
@@ -168,7 +164,7 @@ manygrep_status require_decoded(const struct loader *loader);
 manygrep_status load_entry(struct loader *loader, const void *bytes, size_t size);
 
 /* One cell of a kept table, without its quotes. The bytes are valid during the visit only. */
-struct field {
+struct kept_cell {
     size_t table;  /* from 0, in the order of loading */
     size_t column; /* from 0 */
     const uint8_t *bytes;
@@ -176,7 +172,7 @@ struct field {
 };
 
 /* A failure ends the visits, and is their result. */
-typedef manygrep_status field_visitor(void *context, const struct field *field);
+typedef manygrep_status field_visitor(void *context, const struct kept_cell *field);
 
 /* Visits the trimmed cells of a table's header, if it has one. */
 manygrep_status fields_visit_names(const struct fields *fields, size_t table, field_visitor *visit,

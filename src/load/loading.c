@@ -1,4 +1,4 @@
-/* The recipe is translated here for the loader and for the query, neither of which knows of the other. */
+/* The recipe is translated here for the loader and for the query. */
 #include "load/loading.h"
 
 #include "load/remarks.h"
@@ -45,7 +45,7 @@ manygrep_status loading_add(struct loading *loading, const struct list_input *in
     struct loader *loader = &loading->loader;
     const char *name;
     TRY(keep_name(loading, input->name, &name));
-    manygrep_status status = input->bytes  ? load_named_memory(loader, input->bytes, input->size, name)
+    manygrep_status status = input->bytes  ? load_memory(loader, input->bytes, input->size, name)
                              : input->path ? load_path(loader, input->path)
                                            : load_descriptor(loader, input->descriptor);
     if (status == MANYGREP_OK && input->must_decode && (status = require_decoded(loader)) != MANYGREP_OK)

@@ -1,11 +1,8 @@
 /* Text is escaped eight bytes at a time where none needs care. */
 #include "record/json_escape.h"
 
+#include "base/memory.h"
 #include "base/utf8.h"
-
-static inline uint8_t *store_bytes(uint8_t *at, const void *bytes, size_t size) {
-    return (uint8_t *)memcpy(at, bytes, size) + size;
-}
 
 /* Whether any byte is a control, a quote, a backslash or not ASCII. Only such a byte starts a borrow. */
 static inline bool needs_care(uint64_t word) {

@@ -2,8 +2,7 @@
  * is not its bytes but its strings: the chosen fields, decoded and perhaps normalised.
  *
  *     {"id": 7, "text": "Caf\u00e9, please"}      the record
- *     Cafe please                                 its one string, for the field text and the form
- * accents,punct
+ *     Cafe please                                 its one string, without accents and punctuation
  *
  * framing.h cuts a text into whole records, view.h lines their strings up for an engine, and origins.h leads
  * from a match in a string back to the record. Nothing here reads files or knows of engines. */

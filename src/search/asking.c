@@ -3,6 +3,8 @@
  * record. */
 #include "search/asking.h"
 
+#include "search/step_parts.h"
+
 struct hits asking_whole_text(const struct step *step) {
     const struct chunk *chunk = &step->filling.chunk;
     const struct record_step *records = &step->records;

@@ -35,9 +35,9 @@ manygrep_status audit_take(struct audit *audit, struct input_audit *own, const s
     const struct piece_records *records = piece->records;
     if (records->found_paths & audit_absent_paths(audit))
         audit->found_paths |= records->found_paths;
-    for (uint32_t i = 0; i < piece->line_count && own->has_keys.size == 0 && audit_absent_paths(audit); i++)
+    for (uint32_t i = 0; i < piece->line_count && own->first_paths.size == 0 && audit_absent_paths(audit); i++)
         if (!records->each[i].is_gap && !records->each[i].is_faulty)
-            TRY(keep_remark(&own->has_keys, json_describe_paths, piece, &records->each[i]));
+            TRY(keep_remark(&own->first_paths, json_describe_paths, piece, &records->each[i]));
     if (!records->has_faults || selection->done)
         return MANYGREP_OK;
     return count_faults(own, piece, selecting->invert,
@@ -65,5 +65,5 @@ struct audit_message audit_describe_absence(const struct audit *audit, unsigned 
 
 void input_audit_free(struct input_audit *own) {
     buffer_free(&own->fault);
-    buffer_free(&own->has_keys);
+    buffer_free(&own->first_paths);
 }

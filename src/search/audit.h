@@ -18,7 +18,7 @@ struct input_audit {
     uint64_t fault_count;
     uint64_t first_fault;   /* its line, from 1 */
     struct buffer fault;    /* a string: what is wrong with that line */
-    struct buffer has_keys; /* a string: those of the first record, if there is one and they may be needed */
+    struct buffer first_paths; /* a string: those that the first record has, if there is one and they may be needed */
 };
 
 /* Takes an input's next piece, before its selection does. Lines past those that the selection needs are no
@@ -32,7 +32,7 @@ static inline uint64_t audit_absent_paths(const struct audit *audit) {
 }
 
 /* These put the two signs into words. The first is for an input that has a fault. The second takes the number
- * of an absent path, and the `has_keys` of the first input with a record. */
+ * of an absent path, and the `first_paths` of the first input with a record. */
 struct audit_message {
     char text[400];
 };

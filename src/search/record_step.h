@@ -3,7 +3,7 @@
  * gathered until they cover whole records, and are then turned from strings back into records.
  *
  * So a consumer gets pieces of the input as usual. Each holds whole records, and each record counts as one
- * line. Only a step calls these functions. */
+ * line. */
 #ifndef SEARCH_RECORD_STEP_H
 #define SEARCH_RECORD_STEP_H
 

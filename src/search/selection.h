@@ -7,7 +7,7 @@
 #ifndef SEARCH_SELECTION_H
 #define SEARCH_SELECTION_H
 
-#include "search/searcher.h"
+#include "search/search.h"
 
 /* What a NUL does to an input whose lines end with LF. */
 enum binary_files {

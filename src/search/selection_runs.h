@@ -4,7 +4,7 @@
 #ifndef SEARCH_SELECTION_RUNS_H
 #define SEARCH_SELECTION_RUNS_H
 
-#include "search/searcher.h"
+#include "search/search.h"
 
 /* Whole lines that follow each other, with their terminators. */
 struct lines {

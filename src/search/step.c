@@ -2,13 +2,10 @@
 #include "search/step.h"
 
 #include "search/asking.h"
+#include "search/step_parts.h"
 #include "search/split.h"
 
 #include <assert.h>
-
-static bool owns_nothing(const struct chunk *chunk) {
-    return chunk->from == chunk->to;
-}
 
 /* No match of an earlier chunk reaches further than the longest entry, so past that the choice can be made
  * now. */

@@ -41,7 +41,7 @@ static void load_as_it_is(struct string input, bool is_fasta) {
         lacks_key |= !view.records[i].is_gap && !view.found_paths;
 
     struct loader loader = loader_for(is_fasta);
-    const bool is_loaded = load_memory(&loader, list.bytes, list.size) == MANYGREP_OK;
+    const bool is_loaded = load_memory(&loader, list.bytes, list.size, NULL) == MANYGREP_OK;
     CHECK_EQUAL(is_loaded, !view.broken && !view.has_faults && !lacks_key);
     const size_t count = draft_count(&loader.draft), strings = (view.records + view.record_count)[-1].strings;
     CHECK(!is_loaded || (is_fasta ? count == strings : count <= strings));
@@ -109,7 +109,7 @@ static void load_as_parts(struct string input, bool is_fasta, size_t width) {
         free(bytes);
     }
     struct loader loader = loader_for(is_fasta);
-    CHECK_OK(load_memory(&loader, list.bytes, list.size));
+    CHECK_OK(load_memory(&loader, list.bytes, list.size, NULL));
     const struct buffer *texts = is_fasta ? &loader.passages.bytes : &loader.draft.bytes;
     CHECK_EQUAL(draft_count(&loader.draft), draft_count(&written));
     CHECK_BYTES(texts->bytes, texts->size, written.bytes.bytes, written.bytes.size);

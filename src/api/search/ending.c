@@ -61,9 +61,9 @@ enum verdict end_visit(void *context, struct input *input, bool abandoned) {
         inquiry->reading = input->failure ? input->failure->status : MANYGREP_OK;
     if (!abandoned && !inquiry->stopped)
         tell_outcome(inquiry, input);
-    if (inquiry->first_keys.size == 0) {
-        inquiry->first_keys = visit->audit.has_keys;
-        visit->audit.has_keys = (struct buffer){0};
+    if (inquiry->first_paths.size == 0) {
+        inquiry->first_paths = visit->audit.first_paths;
+        visit->audit.first_paths = (struct buffer){0};
     }
     if (visit->owns_descriptor)
         close(input->descriptor);

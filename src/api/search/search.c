@@ -99,10 +99,10 @@ static manygrep_status run_search(struct inquiry *inquiry) {
 
 /* After a search that has reached its end. */
 static manygrep_status conclude(struct inquiry *inquiry) {
-    for (uint64_t absent = inquiry->first_keys.size > 0 ? audit_absent_paths(&inquiry->audit) : 0; absent;
+    for (uint64_t absent = inquiry->first_paths.size > 0 ? audit_absent_paths(&inquiry->audit) : 0; absent;
          absent &= absent - 1) {
         const struct audit_message message =
-            audit_describe_absence(&inquiry->audit, lowest_bit(absent), &inquiry->first_keys);
+            audit_describe_absence(&inquiry->audit, lowest_bit(absent), &inquiry->first_paths);
         if (inquiry->failure.status == MANYGREP_OK)
             failure_keep(&inquiry->failure, FAIL(MANYGREP_ERROR_DATA, "%s", message.text));
         else
@@ -133,7 +133,7 @@ manygrep_status manygrep_search(manygrep_scanner *scanner, const manygrep_input 
     if (inquiry.options.count)
         *inquiry.options.count = inquiry.count;
     walk_free(&inquiry.walk);
-    buffer_free(&inquiry.first_keys);
+    buffer_free(&inquiry.first_paths);
     buffer_free(&inquiry.text);
     buffer_free(&inquiry.scratch);
     return status;

@@ -35,7 +35,7 @@ struct inquiry {
     uint64_t count;           /* of the inputs that have ended */
     struct failure failure;   /* the first of those */
     manygrep_status reading;  /* what the searcher has said of the last of them */
-    struct buffer first_keys; /* as the audit of the first input with a record has them */
+    struct buffer first_paths; /* as the audit of the first input with a record has them */
     struct buffer text, scratch;
 };
 

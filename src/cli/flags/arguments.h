@@ -6,8 +6,6 @@
 #include "base/status.h"
 #include "cli/flags/flags.h"
 
-/* The failure of a command line. A hint on usage follows its message. */
-
 struct arguments {
     char **words; /* those not yet read; ends with NULL */
     bool flags_ended;

@@ -1,8 +1,7 @@
 /* The rules on flags together are kept as tables. grep takes any mixture of its own flags, but for two
- * syntaxes. Those rules that hold for the library too are in load/recipe.c. */
+ * syntaxes. The rules on what a list is, which hold for the library too, are in load/recipe.c. */
 #include "cli/flags/conflicts.h"
 
-#include "cli/flags/arguments.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,6 @@
 #include "cli/flags/values.h"
 
 #include "base/threads.h"
-#include "cli/flags/arguments.h"
 
 #include <inttypes.h>
 #include <limits.h>

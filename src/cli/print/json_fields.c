@@ -28,7 +28,7 @@ static manygrep_status add_distinct_key(struct naming *naming, size_t column) {
 }
 
 /* A real U+FFFD is put as a stray byte is, so that keys which mean the same are spelt the same. */
-static manygrep_status add_name(void *context, const struct field *name) {
+static manygrep_status add_name(void *context, const struct kept_cell *name) {
     static const uint8_t replacement[] = {0xef, 0xbf, 0xbd};
     struct naming *naming = context;
     const uint8_t *at = name->bytes;
@@ -83,7 +83,7 @@ struct object {
     bool has_member;
 };
 
-static manygrep_status put_field(void *context, const struct field *field) {
+static manygrep_status put_field(void *context, const struct kept_cell *field) {
     struct object *object = context;
     const struct json_keys *keys = object->keys;
     const struct table_keys *table = (const struct table_keys *)keys->tables.bytes + field->table;

@@ -5,9 +5,6 @@
 #include "cli/print/output.h"
 #include "cli/print/printer.h"
 
-/* Runs of selected lines that are this long on average are not worth copying, even in parallel. */
-#define LONG_RUN (2 * WRITTEN_IN_PLACE_FROM)
-
 /* One call of the printer. */
 struct printing {
     struct printer_state *state;

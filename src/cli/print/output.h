@@ -10,6 +10,9 @@
  */
 #define WRITTEN_IN_PLACE_FROM (16 * KIB)
 
+/* Where the runs of text that go out unchanged are this long on average, they are not worth copying, even in parallel. */
+#define LONG_RUN (2 * WRITTEN_IN_PLACE_FROM)
+
 /* For one thread at a time. */
 struct buffer *standard_output(void);
 
@@ -23,11 +26,6 @@ _Noreturn void exit_without_memory(void);
 /* The slow paths of the two functions below. */
 void make_room(struct buffer *out, size_t size);
 void put_large(struct buffer *out, const void *bytes, size_t size);
-
-/* Unlike mempcpy, which strict C11 does not know, this is inlined for a constant size. */
-static inline uint8_t *store_bytes(uint8_t *at, const void *bytes, size_t size) {
-    return (uint8_t *)memcpy(at, bytes, size) + size;
-}
 
 /* Where up to `size` bytes, at least 1, may be stored; `put_end` then tells how far they reach. */
 static inline uint8_t *put_start(struct buffer *out, size_t size) {

@@ -4,9 +4,6 @@
 #include "cli/print/output.h"
 #include "cli/print/printer.h"
 
-/* Runs of selected records that are this long on average are not worth copying, even in parallel. */
-#define LONG_RUN (2 * WRITTEN_IN_PLACE_FROM)
-
 /* The records [from, to) of a piece, as if they were one line. */
 static struct lines block_of(const struct piece *piece, uint32_t from, uint32_t to) {
     const struct record *ends = piece->records->each - 1;

@@ -3,9 +3,6 @@
 #include "cli/print/output.h"
 #include "cli/print/printer.h"
 
-/* With matches this far apart on average, the text between them is written from the piece without a copy. */
-#define LONG_GAP (2 * WRITTEN_IN_PLACE_FROM)
-
 /* The bytes of a piece from `from` up to `to`, both offsets in the input. None if `from` lies further. */
 static struct lines stretch_of(const struct piece *piece, uint64_t from, uint64_t to) {
     from = SMALLER(LARGER(from, piece->offset), to);
@@ -22,7 +19,7 @@ static uint64_t prepared_from(const struct piece *piece) {
 }
 
 static void prepare_stream(struct writer *writer, const struct piece *piece) {
-    if (piece->match_count == 0 || piece->size / piece->match_count >= LONG_GAP ||
+    if (piece->match_count == 0 || piece->size / piece->match_count >= LONG_RUN ||
         replaces_across_pieces(writer->style->options))
         return;
     put_bytes(writer->out, &(struct preparation){0}, sizeof(struct preparation));

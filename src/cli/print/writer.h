@@ -3,7 +3,9 @@
 #ifndef CLI_PRINT_WRITER_H
 #define CLI_PRINT_WRITER_H
 
-#include "cli/lists.h"
+#include "cli/options.h"
+#include "cli/print/json_fields.h"
+#include "load/loading.h"
 #include "cli/print/colors.h"
 #include "cli/print/decimal.h"
 #include "search/replacing.h"

@@ -136,8 +136,8 @@ enum verdict finish_input(void *context, struct input *input, bool abandoned) {
         come_to_front(report, input);
         report->grouped |= visit->printer.groups.begun;
         report->selected |= visit->selection.count > 0;
-        if (report->first_keys.size == 0 && visit->audit.has_keys.size > 0)
-            put_bytes(&report->first_keys, visit->audit.has_keys.bytes, visit->audit.has_keys.size);
+        if (report->first_paths.size == 0 && visit->audit.first_paths.size > 0)
+            put_bytes(&report->first_paths, visit->audit.first_paths.bytes, visit->audit.first_paths.size);
         tell_faults(report, input);
         if (was_opened(input) && has_own_text(input))
             print_summary(report, input);

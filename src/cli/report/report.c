@@ -80,10 +80,10 @@ static manygrep_status run_search(struct report *report, struct searcher *search
 /* Returns whether there is one. Only a search that has seen all its records can tell. */
 static bool tell_absent_fields(struct report *report, bool is_complete) {
     const uint64_t absent =
-        is_complete && report->first_keys.size > 0 ? audit_absent_paths(&report->audit) : 0;
+        is_complete && report->first_paths.size > 0 ? audit_absent_paths(&report->audit) : 0;
     for (uint64_t left = absent; left; left &= left - 1)
-        complain("%s", audit_describe_absence(&report->audit, lowest_bit(left), &report->first_keys).text);
-    buffer_free(&report->first_keys);
+        complain("%s", audit_describe_absence(&report->audit, lowest_bit(left), &report->first_paths).text);
+    buffer_free(&report->first_paths);
     return absent != 0;
 }
 

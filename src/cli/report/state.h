@@ -32,7 +32,7 @@ struct report {
     bool selected;
     bool troubled;
     bool has_met_cr;          /* as anchors.h means it, in a finished input */
-    struct buffer first_keys; /* as the audit of the first input with a record has them */
+    struct buffer first_paths; /* as the audit of the first input with a record has them */
 };
 
 /* The state of one input, from next_input to finish_input. It lives in the input's room. */

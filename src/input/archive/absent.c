@@ -8,7 +8,7 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-manygrep_status unpacker_open(struct feed *feed, enum format format, const atomic_bool *stopping,
+manygrep_status unpacker_open(struct intake *intake, enum format format, const atomic_bool *stopping,
                               atomic_size_t *held, struct unpacker **opened) {
     *opened = NULL;
     return fail_without_library(format_name(format), "libarchive");

@@ -8,7 +8,7 @@
 #define MOST_HELD_7Z (512 * MIB)
 
 static const uint8_t *peek(struct supply *supply, size_t size) {
-    return supply_peek(supply, feed_position(supply->feed), size);
+    return supply_peek(supply, intake_position(supply->intake), size);
 }
 
 /* In steps, so that a false size holds no memory. */
@@ -16,8 +16,8 @@ static manygrep_status pass(struct supply *supply, uint64_t size) {
     for (size_t step; size > 0; size -= step) {
         if (!peek(supply, 1))
             return supply_cut_short(supply);
-        step = SMALLER(size, feed_size(supply->feed));
-        feed_skip(supply->feed, step);
+        step = SMALLER(size, intake_size(supply->intake));
+        intake_skip(supply->intake, step);
     }
     return MANYGREP_OK;
 }
@@ -62,11 +62,11 @@ static uint64_t size_of_zip_part(const uint8_t *bytes) {
  * of any part of a directory, at least the size of its end is left. */
 manygrep_status pass_zip_directory(struct supply *supply, struct entry_counts found,
                                    struct entry_counts before) {
-    for (const uint8_t *bytes; (bytes = peek(supply, ZIP_END_SIZE)); feed_skip(supply->feed, 1))
+    for (const uint8_t *bytes; (bytes = peek(supply, ZIP_END_SIZE)); intake_skip(supply->intake, 1))
         if (zip_part_at(bytes) == ZIP_LISTING || zip_part_at(bytes) == ZIP_END ||
             zip_part_at(bytes) == ZIP64_END)
             break;
-    const uint64_t offset = feed_position(supply->feed) - supply->start;
+    const uint64_t offset = intake_position(supply->intake) - supply->start;
     struct entry_counts listed = {0};
     for (unsigned part = 0; part != ZIP_END;) {
         const uint8_t *bytes = peek(supply, ZIP_END_SIZE);
@@ -94,10 +94,10 @@ bool find_entry(struct supply *supply) {
     if (!is_zip && supply->format != FORMAT_CPIO)
         return false;
     /* The library has been started here already. */
-    if (feed_position(supply->feed) == supply->start && peek(supply, 1))
-        feed_skip(supply->feed, 1);
+    if (intake_position(supply->intake) == supply->start && peek(supply, 1))
+        intake_skip(supply->intake, 1);
     for (const uint8_t *bytes; (bytes = peek(supply, is_zip ? 4 : CPIO_HEADER_SIZE));
-         feed_skip(supply->feed, 1))
+         intake_skip(supply->intake, 1))
         if (is_zip ? zip_part_at(bytes) == ZIP_ENTRY : format_detect(bytes, CPIO_HEADER_SIZE) == FORMAT_CPIO)
             return true;
     return false;
@@ -108,7 +108,7 @@ manygrep_status reach_7z_end(struct supply *supply) {
     enum {
         HEADER_SIZE = 32
     };
-    const uint64_t start = feed_position(supply->feed), file_size = supply->feed->stream->file_size;
+    const uint64_t start = intake_position(supply->intake), file_size = supply->intake->stream->file_size;
     const uint8_t *header = peek(supply, HEADER_SIZE);
     if (!header)
         return supply_cut_short(supply);
@@ -126,14 +126,14 @@ manygrep_status reach_7z_end(struct supply *supply) {
 }
 
 manygrep_status find_next_archive(struct supply *supply, enum format *format) {
-    struct feed *feed = supply->feed;
+    struct intake *intake = supply->intake;
     *format = FORMAT_PLAIN;
     for (const uint8_t *byte; (byte = peek(supply, 1)) && *byte == 0;)
-        feed_skip(feed, 1);
+        intake_skip(intake, 1);
     if (!peek(supply, 1))
-        return failure_raise(&feed->failure);
+        return failure_raise(&intake->failure);
     peek(supply, FORMAT_HEAD_SIZE);
-    const enum format found = format_detect(feed_bytes(feed), feed_size(feed));
+    const enum format found = format_detect(intake_bytes(intake), intake_size(intake));
     if (!format_decoding(found)->is_archive)
         return FAIL(MANYGREP_ERROR_DATA, "%s data is followed by bytes that are not an archive",
                     format_name(supply->format));

@@ -76,7 +76,7 @@ static void copy_start(struct member *self, size_t stated_size) {
 
 static bool lies_in_file(const struct unpacker *unpacker, uint64_t size) {
     const struct supply *supply = &unpacker->supply;
-    const uint64_t file_size = supply->feed->stream->file_size;
+    const uint64_t file_size = supply->intake->stream->file_size;
     return (supply->format == FORMAT_TAR || supply->format == FORMAT_CPIO) && !unpacker->has_sum &&
            libarchive.archive_entry_sparse_count(unpacker->entry) == 0 &&
            size <= file_size - SMALLER(supply_position(supply), file_size);
@@ -86,7 +86,7 @@ struct stream *unpacker_take(struct unpacker *unpacker) {
     const struct supply *supply = &unpacker->supply;
     const uint64_t size = (uint64_t)libarchive.archive_entry_size(unpacker->entry);
     if (size > LARGEST_COPY && lies_in_file(unpacker, size))
-        return stream_of_window(supply->feed->stream, supply_position(supply), size, &unpacker->windows);
+        return stream_of_window(supply->intake->stream, supply_position(supply), size, &unpacker->windows);
 
     struct member *self = malloc(sizeof *self);
     if (!self)

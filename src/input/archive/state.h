@@ -18,7 +18,7 @@ struct unpacker {
     bool has_ended;
     struct failure failure;
 
-    /* A feed may hold several archives in a row. */
+    /* An intake may hold several archives in a row. */
     struct entry_counts found;  /* in all of them so far */
     struct entry_counts before; /* the present one */
 
@@ -30,18 +30,18 @@ struct unpacker {
     struct supply supply;
 };
 
-/* ends.c, all while the library is closed. The first moves the feed past a zip's directory, and fails unless
+/* ends.c, all while the library is closed. The first moves the intake past a zip's directory, and fails unless
  * that lists no more entries than were found. */
 manygrep_status pass_zip_directory(struct supply *supply, struct entry_counts found,
                                    struct entry_counts before);
 
-/* After damage: moves the feed to the next entry of a zip or a cpio, and says whether there is one. */
+/* After damage: moves the intake to the next entry of a zip or a cpio, and says whether there is one. */
 bool find_entry(struct supply *supply);
 
-/* Sets the supply's `end`, and has the feed hold a 7z that it could not read again. */
+/* Sets the supply's `end`, and has the intake hold a 7z that it could not read again. */
 manygrep_status reach_7z_end(struct supply *supply);
 
-/* Moves the feed past padding. Then `*format` is that of another archive, or FORMAT_PLAIN at the feed's end.
+/* Moves the intake past padding. Then `*format` is that of another archive, or FORMAT_PLAIN at the intake's end.
  */
 manygrep_status find_next_archive(struct supply *supply, enum format *format);
 #endif

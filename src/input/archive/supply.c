@@ -1,4 +1,4 @@
-/* The callbacks of libarchive. It gets copies, so the feed is free to move its bytes meanwhile. */
+/* The callbacks of libarchive. It gets copies, so the intake is free to move its bytes meanwhile. */
 #include "input/archive/supply.h"
 
 #ifdef HAVE_ARCHIVE
@@ -15,9 +15,9 @@ uint64_t supply_position(const struct supply *supply) {
 }
 
 static void drop_used_bytes(struct supply *supply) {
-    const uint64_t used = supply_position(supply), position = feed_position(supply->feed);
+    const uint64_t used = supply_position(supply), position = intake_position(supply->intake);
     if (supply->format != FORMAT_7Z && used > position)
-        feed_skip(supply->feed, used - position);
+        intake_skip(supply->intake, used - position);
 }
 
 static bool is_stopping(const struct supply *supply) {
@@ -25,10 +25,10 @@ static bool is_stopping(const struct supply *supply) {
 }
 
 const uint8_t *supply_peek(struct supply *supply, uint64_t position, size_t size) {
-    struct feed *feed = supply->feed;
-    while (feed->pulled < position + size && !feed->stopped && !is_stopping(supply))
-        feed_extend(feed, &(struct patience){.milliseconds = WATCH_MILLISECONDS});
-    return feed->pulled < position + size ? NULL : feed_bytes(feed) + (position - feed_position(feed));
+    struct intake *intake = supply->intake;
+    while (intake->pulled < position + size && !intake->stopped && !is_stopping(supply))
+        intake_extend(intake, &(struct patience){.milliseconds = WATCH_MILLISECONDS});
+    return intake->pulled < position + size ? NULL : intake_bytes(intake) + (position - intake_position(intake));
 }
 
 static la_ssize_t read_on(struct archive *archive, void *context, const void **block) {
@@ -38,7 +38,7 @@ static la_ssize_t read_on(struct archive *archive, void *context, const void **b
     supply->has_run_out = !supply_peek(supply, supply->given, 1);
     if (supply->has_run_out)
         return 0;
-    size_t size = SMALLER(supply->feed->pulled - supply->given, sizeof supply->block);
+    size_t size = SMALLER(supply->intake->pulled - supply->given, sizeof supply->block);
     if (supply->own_size)
         size = supply->own_size(supply, size);
     *block = memcpy(supply->block, supply_peek(supply, supply->given, size), size);
@@ -49,12 +49,12 @@ static la_ssize_t read_on(struct archive *archive, void *context, const void **b
 static la_int64_t skip(struct archive *archive, void *context, la_int64_t wanted) {
     (void)archive;
     struct supply *supply = context;
-    const uint64_t file_size = supply->feed->stream->file_size;
+    const uint64_t file_size = supply->intake->stream->file_size;
     if (file_size <= supply->given)
         return 0;
     const uint64_t size = SMALLER((uint64_t)wanted, file_size - supply->given);
     supply->given += size;
-    feed_skip(supply->feed, supply->given - feed_position(supply->feed));
+    intake_skip(supply->intake, supply->given - intake_position(supply->intake));
     return (la_int64_t)size;
 }
 
@@ -63,7 +63,7 @@ static la_ssize_t read_anywhere(struct archive *archive, void *context, const vo
     struct supply *supply = context;
     if (supply->given < supply->start || supply->given >= supply->end)
         return 0;
-    const struct excerpt excerpt = feed_excerpt(supply->feed, supply->given, supply->block,
+    const struct excerpt excerpt = intake_excerpt(supply->intake, supply->given, supply->block,
                                                 SMALLER(supply->end - supply->given, sizeof supply->block));
     supply->has_run_out = !excerpt_load(&excerpt);
     supply->given += excerpt.size;
@@ -103,7 +103,7 @@ static int choose_format(struct archive *archive, enum format format) {
 manygrep_status supply_open(struct supply *supply) {
     TRY(library_load(&library, format_name(supply->format)));
     struct archive *archive = supply->library = libarchive.archive_read_new();
-    supply->start = supply->given = feed_position(supply->feed);
+    supply->start = supply->given = intake_position(supply->intake);
     supply->has_run_out = false;
     const bool seeks = supply->format == FORMAT_7Z;
     if (!archive || choose_format(archive, supply->format) ||
@@ -179,7 +179,7 @@ manygrep_status supply_read(struct supply *supply, struct delivery *delivery) {
 }
 
 manygrep_status supply_cut_short(const struct supply *supply) {
-    TRY(failure_raise(&supply->feed->failure));
+    TRY(failure_raise(&supply->intake->failure));
     return FAIL(MANYGREP_ERROR_DATA, "%s data is cut short", format_name(supply->format));
 }
 

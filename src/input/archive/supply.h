@@ -1,4 +1,4 @@
-/* libarchive asks for its bytes, and reads ahead. A supply gives it those of a feed, and leaves in the feed
+/* libarchive asks for its bytes, and reads ahead. A supply gives it those of an intake, and leaves in the intake
  * all that the library has not used yet. So others can look at a header, or go on where the library stops. */
 #ifndef INPUT_SUPPLY_H
 #define INPUT_SUPPLY_H
@@ -6,7 +6,7 @@
 #ifdef HAVE_ARCHIVE
 #include "base/library.h"
 #include "codec/format.h"
-#include "input/decode/feed.h"
+#include "input/decode/intake.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -47,9 +47,9 @@
 
 extern struct libarchive { LIBRARY_POINTERS(ARCHIVE_FUNCTIONS) } libarchive;
 
-/* Starts as zeros but for the members up to `own_size`. Positions count bytes of the feed. */
+/* Starts as zeros but for the members up to `own_size`. Positions count bytes of the intake. */
 struct supply {
-    struct feed *feed;
+    struct intake *intake;
     enum format format;
     const atomic_bool *stopping; /* ends a wait for a pipe; may be NULL */
 
@@ -72,16 +72,16 @@ struct supply {
     uint8_t block[64 * KIB];
 };
 
-/* Starts the library at the feed's position. */
+/* Starts the library at the intake's position. */
 manygrep_status supply_open(struct supply *supply);
 
-/* Leaves the feed after what the library has used. Does nothing if it is not open. */
+/* Leaves the intake after what the library has used. Does nothing if it is not open. */
 void supply_close(struct supply *supply);
 
 /* Where the library stands, unless it seeks. */
 uint64_t supply_position(const struct supply *supply);
 
-/* The feed's bytes from a position that it has not passed, or NULL if it ends before `size` of them. They
+/* The intake's bytes from a position that it has not passed, or NULL if it ends before `size` of them. They
  * stay until the next call of any function here. */
 const uint8_t *supply_peek(struct supply *supply, uint64_t position, size_t size);
 
@@ -91,7 +91,7 @@ int supply_next_entry(struct supply *supply, struct archive_entry **entry);
 /* Adds some of the present entry's contents to an empty delivery. */
 manygrep_status supply_read(struct supply *supply, struct delivery *delivery);
 
-/* These give the feed's own failure, if it has one. The first is for a call of the library that has failed.
+/* These give the intake's own failure, if it has one. The first is for a call of the library that has failed.
  */
 manygrep_status supply_failure(const struct supply *supply);
 manygrep_status supply_cut_short(const struct supply *supply);

@@ -44,7 +44,7 @@ static void end_archive(struct unpacker *unpacker, uint64_t used) {
         return;
     }
     if (supply->format == FORMAT_7Z)
-        feed_skip(supply->feed, supply->end - feed_position(supply->feed));
+        intake_skip(supply->intake, supply->end - intake_position(supply->intake));
     unpacker->before = unpacker->found;
     enum format next;
     note(unpacker, find_next_archive(supply, &next));
@@ -128,13 +128,13 @@ struct member_names unpacker_next(struct unpacker *unpacker) {
     return (struct member_names){0};
 }
 
-manygrep_status unpacker_open(struct feed *feed, enum format format, const atomic_bool *stopping,
+manygrep_status unpacker_open(struct intake *intake, enum format format, const atomic_bool *stopping,
                               atomic_size_t *held, struct unpacker **opened) {
     struct unpacker *unpacker = *opened = calloc(1, sizeof *unpacker);
     if (!unpacker)
         return FAIL_MEMORY();
     unpacker->held = held;
-    unpacker->supply.feed = feed;
+    unpacker->supply.intake = intake;
     unpacker->supply.format = format;
     unpacker->supply.stopping = stopping;
     begin_archive(unpacker);

@@ -10,14 +10,14 @@
 #define INPUT_UNPACKER_H
 
 #include "codec/format.h"
-#include "input/decode/feed.h"
+#include "input/decode/intake.h"
 #include "input/input.h"
 
 struct unpacker;
 
-/* `feed` stands at the archive's start. `held` counts the bytes of members in memory, for any number of
+/* `intake` stands at the archive's start. `held` counts the bytes of members in memory, for any number of
  * unpackers. `stopping` ends a wait for a pipe. All three must outlive the unpacker. */
-manygrep_status unpacker_open(struct feed *feed, enum format format, const atomic_bool *stopping,
+manygrep_status unpacker_open(struct intake *intake, enum format format, const atomic_bool *stopping,
                               atomic_size_t *held, struct unpacker **opened);
 
 /* Moves to the next member. At the end, its name is NULL. */

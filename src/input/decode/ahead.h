@@ -1,12 +1,12 @@
 /* Decoding ahead of the reader, on other threads or on a GPU. Whoever does it only looks at the bytes of the
- * feed, and takes them once their text is proven. So the serial decoder can go on from any place where it
+ * intake, and takes them once their text is proven. So the serial decoder can go on from any place where it
  * gives nothing, and that includes all damage: text and messages never depend on who has decoded. */
 #ifndef INPUT_AHEAD_H
 #define INPUT_AHEAD_H
 
 #include "codec/codec.h"
 #include "input/decode/crew.h"
-#include "input/decode/feed.h"
+#include "input/decode/intake.h"
 
 /* What all layers of a source may call on. */
 struct help {
@@ -28,9 +28,9 @@ static inline bool help_has_threads(const struct help *help) {
 }
 
 struct ahead {
-    /* Lends the text that comes next, and moves the feed and the state past it. NULL: the caller must take
+    /* Lends the text that comes next, and moves the intake and the state past it. NULL: the caller must take
      * the next step itself. It waits for decoding, but for a pipe no longer than `patience` or a moment. */
-    struct loan *(*next)(struct ahead *ahead, struct feed *feed, struct codec_state *state, int patience);
+    struct loan *(*next)(struct ahead *ahead, struct intake *intake, struct codec_state *state, int patience);
 
     /* Once its loans are back. */
     void (*close)(struct ahead *ahead);

@@ -13,7 +13,7 @@
 
 struct layer {
     struct stream stream;
-    struct feed feed;
+    struct intake intake;
     struct supply supply;
 };
 
@@ -26,7 +26,7 @@ static size_t own_size(struct supply *supply, size_t size) {
         at = (size_t)(magic - bytes);
         const uint64_t position = supply->given + at;
         supply_peek(supply, position, COMPRESS_START_SIZE);
-        if (starts_like_compress(supply_peek(supply, position, 1), supply->feed->pulled - position))
+        if (starts_like_compress(supply_peek(supply, position, 1), supply->intake->pulled - position))
             return at;
     }
     return size;
@@ -52,36 +52,36 @@ static manygrep_status read_decoded(struct stream *stream, struct delivery *deli
         if (!delivery->ended)
             return MANYGREP_OK;
         supply_close(supply);
-        feed_skip(&self->feed, supply->given - feed_position(&self->feed));
+        intake_skip(&self->intake, supply->given - intake_position(&self->intake));
         if (!supply_peek(supply, supply->given, 1))
-            return failure_raise(&self->feed.failure);
+            return failure_raise(&self->intake.failure);
     }
 }
 
 static void close_layer(struct stream *stream) {
     struct layer *self = (struct layer *)stream;
     supply_close(&self->supply);
-    feed_close(&self->feed);
+    intake_close(&self->intake);
     free(self);
 }
 
-manygrep_status compress_insert(struct feed *feed, const struct help *help) {
+manygrep_status compress_insert(struct intake *intake, const struct help *help) {
     struct layer *self = calloc(1, sizeof *self);
     if (!self)
         return FAIL_MEMORY();
     self->stream = (struct stream){.read = read_decoded, .close = close_layer};
-    self->feed = *feed;
-    self->supply.feed = &self->feed;
+    self->intake = *intake;
+    self->supply.intake = &self->intake;
     self->supply.format = FORMAT_COMPRESS;
     self->supply.stopping = help->stopping;
     self->supply.own_size = own_size;
-    *feed = (struct feed){.stream = &self->stream};
+    *intake = (struct intake){.stream = &self->stream};
     return MANYGREP_OK;
 }
 
 #else
-manygrep_status compress_insert(struct feed *feed, const struct help *help) {
-    (void)feed, (void)help;
+manygrep_status compress_insert(struct intake *intake, const struct help *help) {
+    (void)intake, (void)help;
     return fail_without_library(compress_codec.name, "libarchive");
 }
 #endif

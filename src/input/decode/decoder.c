@@ -1,4 +1,4 @@
-/* Drives a codec over a feed. Before each step it asks whether the text that comes next has been decoded
+/* Drives a codec over an intake. Before each step it asks whether the text that comes next has been decoded
  * ahead, and if so passes that on instead. */
 #include "input/decode/decoder.h"
 
@@ -8,7 +8,7 @@
 
 struct decoder {
     struct stream stream;
-    struct feed feed;
+    struct intake intake;
     const struct codec *codec;
     struct codec_state state;
     uint64_t produced; /* by the codec's steps */
@@ -30,7 +30,7 @@ static struct ahead *begin_ahead(const struct decoder *decoder) {
     if (!help->crew || decoder->produced < help->crew->serial_text)
         return NULL;
     if (decoder->codec == &gzip_codec)
-        return gzip_ahead(help, (double)decoder->produced / (double)(feed_position(&decoder->feed) + 1));
+        return gzip_ahead(help, (double)decoder->produced / (double)(intake_position(&decoder->intake) + 1));
     return decoder->codec->measure ? frames_ahead(help, decoder->codec) : NULL;
 }
 
@@ -39,7 +39,7 @@ static bool has_loan(struct decoder *decoder, const struct patience *patience) {
         decoder->ahead = begin_ahead(decoder);
     if (decoder->ahead && !decoder->loan)
         decoder->loan =
-            decoder->ahead->next(decoder->ahead, &decoder->feed, &decoder->state, patience->milliseconds);
+            decoder->ahead->next(decoder->ahead, &decoder->intake, &decoder->state, patience->milliseconds);
     return decoder->loan;
 }
 
@@ -63,10 +63,10 @@ static manygrep_status deliver_loan(struct decoder *decoder, struct delivery *de
     return MANYGREP_OK;
 }
 
-/* The feed has stopped, and the codec can do no more. */
+/* The intake has stopped, and the codec can do no more. */
 static manygrep_status check_end(const struct decoder *decoder) {
-    TRY(failure_raise(&decoder->feed.failure));
-    if (decoder->state.in_unit || feed_size(&decoder->feed) > 0)
+    TRY(failure_raise(&decoder->intake.failure));
+    if (decoder->state.in_unit || intake_size(&decoder->intake) > 0)
         return FAIL(MANYGREP_ERROR_DATA, "%s data is cut short", decoder->codec->name);
     decoder->help->lacks_closing_block |=
         decoder->codec == &gzip_codec && gzip_lacks_closing_block(&decoder->state);
@@ -75,12 +75,12 @@ static manygrep_status check_end(const struct decoder *decoder) {
 
 /* Adds to what the delivery holds. */
 static manygrep_status step(struct decoder *decoder, struct delivery *delivery, bool *moved) {
-    struct feed *feed = &decoder->feed;
+    struct intake *intake = &decoder->intake;
     const size_t room = delivery->capacity - delivery->size;
-    struct transfer transfer = {feed_bytes(feed), feed_size(feed), delivery->bytes + delivery->size, room};
-    decoder->state.has_all_input = feed->stopped;
+    struct transfer transfer = {intake_bytes(intake), intake_size(intake), delivery->bytes + delivery->size, room};
+    decoder->state.has_all_input = intake->stopped;
     manygrep_status status = codec_step(decoder->codec, &decoder->state, &transfer, moved);
-    feed->taken = feed->held.size - transfer.input_size;
+    intake->taken = intake->held.size - transfer.input_size;
     delivery->size += room - transfer.room;
     decoder->produced += room - transfer.room;
     return status;
@@ -95,10 +95,10 @@ static manygrep_status decode(struct decoder *decoder, struct delivery *delivery
         if (delivery->capacity - delivery->size < decoder->codec->least_room ||
             (!moved && delivery->size > 0))
             return MANYGREP_OK;
-        if (!moved && !feed_extend(&decoder->feed, patience))
+        if (!moved && !intake_extend(&decoder->intake, patience))
             break;
     }
-    delivery->ended = decoder->feed.stopped;
+    delivery->ended = decoder->intake.stopped;
     return delivery->ended ? check_end(decoder) : MANYGREP_OK;
 }
 
@@ -134,23 +134,23 @@ static void close_decoder(struct stream *stream) {
         decoder->help->crew->decoders--;
     codec_release(decoder->codec, &decoder->state);
     buffer_free(&decoder->staged);
-    feed_close(&decoder->feed);
+    intake_close(&decoder->intake);
     free(decoder);
 }
 
-manygrep_status decoder_insert(struct feed *feed, const struct codec *codec, struct help *help) {
+manygrep_status decoder_insert(struct intake *intake, const struct codec *codec, struct help *help) {
     if (codec == &compress_codec)
-        return compress_insert(feed, help);
+        return compress_insert(intake, help);
     struct decoder *decoder = malloc(sizeof *decoder);
     if (!decoder)
         return FAIL_MEMORY();
     *decoder = (struct decoder){.stream = {.read = read_decoded, .close = close_decoder},
-                                .feed = *feed,
+                                .intake = *intake,
                                 .codec = codec,
                                 .state.encoding = help->encoding,
                                 .help = help};
     if (help->crew)
         help->crew->decoders++;
-    *feed = (struct feed){.stream = &decoder->stream};
+    *intake = (struct intake){.stream = &decoder->stream};
     return MANYGREP_OK;
 }

@@ -4,11 +4,11 @@
 
 #include "input/decode/ahead.h"
 
-/* Puts a decoder under `feed`, which from then on gives the decoded bytes of what it held and had still to
+/* Puts a decoder under `intake`, which from then on gives the decoded bytes of what it held and had still to
  * read. A failure leaves it as it was. `help` must outlive the decoder. */
-manygrep_status decoder_insert(struct feed *feed, const struct codec *codec, struct help *help);
+manygrep_status decoder_insert(struct intake *intake, const struct codec *codec, struct help *help);
 
 /* compress.c: the same for the one format that has no step. */
-manygrep_status compress_insert(struct feed *feed, const struct help *help);
+manygrep_status compress_insert(struct intake *intake, const struct help *help);
 
 #endif

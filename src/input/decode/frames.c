@@ -6,11 +6,11 @@
 
 #include <stdlib.h>
 
-struct job {
+struct frame_job {
     struct task task;
     struct loan loan;
     struct frames *owner;
-    struct job *next;
+    struct frame_job *next;
     struct excerpt input;
     size_t decoded_size; /* at most */
     bool sound;
@@ -25,10 +25,10 @@ struct frames {
     struct ahead base;
     const struct help *help;
     const struct codec *codec;
-    struct job *spares; /* under the crew's lock */
+    struct frame_job *spares; /* under the crew's lock */
 
-    /* The reader's own. Positions count bytes of the feed. */
-    struct job *front, *back;
+    /* The reader's own. Positions count bytes of the intake. */
+    struct frame_job *front, *back;
     unsigned count;
     uint64_t queued_to;
     bool is_blocked; /* by the unit at `queued_to`, which the serial decoder must take */
@@ -36,7 +36,7 @@ struct frames {
 };
 
 static void work(struct task *task) {
-    struct job *job = (struct job *)task;
+    struct frame_job *job = (struct frame_job *)task;
     uint8_t *text = job->memory + job->input.size;
     struct transfer transfer = {job->memory, job->input.size, text, job->decoded_size};
     job->sound = excerpt_load(&job->input) && job->owner->codec->decode_units(&job->state, &transfer);
@@ -45,7 +45,7 @@ static void work(struct task *task) {
 }
 
 static void recycle(struct loan *loan) {
-    struct job *job = (struct job *)((char *)loan - offsetof(struct job, loan));
+    struct frame_job *job = (struct frame_job *)((char *)loan - offsetof(struct frame_job, loan));
     struct frames *self = job->owner;
     struct crew *crew = self->help->crew;
     pthread_mutex_lock(&crew->lock);
@@ -57,7 +57,7 @@ static void recycle(struct loan *loan) {
 
 /* This and the next need the lock. */
 static void free_spare(struct frames *self) {
-    struct job *job = self->spares;
+    struct frame_job *job = self->spares;
     self->spares = job->next;
     self->help->crew->frame_bytes -= job->memory_size;
     block_free(job->memory, job->memory_size);
@@ -66,12 +66,12 @@ static void free_spare(struct frames *self) {
 }
 
 /* A job with at least this much memory, or NULL. As in a store, a third is kept for the input in front. */
-static struct job *new_job(struct frames *self, size_t size) {
+static struct frame_job *new_job(struct frames *self, size_t size) {
     struct crew *crew = self->help->crew;
     while (self->spares &&
            (self->spares->memory_size < size || self->spares->memory_size / 4 > size + FRAMES_JOB))
         free_spare(self);
-    struct job *job = self->spares;
+    struct frame_job *job = self->spares;
     if (job) {
         self->spares = job->next;
         return job;
@@ -85,15 +85,15 @@ static struct job *new_job(struct frames *self, size_t size) {
         free(job);
         return NULL;
     }
-    *job = (struct job){.task.work = work, .owner = self, .memory = memory, .memory_size = size};
+    *job = (struct frame_job){.task.work = work, .owner = self, .memory = memory, .memory_size = size};
     crew->frame_bytes += size;
     return job;
 }
 
-/* Looks at the feed for a codec. Headers are small and often close together, so it reads a page at a time. */
-struct feed_peeker {
+/* Looks at the intake for a codec. Headers are small and often close together, so it reads a page at a time. */
+struct intake_peeker {
     struct peeker base;
-    struct feed *feed;
+    struct intake *intake;
     int patience;
     uint64_t unit; /* where the present one starts */
     struct excerpt page;
@@ -101,14 +101,14 @@ struct feed_peeker {
 };
 
 static const uint8_t *peek(struct peeker *peeker, size_t at, size_t size) {
-    struct feed_peeker *self = (struct feed_peeker *)peeker;
+    struct intake_peeker *self = (struct intake_peeker *)peeker;
     const uint64_t position = self->unit + at;
     if (position < self->page.position || position + size > self->page.position + self->page.size) {
-        const uint64_t end = feed_reach(self->feed, position + size, self->patience).position;
+        const uint64_t end = intake_reach(self->intake, position + size, self->patience).position;
         if (position + size > end)
             return NULL;
         self->page =
-            feed_excerpt(self->feed, position, self->bytes, SMALLER(end - position, sizeof self->bytes));
+            intake_excerpt(self->intake, position, self->bytes, SMALLER(end - position, sizeof self->bytes));
         if (!excerpt_load(&self->page)) {
             self->page.size = 0;
             return NULL;
@@ -118,10 +118,10 @@ static const uint8_t *peek(struct peeker *peeker, size_t at, size_t size) {
 }
 
 /* The whole units that make the next job, as if they were one. None: size 0. */
-static struct unit measure_job(struct frames *self, struct feed *feed, int patience) {
-    struct feed_peeker peeker;
+static struct unit measure_job(struct frames *self, struct intake *intake, int patience) {
+    struct intake_peeker peeker;
     peeker.base.peek = peek;
-    peeker.feed = feed;
+    peeker.intake = intake;
     peeker.patience = patience;
     peeker.page = (struct excerpt){0};
     struct unit run = {.extent = UNIT_WHOLE};
@@ -133,21 +133,21 @@ static struct unit measure_job(struct frames *self, struct feed *feed, int patie
     return run;
 }
 
-static bool queue_job(struct frames *self, struct feed *feed, int patience) {
+static bool queue_job(struct frames *self, struct intake *intake, int patience) {
     struct crew *crew = self->help->crew;
-    const struct unit run = measure_job(self, feed, patience);
+    const struct unit run = measure_job(self, intake, patience);
     self->is_blocked = run.size == 0 && run.extent == UNIT_UNKNOWN;
     if (run.size == 0)
         return false;
     pthread_mutex_lock(&crew->lock);
-    struct job *job = new_job(self, run.size + run.decoded_size);
+    struct frame_job *job = new_job(self, run.size + run.decoded_size);
     pthread_mutex_unlock(&crew->lock);
     /* Trying again at once would measure a whole job for each small unit. */
     if (!job) {
         self->queued_to += self->front ? 0 : run.size;
         return false;
     }
-    job->input = feed_excerpt(feed, self->queued_to, job->memory, run.size);
+    job->input = intake_excerpt(intake, self->queued_to, job->memory, run.size);
     job->decoded_size = run.decoded_size;
     job->loan = (struct loan){.device = ON_HOST, .holders = 1, .recycle = recycle};
     job->next = NULL;
@@ -161,40 +161,40 @@ static bool queue_job(struct frames *self, struct feed *feed, int patience) {
     return true;
 }
 
-static struct job *pop(struct frames *self) {
-    struct job *job = self->front;
+static struct frame_job *pop(struct frames *self) {
+    struct frame_job *job = self->front;
     self->front = job->next;
     self->count--;
     return job;
 }
 
-static void fill_queue(struct frames *self, struct feed *feed, int patience) {
+static void fill_queue(struct frames *self, struct intake *intake, int patience) {
     if (!self->front) {
-        if (feed_position(feed) < self->queued_to)
+        if (intake_position(intake) < self->queued_to)
             return;
-        self->queued_to = feed_position(feed);
+        self->queued_to = intake_position(intake);
         self->is_blocked = false;
     }
     while (!self->is_blocked && self->count < FRAME_JOBS_PER_THREAD * self->help->crew->most_threads &&
-           help_has_threads(self->help) && queue_job(self, feed, patience))
+           help_has_threads(self->help) && queue_job(self, intake, patience))
         continue;
 }
 
-static struct loan *next_loan(struct ahead *ahead, struct feed *feed, struct codec_state *state,
+static struct loan *next_loan(struct ahead *ahead, struct intake *intake, struct codec_state *state,
                               int patience) {
     struct frames *self = (struct frames *)ahead;
     struct crew *crew = self->help->crew;
     if (state->in_unit || self->has_failed)
         return NULL;
-    fill_queue(self, feed, patience);
+    fill_queue(self, intake, patience);
     while (self->front) {
-        struct job *job = pop(self);
+        struct frame_job *job = pop(self);
         pthread_mutex_lock(&crew->lock);
         crew_await(crew, &job->task);
         pthread_mutex_unlock(&crew->lock);
         self->has_failed |= !job->sound;
         if (!self->has_failed)
-            feed_skip(feed, job->input.size);
+            intake_skip(intake, job->input.size);
         if (!self->has_failed && job->loan.size > 0)
             return &job->loan;
         recycle(&job->loan);

@@ -30,11 +30,11 @@ struct part {
     bool is_read;
 };
 
-struct job {
+struct batch_job {
     struct task task;
     struct loan loan;
     struct gzip_ahead *owner;
-    struct job *next;
+    struct batch_job *next;
     enum stage stage;
     bool failed; /* to be read, or by the inflater's fault */
     struct excerpt input;
@@ -49,21 +49,21 @@ struct job {
 struct gzip_ahead {
     struct ahead base;
     const struct help *help;
-    struct job *front; /* changed only by the reader, and under the lock */
+    struct batch_job *front; /* changed only by the reader, and under the lock */
 
-    /* The reader's own. Positions count bytes of the feed. */
+    /* The reader's own. Positions count bytes of the intake. */
     unsigned count, most; /* of queued jobs */
     uint64_t queued_to;
     uint64_t paused_until, pause;
     double expansion;
 };
 
-static uint64_t bit_in_feed(const struct job *job, struct boundary boundary) {
+static uint64_t bit_in_intake(const struct batch_job *job, struct boundary boundary) {
     return 8 * job->input.position + boundary.bit;
 }
 
-static bool starts_at(const struct job *job, enum boundary_kind kind, uint64_t bit) {
-    return !job->failed && job->batch->from.kind == kind && bit_in_feed(job, job->batch->from) == bit;
+static bool starts_at(const struct batch_job *job, enum boundary_kind kind, uint64_t bit) {
+    return !job->failed && job->batch->from.kind == kind && bit_in_intake(job, job->batch->from) == bit;
 }
 
 /* The crew's part. */
@@ -77,7 +77,7 @@ static void read_part(struct task *task) {
 }
 
 /* Returns whether the batch has all its bytes. */
-static bool read_input(struct crew *crew, struct job *job) {
+static bool read_input(struct crew *crew, struct batch_job *job) {
     if (job->part_count == 0)
         return excerpt_load(&job->input);
     bool is_read = true;
@@ -91,7 +91,7 @@ static bool read_input(struct crew *crew, struct job *job) {
 }
 
 static void work(struct task *task) {
-    struct job *job = (struct job *)task;
+    struct batch_job *job = (struct batch_job *)task;
     struct batch *batch = job->batch;
     struct crew *crew = job->owner->help->crew;
     if (job->stage == DECODING)
@@ -103,17 +103,17 @@ static void work(struct task *task) {
 }
 
 /* The job's `before` is set. */
-static void link_job(struct job *job) {
+static void link_job(struct batch_job *job) {
     batch_pass_window(job->batch, &job->before, &job->after);
     job->stage = LINKED;
     crew_submit(job->owner->help->crew, &job->task, true);
 }
 
 static void link_onwards(struct gzip_ahead *self) {
-    for (struct job *job = self->front; job && job->stage == LINKED && job->next; job = job->next) {
-        struct job *next = job->next;
+    for (struct batch_job *job = self->front; job && job->stage == LINKED && job->next; job = job->next) {
+        struct batch_job *next = job->next;
         if (next->stage == DECODED &&
-            starts_at(next, job->batch->to.kind, bit_in_feed(job, job->batch->to))) {
+            starts_at(next, job->batch->to.kind, bit_in_intake(job, job->batch->to))) {
             next->before = job->after;
             link_job(next);
         }
@@ -121,7 +121,7 @@ static void link_onwards(struct gzip_ahead *self) {
 }
 
 static void end_work(struct task *task) {
-    struct job *job = (struct job *)task;
+    struct batch_job *job = (struct batch_job *)task;
     if (job->stage == DECODING) {
         job->stage = DECODED;
         link_onwards(job->owner);
@@ -130,12 +130,12 @@ static void end_work(struct task *task) {
 
 /* The loan. */
 
-static struct job *job_of(struct loan *loan) {
-    return (struct job *)((char *)loan - offsetof(struct job, loan));
+static struct batch_job *job_of(struct loan *loan) {
+    return (struct batch_job *)((char *)loan - offsetof(struct batch_job, loan));
 }
 
 /* All of the text is made at once, since the other chunks of the loan will need theirs too. */
-static manygrep_status rescue(struct job *job) {
+static manygrep_status rescue(struct batch_job *job) {
     if (job->rescued)
         return MANYGREP_OK;
     uint8_t *text = block_allocate(job->batch->text_size);
@@ -148,7 +148,7 @@ static manygrep_status rescue(struct job *job) {
 }
 
 static manygrep_status fetch(struct loan *loan, size_t from, size_t size, uint8_t *bytes) {
-    struct job *job = job_of(loan);
+    struct batch_job *job = job_of(loan);
     const struct batch *batch = job->batch;
     if (crew_check(job->owner->help->crew, batch, batch->inflater->copy(batch, from, size, bytes)))
         return MANYGREP_OK;
@@ -161,7 +161,7 @@ static manygrep_status fetch(struct loan *loan, size_t from, size_t size, uint8_
 }
 
 static void recycle(struct loan *loan) {
-    struct job *job = job_of(loan);
+    struct batch_job *job = job_of(loan);
     struct crew *crew = job->owner->help->crew;
     block_free(job->rescued, job->batch->text_size);
     pthread_mutex_destroy(&job->rescuing);
@@ -176,9 +176,9 @@ static void recycle(struct loan *loan) {
 
 /* Queueing. */
 
-static struct job *pop(struct gzip_ahead *self) {
+static struct batch_job *pop(struct gzip_ahead *self) {
     pthread_mutex_lock(&self->help->crew->lock);
-    struct job *job = self->front;
+    struct batch_job *job = self->front;
     self->front = job->next;
     self->count--;
     crew_withdraw(self->help->crew, &job->task);
@@ -189,17 +189,17 @@ static struct job *pop(struct gzip_ahead *self) {
 /* None is started while the others are waited for. */
 static void drop_jobs(struct gzip_ahead *self) {
     pthread_mutex_lock(&self->help->crew->lock);
-    for (struct job *job = self->front; job; job = job->next) {
+    for (struct batch_job *job = self->front; job; job = job->next) {
         if (job->task.state == TASK_QUEUED)
             crew_withdraw(self->help->crew, &job->task);
     }
-    struct job *job = self->front;
+    struct batch_job *job = self->front;
     self->front = NULL;
     self->count = 0;
-    for (struct job *each = job; each; each = each->next)
+    for (struct batch_job *each = job; each; each = each->next)
         crew_withdraw(self->help->crew, &each->task);
     pthread_mutex_unlock(&self->help->crew->lock);
-    for (struct job *next; job; job = next) {
+    for (struct batch_job *next; job; job = next) {
         next = job->next;
         recycle(&job->loan);
     }
@@ -215,7 +215,7 @@ static void give_up(struct gzip_ahead *self, uint64_t position) {
 
 /* If each thread read a batch of its own, all would end together, and a GPU would have nothing to do until
  * then. So the threads share the reading of one large batch after the other. */
-static void submit_parts(struct crew *crew, struct job *job) {
+static void submit_parts(struct crew *crew, struct batch_job *job) {
     const struct excerpt *whole = &job->input;
     const size_t count = SMALLER(whole->size / LEAST_PART, MOST_PARTS);
     job->part_count = whole->file && count > 1 ? (unsigned)count : 0;
@@ -229,24 +229,24 @@ static void submit_parts(struct crew *crew, struct job *job) {
     }
 }
 
-static bool queue_job(struct gzip_ahead *self, struct store *store, const struct feed *feed, size_t owned,
+static bool queue_job(struct gzip_ahead *self, struct store *store, const struct intake *intake, size_t owned,
                       size_t size, struct boundary from) {
     struct crew *crew = self->help->crew;
     pthread_mutex_lock(&crew->lock);
     struct batch *batch = store_take(store, self->help->is_behind && self->help->may_stall);
-    struct job *job = batch ? malloc(sizeof *job) : NULL;
+    struct batch_job *job = batch ? malloc(sizeof *job) : NULL;
     if (batch && !job)
         store_give_back(store, batch);
     pthread_mutex_unlock(&crew->lock);
     if (!job)
         return false;
 
-    memset(job, 0, offsetof(struct job, before));
+    memset(job, 0, offsetof(struct batch_job, before));
     job->task = (struct task){.work = work, .end = end_work};
     pthread_mutex_init(&job->rescuing, NULL);
     job->owner = self;
     job->batch = batch;
-    job->input = feed_excerpt(feed, self->queued_to, batch->encoded, size);
+    job->input = intake_excerpt(intake, self->queued_to, batch->encoded, size);
     batch->size = size;
     batch->owned = owned;
     batch->from = from;
@@ -255,7 +255,7 @@ static bool queue_job(struct gzip_ahead *self, struct store *store, const struct
     self->count++;
 
     pthread_mutex_lock(&crew->lock);
-    struct job **link = &self->front;
+    struct batch_job **link = &self->front;
     while (*link)
         link = &(*link)->next;
     *link = job;
@@ -266,21 +266,21 @@ static bool queue_job(struct gzip_ahead *self, struct store *store, const struct
 }
 
 /* A batch aims to fill half its room, which leaves a margin for data that begins to expand more. */
-static size_t size_to_own(const struct gzip_ahead *self, const struct feed *feed,
+static size_t size_to_own(const struct gzip_ahead *self, const struct intake *intake,
                           const struct inflater_sizes *sizes) {
     const double fitting = (double)sizes->text / 2 / LARGER(self->expansion, 1);
-    const size_t most = feed->stream->file_size > 0 ? sizes->owned : SMALLER(sizes->owned, MOST_PIPE_BATCH);
+    const size_t most = intake->stream->file_size > 0 ? sizes->owned : SMALLER(sizes->owned, MOST_PIPE_BATCH);
     return SMALLER((size_t)fitting + 1, most);
 }
 
 /* Returns whether there was enough for a job, and a batch for it. */
-static bool extend_queue(struct gzip_ahead *self, struct feed *feed, struct boundary from, int patience) {
+static bool extend_queue(struct gzip_ahead *self, struct intake *intake, struct boundary from, int patience) {
     struct store *store = self->help->crew->has_gpu ? &self->help->crew->gpu : &self->help->crew->cpu;
     if (store == &self->help->crew->cpu && !help_has_threads(self->help))
         return false;
     const struct inflater_sizes *sizes = &store->inflater->sizes;
-    size_t owned = size_to_own(self, feed, sizes);
-    const struct reach reach = feed_reach(feed, self->queued_to + owned + sizes->overlap, patience);
+    size_t owned = size_to_own(self, intake, sizes);
+    const struct reach reach = intake_reach(intake, self->queued_to + owned + sizes->overlap, patience);
     const size_t size =
         SMALLER(reach.position - SMALLER(self->queued_to, reach.position), owned + sizes->overlap);
     const bool is_short = size < owned + sizes->overlap;
@@ -289,28 +289,28 @@ static bool extend_queue(struct gzip_ahead *self, struct feed *feed, struct boun
         return false;
     }
     owned = SMALLER(owned, is_short && !reach.is_end ? size - size / 4 : size);
-    return queue_job(self, store, feed, owned, size, from);
+    return queue_job(self, store, intake, owned, size, from);
 }
 
-static void fill_queue(struct gzip_ahead *self, struct feed *feed, struct boundary here, int patience) {
-    const uint64_t position = feed_position(feed);
+static void fill_queue(struct gzip_ahead *self, struct intake *intake, struct boundary here, int patience) {
+    const uint64_t position = intake_position(intake);
     if (!self->front) {
         if (position < self->paused_until)
             return;
         self->queued_to = position;
         self->paused_until = position + SMALLER(self->pause, FIRST_PAUSE);
-        if (!extend_queue(self, feed, here, patience))
+        if (!extend_queue(self, intake, here, patience))
             return;
     }
     while (self->count < self->most &&
-           extend_queue(self, feed, (struct boundary){BOUNDARY_UNKNOWN, 0}, patience))
+           extend_queue(self, intake, (struct boundary){BOUNDARY_UNKNOWN, 0}, patience))
         continue;
     self->paused_until = 0;
 }
 
 /* Taking. */
 
-static void await(struct gzip_ahead *self, struct job *job) {
+static void await(struct gzip_ahead *self, struct batch_job *job) {
     pthread_mutex_lock(&self->help->crew->lock);
     crew_await(self->help->crew, &job->task);
     pthread_mutex_unlock(&self->help->crew->lock);
@@ -334,7 +334,7 @@ static bool await_front_or_batch(struct gzip_ahead *self) {
 }
 
 /* For the job in front, at whose start the serial decoder stands. Returns whether its text is proven. */
-static bool prove(struct gzip_ahead *self, struct job *job, const struct codec_state *state) {
+static bool prove(struct gzip_ahead *self, struct batch_job *job, const struct codec_state *state) {
     gzip_get_history(state, &job->before);
     pthread_mutex_lock(&self->help->crew->lock);
     if (job->stage == DECODED) {
@@ -349,7 +349,7 @@ static bool prove(struct gzip_ahead *self, struct job *job, const struct codec_s
 }
 
 /* What a batch that has been taken means for the next ones. */
-static void learn_from(struct gzip_ahead *self, const struct job *job) {
+static void learn_from(struct gzip_ahead *self, const struct batch_job *job) {
     const struct batch *batch = job->batch;
     const size_t end = batch->to.bit / 8, encoded = end - batch->from.bit / 8 + 1;
     const double expansion = (double)batch->text_size / (double)encoded;
@@ -365,42 +365,42 @@ static void learn_from(struct gzip_ahead *self, const struct job *job) {
 }
 
 /* Returns the job in front if its text comes next, and then has moved past it. */
-static struct job *take_front(struct gzip_ahead *self, struct feed *feed, struct codec_state *state) {
+static struct batch_job *take_front(struct gzip_ahead *self, struct intake *intake, struct codec_state *state) {
     const struct boundary here = gzip_boundary(state);
-    const uint64_t position = feed_position(feed), bit = 8 * position + here.bit;
-    struct job *job = self->front;
+    const uint64_t position = intake_position(intake), bit = 8 * position + here.bit;
+    struct batch_job *job = self->front;
     if (!job || position < job->input.position)
         return NULL;
     await(self, job);
     const struct batch *batch = job->batch;
-    if (!job->failed && batch->from.kind != BOUNDARY_UNKNOWN && bit_in_feed(job, batch->from) > bit)
+    if (!job->failed && batch->from.kind != BOUNDARY_UNKNOWN && bit_in_intake(job, batch->from) > bit)
         return NULL;
     if (!starts_at(job, here.kind, bit) || batch->to.bit == batch->from.bit) {
         give_up(self, position);
         return NULL;
     }
-    const uint64_t end = bit_in_feed(job, batch->to) / 8;
+    const uint64_t end = bit_in_intake(job, batch->to) / 8;
     if (!prove(self, job, state) || gzip_resume(state, batch->to, &job->after) != MANYGREP_OK) {
         give_up(self, end);
         return NULL;
     }
-    feed_skip(feed, end - position);
+    intake_skip(intake, end - position);
     learn_from(self, pop(self));
     return job;
 }
 
-static struct loan *next_loan(struct ahead *ahead, struct feed *feed, struct codec_state *state,
+static struct loan *next_loan(struct ahead *ahead, struct intake *intake, struct codec_state *state,
                               int patience) {
     struct gzip_ahead *self = (struct gzip_ahead *)ahead;
     for (struct boundary here; (here = gzip_boundary(state)).kind != BOUNDARY_UNKNOWN;) {
-        while (self->front && self->front->input.position + self->front->batch->owned <= feed_position(feed))
+        while (self->front && self->front->input.position + self->front->batch->owned <= intake_position(intake))
             recycle(&pop(self)->loan);
         if (self->front && self->front->batch->device != ON_HOST && !self->help->crew->has_gpu)
             drop_jobs(self);
         do
-            fill_queue(self, feed, here, patience);
+            fill_queue(self, intake, here, patience);
         while (await_front_or_batch(self));
-        struct job *job = take_front(self, feed, state);
+        struct batch_job *job = take_front(self, intake, state);
         if (!job)
             break;
         const struct batch *batch = job->batch;

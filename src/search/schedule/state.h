@@ -6,6 +6,8 @@
  *
  *     searcher.c -> workers.c -> dispatch.c -> the jobs -> choice.c -> engines.c -> slots.c
  *
+ * The exception is that a job of reading asks dispatch.c whether it may read on.
+ *
  * Functions in this folder need the lock unless they say otherwise. */
 #ifndef SCHEDULE_STATE_H
 #define SCHEDULE_STATE_H

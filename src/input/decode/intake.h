@@ -1,12 +1,12 @@
 /* A stream with look-ahead. Its end or failure waits behind the bytes that came before it. */
-#ifndef INPUT_FEED_H
-#define INPUT_FEED_H
+#ifndef INPUT_INTAKE_H
+#define INPUT_INTAKE_H
 
 #include "base/memory.h"
 #include "input/stream.h"
 
 /* Starts as all zeros but for `stream`, which it owns. */
-struct feed {
+struct intake {
     struct stream *stream;
     struct buffer held;
     size_t taken;    /* from the front of `held` */
@@ -15,32 +15,32 @@ struct feed {
     struct failure failure;
 };
 
-static inline size_t feed_size(const struct feed *feed) {
-    return feed->held.size - feed->taken;
+static inline size_t intake_size(const struct intake *intake) {
+    return intake->held.size - intake->taken;
 }
 
-static inline const uint8_t *feed_bytes(const struct feed *feed) {
-    return feed->held.bytes ? feed->held.bytes + feed->taken : (const uint8_t *)"";
+static inline const uint8_t *intake_bytes(const struct intake *intake) {
+    return intake->held.bytes ? intake->held.bytes + intake->taken : (const uint8_t *)"";
 }
 
 /* How many bytes of the stream come before those. */
-static inline uint64_t feed_position(const struct feed *feed) {
-    return feed->pulled - feed_size(feed);
+static inline uint64_t intake_position(const struct intake *intake) {
+    return intake->pulled - intake_size(intake);
 }
 
 /* Holds more bytes, or stops. False if it had stopped before, or if patience ran out. */
-bool feed_extend(struct feed *feed, struct patience *patience);
+bool intake_extend(struct intake *intake, struct patience *patience);
 
-/* Gives held bytes, or else has the stream deliver. The end and a failure are kept in the feed. */
-void feed_read(struct feed *feed, struct delivery *delivery, struct patience *patience);
+/* Gives held bytes, or else has the stream deliver. The end and a failure are kept in the intake. */
+void intake_read(struct intake *intake, struct delivery *delivery, struct patience *patience);
 
 /* Puts bytes back in front of the held ones. */
-manygrep_status feed_unread(struct feed *feed, const uint8_t *bytes, size_t size);
+manygrep_status intake_unread(struct intake *intake, const uint8_t *bytes, size_t size);
 
-void feed_close(struct feed *feed);
+void intake_close(struct intake *intake);
 
 /* The rest is for looking far ahead. A file is read there by position, on any thread. Of any other stream the
- * feed holds all the bytes in between. */
+ * intake holds all the bytes in between. */
 
 struct reach {
     uint64_t position; /* up to which bytes can be had */
@@ -48,9 +48,9 @@ struct reach {
 };
 
 /* Tries to reach `position`, but does not wait for a slow pipe. */
-struct reach feed_reach(struct feed *feed, uint64_t position, int patience);
+struct reach intake_reach(struct intake *intake, uint64_t position, int patience);
 
-/* Bytes that are to be copied out of a feed. */
+/* Bytes that are to be copied out of an intake. */
 struct excerpt {
     const struct stream *file; /* NULL if they have been already */
     uint64_t position;
@@ -59,11 +59,11 @@ struct excerpt {
 };
 
 /* This and the last take only bytes that have been reached. */
-struct excerpt feed_excerpt(const struct feed *feed, uint64_t position, uint8_t *bytes, size_t size);
+struct excerpt intake_excerpt(const struct intake *intake, uint64_t position, uint8_t *bytes, size_t size);
 
 /* From any thread. False if the file has failed or shrunk, which reading it in order will show. */
 bool excerpt_load(const struct excerpt *excerpt);
 
-void feed_skip(struct feed *feed, uint64_t size);
+void intake_skip(struct intake *intake, uint64_t size);
 
 #endif
