@@ -25,8 +25,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define MANYGREP_VERSION "0.1.0"
-#define MANYGREP_VERSION_NUMBER 100 /* major * 10000 + minor * 100 + patch */
+#define MANYGREP_VERSION "0.2.0"
+#define MANYGREP_VERSION_NUMBER 200 /* major * 10000 + minor * 100 + patch */
 
 #ifdef __cplusplus
 extern "C" {

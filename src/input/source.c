@@ -83,8 +83,8 @@ static manygrep_status take_format(struct source *source, enum format format) {
                              is_withheld(source->archives, format)))
         return MANYGREP_OK;
     if (source->complete && source->help.encoding)
-        source->has_other_mark = encoding_contradicts_mark(source->help.encoding, intake_bytes(&source->intake),
-                                                           intake_size(&source->intake));
+        source->has_other_mark = encoding_contradicts_mark(
+            source->help.encoding, intake_bytes(&source->intake), intake_size(&source->intake));
     source->intake.taken += decoding->mark_size;
     return decoder_insert(&source->intake, decoding->codec ? decoding->codec : &named_encoding_codec,
                           &source->help);

@@ -35,7 +35,8 @@ manygrep_status audit_take(struct audit *audit, struct input_audit *own, const s
     const struct piece_records *records = piece->records;
     if (records->found_paths & audit_absent_paths(audit))
         audit->found_paths |= records->found_paths;
-    for (uint32_t i = 0; i < piece->line_count && own->first_paths.size == 0 && audit_absent_paths(audit); i++)
+    for (uint32_t i = 0; i < piece->line_count && own->first_paths.size == 0 && audit_absent_paths(audit);
+         i++)
         if (!records->each[i].is_gap && !records->each[i].is_faulty)
             TRY(keep_remark(&own->first_paths, json_describe_paths, piece, &records->each[i]));
     if (!records->has_faults || selection->done)

@@ -16,9 +16,10 @@ struct audit {
 /* Of one input. Starts as all zeros. */
 struct input_audit {
     uint64_t fault_count;
-    uint64_t first_fault;   /* its line, from 1 */
-    struct buffer fault;    /* a string: what is wrong with that line */
-    struct buffer first_paths; /* a string: those that the first record has, if there is one and they may be needed */
+    uint64_t first_fault; /* its line, from 1 */
+    struct buffer fault;  /* a string: what is wrong with that line */
+    struct buffer
+        first_paths; /* a string: those that the first record has, if there is one and they may be needed */
 };
 
 /* Takes an input's next piece, before its selection does. Lines past those that the selection needs are no

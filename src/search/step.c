@@ -2,8 +2,8 @@
 #include "search/step.h"
 
 #include "search/asking.h"
-#include "search/step_parts.h"
 #include "search/split.h"
+#include "search/step_parts.h"
 
 #include <assert.h>
 

@@ -1,9 +1,9 @@
 /* The step from a chunk to its result: the one way that every chunk takes, whoever has read it and whichever
  * engine searches it. Start reading at step_run, in step.c.
  *
- * The step never takes the searcher's lock, and knows of no thread. A caller with one chunk at hand runs it to its end. The
- * scheduler has many, so it stops each before a stage that has to wait, for a GPU or for an earlier chunk,
- * and goes on with it later, perhaps on another thread. */
+ * The step never takes the searcher's lock, and knows of no thread. A caller with one chunk at hand runs it
+ * to its end. The scheduler has many, so it stops each before a stage that has to wait, for a GPU or for an
+ * earlier chunk, and goes on with it later, perhaps on another thread. */
 #ifndef SEARCH_STEP_H
 #define SEARCH_STEP_H
 

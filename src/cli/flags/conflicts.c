@@ -2,7 +2,6 @@
  * syntaxes. The rules on what a list is, which hold for the library too, are in load/recipe.c. */
 #include "cli/flags/conflicts.h"
 
-
 #include <stdio.h>
 
 #define FLAGS(...) ((const enum flag_id[]){__VA_ARGS__, NUMBER_OF_FLAGS})

@@ -186,10 +186,11 @@ const struct flag flags[NUMBER_OF_FLAGS] = {
     [FLAG_ENCODING] = ROW(
         TOPIC_READING, "", "encoding", "NAME", "convert texts from this encoding to UTF-8", OWN | AFTER_0_1,
         .details = "The names are those of iconv. What is invalid becomes U+FFFD. Lists are not converted."),
-    [FLAG_STRICT] = ROW(
-        TOPIC_READING, "", "strict", NULL, "take lists and texts byte for byte, as grep does", OWN,
-        .details = "Nothing but a table is decoded, CRs and BOMs are ordinary bytes, and an empty line of a list matches "
-                   "everywhere."),
+    [FLAG_STRICT] =
+        ROW(TOPIC_READING, "", "strict", NULL, "take lists and texts byte for byte, as grep does", OWN,
+            .details = "Nothing but a table is decoded, CRs and BOMs are ordinary bytes, and an empty line "
+                       "of a list matches "
+                       "everywhere."),
     [FLAG_TEXT] = ROW(TOPIC_READING, "a", "text", NULL, "print the lines of binary files too", 0),
     [FLAG_SKIP_BINARY] = ROW(TOPIC_READING, "I", NULL, NULL, "select nothing in binary files", 0),
     [FLAG_BINARY_FILES] =

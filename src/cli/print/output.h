@@ -10,7 +10,8 @@
  */
 #define WRITTEN_IN_PLACE_FROM (16 * KIB)
 
-/* Where the runs of text that go out unchanged are this long on average, they are not worth copying, even in parallel. */
+/* Where the runs of text that go out unchanged are this long on average, they are not worth copying, even in
+ * parallel. */
 #define LONG_RUN (2 * WRITTEN_IN_PLACE_FROM)
 
 /* For one thread at a time. */

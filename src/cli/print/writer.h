@@ -4,10 +4,10 @@
 #define CLI_PRINT_WRITER_H
 
 #include "cli/options.h"
-#include "cli/print/json_fields.h"
-#include "load/loading.h"
 #include "cli/print/colors.h"
 #include "cli/print/decimal.h"
+#include "cli/print/json_fields.h"
+#include "load/loading.h"
 #include "search/replacing.h"
 #include "search/selection_runs.h"
 

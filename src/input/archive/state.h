@@ -30,8 +30,8 @@ struct unpacker {
     struct supply supply;
 };
 
-/* ends.c, all while the library is closed. The first moves the intake past a zip's directory, and fails unless
- * that lists no more entries than were found. */
+/* ends.c, all while the library is closed. The first moves the intake past a zip's directory, and fails
+ * unless that lists no more entries than were found. */
 manygrep_status pass_zip_directory(struct supply *supply, struct entry_counts found,
                                    struct entry_counts before);
 
@@ -41,7 +41,8 @@ bool find_entry(struct supply *supply);
 /* Sets the supply's `end`, and has the intake hold a 7z that it could not read again. */
 manygrep_status reach_7z_end(struct supply *supply);
 
-/* Moves the intake past padding. Then `*format` is that of another archive, or FORMAT_PLAIN at the intake's end.
+/* Moves the intake past padding. Then `*format` is that of another archive, or FORMAT_PLAIN at the intake's
+ * end.
  */
 manygrep_status find_next_archive(struct supply *supply, enum format *format);
 #endif

@@ -28,7 +28,8 @@ const uint8_t *supply_peek(struct supply *supply, uint64_t position, size_t size
     struct intake *intake = supply->intake;
     while (intake->pulled < position + size && !intake->stopped && !is_stopping(supply))
         intake_extend(intake, &(struct patience){.milliseconds = WATCH_MILLISECONDS});
-    return intake->pulled < position + size ? NULL : intake_bytes(intake) + (position - intake_position(intake));
+    return intake->pulled < position + size ? NULL
+                                            : intake_bytes(intake) + (position - intake_position(intake));
 }
 
 static la_ssize_t read_on(struct archive *archive, void *context, const void **block) {
@@ -64,7 +65,7 @@ static la_ssize_t read_anywhere(struct archive *archive, void *context, const vo
     if (supply->given < supply->start || supply->given >= supply->end)
         return 0;
     const struct excerpt excerpt = intake_excerpt(supply->intake, supply->given, supply->block,
-                                                SMALLER(supply->end - supply->given, sizeof supply->block));
+                                                  SMALLER(supply->end - supply->given, sizeof supply->block));
     supply->has_run_out = !excerpt_load(&excerpt);
     supply->given += excerpt.size;
     *block = supply->block;

@@ -1,5 +1,6 @@
-/* libarchive asks for its bytes, and reads ahead. A supply gives it those of an intake, and leaves in the intake
- * all that the library has not used yet. So others can look at a header, or go on where the library stops. */
+/* libarchive asks for its bytes, and reads ahead. A supply gives it those of an intake, and leaves in the
+ * intake all that the library has not used yet. So others can look at a header, or go on where the library
+ * stops. */
 #ifndef INPUT_SUPPLY_H
 #define INPUT_SUPPLY_H
 

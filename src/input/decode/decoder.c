@@ -77,7 +77,8 @@ static manygrep_status check_end(const struct decoder *decoder) {
 static manygrep_status step(struct decoder *decoder, struct delivery *delivery, bool *moved) {
     struct intake *intake = &decoder->intake;
     const size_t room = delivery->capacity - delivery->size;
-    struct transfer transfer = {intake_bytes(intake), intake_size(intake), delivery->bytes + delivery->size, room};
+    struct transfer transfer = {intake_bytes(intake), intake_size(intake), delivery->bytes + delivery->size,
+                                room};
     decoder->state.has_all_input = intake->stopped;
     manygrep_status status = codec_step(decoder->codec, &decoder->state, &transfer, moved);
     intake->taken = intake->held.size - transfer.input_size;

@@ -90,7 +90,8 @@ static struct frame_job *new_job(struct frames *self, size_t size) {
     return job;
 }
 
-/* Looks at the intake for a codec. Headers are small and often close together, so it reads a page at a time. */
+/* Looks at the intake for a codec. Headers are small and often close together, so it reads a page at a time.
+ */
 struct intake_peeker {
     struct peeker base;
     struct intake *intake;

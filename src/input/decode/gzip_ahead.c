@@ -365,7 +365,8 @@ static void learn_from(struct gzip_ahead *self, const struct batch_job *job) {
 }
 
 /* Returns the job in front if its text comes next, and then has moved past it. */
-static struct batch_job *take_front(struct gzip_ahead *self, struct intake *intake, struct codec_state *state) {
+static struct batch_job *take_front(struct gzip_ahead *self, struct intake *intake,
+                                    struct codec_state *state) {
     const struct boundary here = gzip_boundary(state);
     const uint64_t position = intake_position(intake), bit = 8 * position + here.bit;
     struct batch_job *job = self->front;
@@ -393,7 +394,8 @@ static struct loan *next_loan(struct ahead *ahead, struct intake *intake, struct
                               int patience) {
     struct gzip_ahead *self = (struct gzip_ahead *)ahead;
     for (struct boundary here; (here = gzip_boundary(state)).kind != BOUNDARY_UNKNOWN;) {
-        while (self->front && self->front->input.position + self->front->batch->owned <= intake_position(intake))
+        while (self->front &&
+               self->front->input.position + self->front->batch->owned <= intake_position(intake))
             recycle(&pop(self)->loan);
         if (self->front && self->front->batch->device != ON_HOST && !self->help->crew->has_gpu)
             drop_jobs(self);

@@ -74,8 +74,9 @@ struct reach intake_reach(struct intake *intake, uint64_t position, int patience
     if (intake->stream->file_size > 0)
         return (struct reach){intake->stream->file_size, true};
     const double deadline = seconds_now() + GRACE_MILLISECONDS * 1e-3;
-    while (intake->pulled < position && intake_size(intake) < MOST_HELD_AHEAD && seconds_now() < deadline &&
-           intake_extend(intake, &(struct patience){.milliseconds = patience == 0 ? 0 : SILENCE_MILLISECONDS}))
+    while (
+        intake->pulled < position && intake_size(intake) < MOST_HELD_AHEAD && seconds_now() < deadline &&
+        intake_extend(intake, &(struct patience){.milliseconds = patience == 0 ? 0 : SILENCE_MILLISECONDS}))
         continue;
     return (struct reach){intake->pulled, intake->stopped};
 }

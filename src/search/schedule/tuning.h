@@ -103,7 +103,8 @@ enum {
 #define LARGE_LIST (512 * KIB)
 #define TEXT_FOR_A_CORE (400 * MIB)
 
-/* A smaller input that is in no pack stays on the CPU even when the GPU is up: the round trip would take longer. */
+/* A smaller input that is in no pack stays on the CPU even when the GPU is up: the round trip would take
+ * longer. */
 #define LEAST_GPU_INPUT (128 * KIB)
 
 #endif
