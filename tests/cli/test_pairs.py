@@ -199,7 +199,8 @@ def usable(build):
 
 
 def test_every_flag_has_its_place_in_the_tables():
-    found = re.findall(r'ROW\(\s*"(\w?)\w*",\s*(?:"([\w-]+)"|NULL)', FLAG_TABLE.read_text("utf-8"))
+    row_start = r'ROW\(\s*TOPIC_\w+,\s*"(\w?)\w*",\s*(?:"([\w-]+)"|NULL)'
+    found = re.findall(row_start, FLAG_TABLE.read_text("utf-8"))
     rows = [(f"-{letter}", f"--{name}") for letter, name in found]
     placed = {name_of(word) for word in NEW + OLD + NEUTRAL + ERRANDS}
     assert [row for row in rows if not placed & set(row)] == []
