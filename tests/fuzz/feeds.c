@@ -32,7 +32,7 @@ static void read_feed(struct string feed, const char *padding, struct result *re
         const uint8_t *entry = draft_entry(&draft, i, &size);
         CHECK(size > 0 && entry >= passed && entry + size < draft.bytes.bytes + draft.bytes.size);
         CHECK(!memchr(entry, '\n', size) && !memchr(entry, '\r', size));
-        CHECK(!is_blank(entry[0]) && !is_blank(entry[size - 1]));
+        CHECK(!ascii_is_blank(entry[0]) && !ascii_is_blank(entry[size - 1]));
         CHECK(!memmem(entry, size, " #", 2) && !memmem(entry, size, "\t;", 2));
         CHECK(!memmem(entry, size, "hxxp:", 5) && !memmem(entry, size, "hxxps:", 6));
         append(&result->entries, entry, size);

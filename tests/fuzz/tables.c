@@ -57,7 +57,7 @@ static void write_quoted(struct buffer *table, struct string cell) {
 }
 
 static bool has_text(struct string cell) {
-    while (cell.size > 0 && is_blank(cell.bytes[0]))
+    while (cell.size > 0 && ascii_is_blank(cell.bytes[0]))
         take_byte(&cell);
     return cell.size > 0;
 }
