@@ -56,15 +56,22 @@ struct audit_message audit_describe_faults(const struct input_audit *own) {
     return message;
 }
 
-struct audit_message audit_describe_absence(const struct audit *audit, unsigned path,
-                                            const struct buffer *keys) {
+struct audit_message audit_describe_absence(const struct audit *audit, unsigned path) {
     struct audit_message message;
     snprintf(message.text, sizeof message.text, "no record has the field \"%.110s\" (the first has: %s)",
-             audit->options->paths.each[path], (const char *)keys->bytes);
+             audit->options->paths.each[path], (const char *)audit->first_paths.bytes);
     return message;
 }
 
-void input_audit_free(struct input_audit *own) {
+void audit_end_input(struct audit *audit, struct input_audit *own) {
     buffer_free(&own->fault);
+    if (audit->first_paths.size == 0 && own->first_paths.size > 0) {
+        audit->first_paths = own->first_paths;
+        own->first_paths = (struct buffer){0};
+    }
     buffer_free(&own->first_paths);
+}
+
+void audit_free(struct audit *audit) {
+    buffer_free(&audit->first_paths);
 }

@@ -7,11 +7,16 @@
 
 #include <stdatomic.h>
 
-/* Of one search, and for any thread. Starts as all zeros but for the first member. */
+/* Of one search. */
 struct audit {
-    const struct record_options *options; /* or NULL */
-    _Atomic uint64_t found_paths;
+    const struct record_options *options; /* NULL unless the records are JSON */
+    _Atomic uint64_t found_paths;         /* for any thread */
+    struct buffer first_paths;            /* those of the first input with a record */
 };
+
+static inline struct audit audit_of(const struct record_options *records) {
+    return (struct audit){.options = records->kind == RECORDS_JSONL ? records : NULL};
+}
 
 /* Of one input. Starts as all zeros. */
 struct input_audit {
@@ -32,16 +37,28 @@ static inline uint64_t audit_absent_paths(const struct audit *audit) {
     return audit->options ? low_bits((uint32_t)audit->options->paths.count) & ~audit->found_paths : 0;
 }
 
-/* These put the two signs into words. The first is for an input that has a fault. The second takes the number
- * of an absent path, and the `first_paths` of the first input with a record. */
+/* Only reading on can tell a field that is rare from one that is mistyped. */
+static inline bool audit_lets_stop(const struct audit *audit) {
+    return !audit_absent_paths(audit);
+}
+
+/* Takes the inputs one at a time, in their order, and frees what each holds. */
+void audit_end_input(struct audit *audit, struct input_audit *own);
+
+/* After the last input: a bit for each path that no record has had, unless there was no record. */
+static inline uint64_t audit_mistyped_paths(const struct audit *audit) {
+    return audit->first_paths.size > 0 ? audit_absent_paths(audit) : 0;
+}
+
+/* These put the two signs into words. The first is for an input that has a fault, and the second takes the
+ * number of a mistyped path. */
 struct audit_message {
     char text[400];
 };
 
 struct audit_message audit_describe_faults(const struct input_audit *own);
-struct audit_message audit_describe_absence(const struct audit *audit, unsigned path,
-                                            const struct buffer *keys);
+struct audit_message audit_describe_absence(const struct audit *audit, unsigned path);
 
-void input_audit_free(struct input_audit *own);
+void audit_free(struct audit *audit);
 
 #endif

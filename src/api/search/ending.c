@@ -61,12 +61,8 @@ enum verdict end_visit(void *context, struct input *input, bool abandoned) {
         inquiry->reading = input->failure ? input->failure->status : MANYGREP_OK;
     if (!abandoned && !inquiry->stopped)
         tell_outcome(inquiry, input);
-    if (inquiry->first_paths.size == 0) {
-        inquiry->first_paths = visit->audit.first_paths;
-        visit->audit.first_paths = (struct buffer){0};
-    }
     if (visit->owns_descriptor)
         close(input->descriptor);
-    input_audit_free(&visit->audit);
+    audit_end_input(&inquiry->audit, &visit->audit);
     return inquiry->stopped ? STOP_SEARCH : GO_ON;
 }

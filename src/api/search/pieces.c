@@ -196,7 +196,6 @@ enum verdict take_next_piece(void *context, struct input *input, const struct pi
         inquiry->stopped = true;
     if (inquiry->in_order && inquiry->stopped)
         return STOP_SEARCH;
-    /* Only reading on can tell a field that is rare from one that is mistyped. */
-    const bool is_done = visit->selection.done && !audit_absent_paths(&inquiry->audit);
+    const bool is_done = visit->selection.done && audit_lets_stop(&inquiry->audit);
     return is_done || visit->failure.status != MANYGREP_OK ? SKIP_INPUT : GO_ON;
 }

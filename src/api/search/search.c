@@ -27,7 +27,7 @@ static void plan_results(struct inquiry *inquiry) {
                                              options->count || options->max_count);
     inquiry->in_order = shows || options->on_outcome || options->on_warning || inquiry->scanner->progress;
     inquiry->replacements = replacements_of(listing, options);
-    inquiry->audit.options = listing->recipe.records.kind == RECORDS_JSONL ? &listing->recipe.records : NULL;
+    inquiry->audit = audit_of(&listing->recipe.records);
 }
 
 static bool has_input(const struct inquiry *inquiry, manygrep_input_kind kind) {
@@ -99,10 +99,8 @@ static manygrep_status run_search(struct inquiry *inquiry) {
 
 /* After a search that has reached its end. */
 static manygrep_status conclude(struct inquiry *inquiry) {
-    for (uint64_t absent = inquiry->first_paths.size > 0 ? audit_absent_paths(&inquiry->audit) : 0; absent;
-         absent &= absent - 1) {
-        const struct audit_message message =
-            audit_describe_absence(&inquiry->audit, lowest_bit(absent), &inquiry->first_paths);
+    for (uint64_t absent = audit_mistyped_paths(&inquiry->audit); absent; absent &= absent - 1) {
+        const struct audit_message message = audit_describe_absence(&inquiry->audit, lowest_bit(absent));
         if (inquiry->failure.status == MANYGREP_OK)
             failure_keep(&inquiry->failure, FAIL(MANYGREP_ERROR_DATA, "%s", message.text));
         else
@@ -133,7 +131,7 @@ manygrep_status manygrep_search(manygrep_scanner *scanner, const manygrep_input 
     if (inquiry.options.count)
         *inquiry.options.count = inquiry.count;
     walk_free(&inquiry.walk);
-    buffer_free(&inquiry.first_paths);
+    audit_free(&inquiry.audit);
     buffer_free(&inquiry.text);
     buffer_free(&inquiry.scratch);
     return status;

@@ -31,11 +31,10 @@ struct inquiry {
     atomic_bool lacks_memory; /* so an input was left out */
 
     /* For the input in front. */
-    bool stopped;              /* by a callback */
-    uint64_t count;            /* of the inputs that have ended */
-    struct failure failure;    /* the first of those */
-    manygrep_status reading;   /* what the searcher has said of the last of them */
-    struct buffer first_paths; /* as the audit of the first input with a record has them */
+    bool stopped;            /* by a callback */
+    uint64_t count;          /* of the inputs that have ended */
+    struct failure failure;  /* the first of those */
+    manygrep_status reading; /* what the searcher has said of the last of them */
     struct buffer text, scratch;
 };
 

@@ -136,8 +136,6 @@ enum verdict finish_input(void *context, struct input *input, bool abandoned) {
         come_to_front(report, input);
         report->grouped |= visit->printer.groups.begun;
         report->selected |= visit->selection.count > 0;
-        if (report->first_paths.size == 0 && visit->audit.first_paths.size > 0)
-            put_bytes(&report->first_paths, visit->audit.first_paths.bytes, visit->audit.first_paths.size);
         tell_faults(report, input);
         if (was_opened(input) && has_own_text(input))
             print_summary(report, input);
@@ -147,12 +145,12 @@ enum verdict finish_input(void *context, struct input *input, bool abandoned) {
             leave_standard_input(report, input);
     }
     bool answered =
-        report->selected && report->options->show == SHOW_NOTHING && !audit_absent_paths(&report->audit);
+        report->selected && report->options->show == SHOW_NOTHING && audit_lets_stop(&report->audit);
     pthread_mutex_unlock(&report->lock);
     if (visit->found.descriptor >= 0)
         close(visit->found.descriptor);
     printer_state_free(&visit->printer);
     buffer_free(&visit->backlog);
-    input_audit_free(&visit->audit);
+    audit_end_input(&report->audit, &visit->audit);
     return answered ? STOP_SEARCH : GO_ON;
 }

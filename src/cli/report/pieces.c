@@ -91,6 +91,5 @@ enum verdict consume_piece(void *context, struct input *input, const struct piec
         exit_without_memory();
     if (!visit->selection.done)
         selection_take(&visit->selection, &report->selecting, input, piece);
-    /* Only reading on can tell a field that is rare from one that is mistyped. */
-    return visit->selection.done && !audit_absent_paths(&report->audit) ? SKIP_INPUT : GO_ON;
+    return visit->selection.done && audit_lets_stop(&report->audit) ? SKIP_INPUT : GO_ON;
 }

@@ -79,11 +79,10 @@ static manygrep_status run_search(struct report *report, struct searcher *search
 
 /* Returns whether there is one. Only a search that has seen all its records can tell. */
 static bool tell_absent_fields(struct report *report, bool is_complete) {
-    const uint64_t absent =
-        is_complete && report->first_paths.size > 0 ? audit_absent_paths(&report->audit) : 0;
+    const uint64_t absent = is_complete ? audit_mistyped_paths(&report->audit) : 0;
     for (uint64_t left = absent; left; left &= left - 1)
-        complain("%s", audit_describe_absence(&report->audit, lowest_bit(left), &report->first_paths).text);
-    buffer_free(&report->first_paths);
+        complain("%s", audit_describe_absence(&report->audit, lowest_bit(left)).text);
+    audit_free(&report->audit);
     return absent != 0;
 }
 
@@ -95,7 +94,7 @@ enum exit_status search_and_report(const struct options *options, const struct l
         .selecting = selection_needed(options),
         .destination = examine_destination(options->line_buffered),
         .walk = walk_of(options),
-        .audit.options = options->recipe.records.kind == RECORDS_JSONL ? &options->recipe.records : NULL,
+        .audit = audit_of(&options->recipe.records),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     style_start(&report.style, options, loaded, keys);

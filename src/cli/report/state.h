@@ -31,8 +31,7 @@ struct report {
     bool grouped;         /* a finished input has printed a group */
     bool selected;
     bool troubled;
-    bool has_met_cr;           /* as anchors.h means it, in a finished input */
-    struct buffer first_paths; /* as the audit of the first input with a record has them */
+    bool has_met_cr; /* as anchors.h means it, in a finished input */
 };
 
 /* The state of one input, from next_input to finish_input. It lives in the input's room. */
