@@ -27,6 +27,8 @@ PORTABLE size_t enqueue_line(const struct entries *entries, const struct block *
 static void find_line_candidates(const struct scan *scan, const struct block *block,
                                  const uint16_t *terminators, uint32_t count, bool uneven, uint64_t *kept) {
     const struct entries *entries = &scan->tables->entries;
+    if (entries->count == 0)
+        return;
     const bool lenient = !scan->tables->rules.strict_lines;
     struct queue lines;
     size_t queued = 0;
