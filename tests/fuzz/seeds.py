@@ -74,8 +74,9 @@ SEEDS = {
     "engines": [
         bytes([options, options // 2, options, 9 * (options % 3), options % 5]) + entries + b"\x02" + TEXT
         for options in (0, 1, 2, 3, 4, 7, 8, 11, 24, 37)
-        for entries in (ENTRIES, MANY_ENTRIES, b"")
-    ],
+        for entries in (ENTRIES, MANY_ENTRIES)
+    ]
+    + [bytes([8, 1, 0, 0, 0]) + b"\x02one\n\n\ntwo\n"],  # whole lines, no entry, and empty lines
     "expressions": [
         bytes([syntax + flags]) + "\x02".join(["\x01".join(entries), text]).encode(errors="surrogateescape")
         for syntax, entries, text in EXPRESSIONS
