@@ -101,6 +101,16 @@ static bool follows_escape(struct string text, size_t at) {
     return (at >= 2 && text.bytes[at - 2] == '\\') || (at >= 3 && text.bytes[at - 3] == '%');
 }
 
+/* Chinese, Japanese and Korean may touch a word in ASCII. Their characters start with a byte from 0xe3 on. */
+static bool starts_with_cjk(struct string text) {
+    return text.bytes[0] >= 0xe3;
+}
+
+static bool ends_with_cjk(struct string text, size_t end) {
+    return text.bytes[end - 1] >= 0x80 &&
+           ((end >= 3 && text.bytes[end - 3] >= 0xe3) || (end >= 4 && text.bytes[end - 4] >= 0xf0));
+}
+
 static void check_match(const struct found *found, const manygrep_match *match) {
     CHECK(match->length > 0 && match->offset + match->length <= found->text.size);
     CHECK(match->entry < found->entries->count && !found->entries->repeated[match->entry]);
@@ -114,8 +124,9 @@ static void check_match(const struct found *found, const manygrep_match *match) 
         CHECK(size == matched.size || (size == matched.size + 1 && entry.bytes[entry.size - 1] == '.'));
         CHECK(is_spelt(entry.bytes + star, matched));
     }
-    CHECK(!is_word_byte(text, match->offset + match->length));
-    CHECK(!is_word_byte(text, match->offset - 1) || matched.bytes[0] == '.' ||
+    const size_t end = match->offset + match->length;
+    CHECK(!is_word_byte(text, end) || ends_with_cjk(text, end));
+    CHECK(!is_word_byte(text, match->offset - 1) || matched.bytes[0] == '.' || starts_with_cjk(matched) ||
           follows_escape(text, match->offset));
 }
 

@@ -58,6 +58,7 @@ FEEDS = [
     'hxxps[://]a[.]b(.)c[dot]d/?e=hxxp://f\n192.0.2.0/24 ; SBL1\n\u00a02001:db8::1\t12\n"a","b"\na.b,c',
 ]
 HOSTS = [
+    "例.example\x01a.中国\x02see例.example a.中国x",
     "bad.example\x01*.a.b\x01A.B.\x01/x.php\x02cdn.BAD.example. c.a.b x-bad.example %2Fa.b-> \\n/x.php 的a.b",
     "10.0.0.0/8\x0110.1.2.0/23\x0110.1.2.3\x0110.1.\x0210.1.2.3 10.1.3.255.443 1.10.0.0.1 ::ffff:10.0.0.1",
     "2001:db8::/32\x01::/16\x012001::1\x01fe80::/10\x022001:0DB8::1 ::1.2.3.4 [2001:0:0::1]:80 fe80:0:0:0:0:0:0:1:22",

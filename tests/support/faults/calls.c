@@ -68,9 +68,12 @@ static unsigned long turn_of(const char *kind) {
     if (!fault.kind || ended || strncmp(fault.kind, kind, strlen(kind)) != 0)
         return 0;
     const unsigned long call = ++calls;
-    if (call == fault.first && fault.log && mknod(fault.log, S_IFREG | S_IRUSR, 0) != 0)
+    if (call < fault.first || (call > fault.first && !fault.lasting))
+        return 0;
+    /* Each makes the log, since a later call's thread may end the program before the first has got here. */
+    if (fault.log && mknod(fault.log, S_IFREG | S_IRUSR, 0) != 0 && errno != EEXIST)
         abort();
-    return call == fault.first || (call > fault.first && fault.lasting) ? call - fault.first + 1 : 0;
+    return call - fault.first + 1;
 }
 
 static bool fails(const char *kind, int error) {
