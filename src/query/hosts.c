@@ -17,8 +17,7 @@ enum {
 };
 
 static bool is_label_byte(uint8_t byte) {
-    return (uint8_t)((byte | 0x20) - 'a') < 26 || (uint8_t)(byte - '0') < 10 || byte == '-' || byte == '_' ||
-           byte >= 0x80;
+    return ascii_is_alphanumeric(byte) || byte == '-' || byte == '_' || byte >= 0x80;
 }
 
 /* Two labels or more, of which the last is no number. */
@@ -28,7 +27,7 @@ static bool is_name(const uint8_t *bytes, size_t size) {
     for (size_t at = 0; at < size; at++) {
         if (bytes[at] == '.' ? at == label : !is_label_byte(bytes[at]))
             return false;
-        is_number = bytes[at] == '.' || (is_number && (uint8_t)(bytes[at] - '0') < 10);
+        is_number = bytes[at] == '.' || (is_number && ascii_is_digit(bytes[at]));
         label = bytes[at] == '.' ? at + 1 : label;
     }
     return label > 0 && !is_number;
