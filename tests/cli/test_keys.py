@@ -6,7 +6,7 @@ import sys
 import unicodedata
 
 import libraries
-import naive_records
+import naive_forms
 import pytest
 from command import UTF8, assert_one_message, to_bytes
 
@@ -63,7 +63,7 @@ def test_every_character_has_the_normal_form_that_unicodedata_gives_it(unicode, 
         for code in range(sys.maxunicode + 1)
         if unicodedata.category(chr(code)) not in ("Cn", "Cs", "Co")
     ]
-    forms = [naive_records.normal_text(f"q{each}q", parts.split(",")) for each in known]
+    forms = [naive_forms.normal_text(f"q{each}q", parts.split(",")) for each in known]
     text = "".join(f'"q{json.dumps(each)[1:-1]}q"\n' for each in known)
     for entries in {"qq"}, {"q q"}, set(forms):
         listed = "".join(json.dumps({"q": entry}) + "\n" for entry in entries)

@@ -13,7 +13,7 @@ from pathlib import Path
 import libraries
 import pytest
 from command import UTF8, Command, tiny_chunks
-from naive_records import COLOURS
+from naive_rules import COLOURS
 from scenes import Scene
 
 FLAG_TABLE = Path(__file__).resolve().parents[2] / "src/cli/flags/flags.c"

@@ -1,4 +1,4 @@
-"""Random searches by records print what naive_records.py does. MANYGREP_TEST_SEED and _EFFORT vary them."""
+"""Random searches by records print what naive_search.py does. MANYGREP_TEST_SEED and _EFFORT vary them."""
 
 import json
 import os

@@ -6,7 +6,7 @@ from random import Random
 
 import libraries
 import pytest
-from naive_records import reverse_complement
+from naive_keys import reverse_complement
 from packing import bgzf
 from processes import MIB, measure
 

@@ -1,9 +1,10 @@
-"""Hosts and expressions for naive_records.py, so that it can tell what they print in records and in lines."""
+"""Hosts and expressions for naive_search.py, so that it can tell what they print in records and in lines."""
 
 import re
 
 import naive_hosts
-from naive_records import Keys, Match, text_of
+from naive_keys import Keys, Match
+from naive_records import text_of
 
 
 def leftmost_longest(spans):

@@ -6,10 +6,12 @@ import gzip
 import json
 from dataclasses import dataclass, field
 
-import naive_records
+import naive_search
 import packing
 from command import UTF8, tiny_chunks, to_bytes
-from naive_records import WHITE_SPACE, Entry, Rules
+from naive_forms import WHITE_SPACE
+from naive_keys import Entry, reverse_complement
+from naive_rules import COLOURS, Rules
 
 ASCII_PROSE = ["ab ", "aAbB  .,-_", "abcdefgh  \t!'", 'ab"\\/ \n', "12.e- truenl"]
 PROSE = [
@@ -50,7 +52,7 @@ class Search:
         return command([*more_flags, *self.arguments], stdin=self.stdin, locale=self.locale, env=self.env)
 
     def expected(self):
-        return naive_records.search(
+        return naive_search.search(
             self.rules, self.entries, self.texts, "--list-format=jsonl" in self.arguments
         )
 
@@ -151,7 +153,7 @@ def draw_string(random, alphabet, entries):
             entry.swapcase(),
             entry[:cut] + random.choice(alphabet) + entry[cut:],
             entry[cut:],
-            naive_records.reverse_complement(entry),
+            reverse_complement(entry),
             draw_word(random, alphabet, 1, 6),
             draw_word(random, "abB  ,.\t" if " " in alphabet else alphabet, 30, 100),
         ]
@@ -258,7 +260,7 @@ def draw_search(random, kind, normal_parts, for_shards=False):
     if kind == "lines" and any(map(is_binary, search.texts.values())):
         search.rules.letters += "a"
     search.arguments = [*search.rules.flags(), f"--threads={random.choice([1, 2, 3, 8])}", *search.arguments]
-    search.env = {"GREP_COLORS": naive_records.COLOURS}
+    search.env = {"GREP_COLORS": COLOURS}
     if chance(random, 0.25):
         search.env["MANYGREP_ISA"] = "portable"
     if chance(random, 0.8):

@@ -21,7 +21,7 @@ from pathlib import Path
 
 import packing
 import pages
-from naive_records import reverse_complement
+from naive_keys import reverse_complement
 
 LARGEST_FILLER = 4 << 20
 BGZF_BLOCK = 65280

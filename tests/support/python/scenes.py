@@ -11,8 +11,10 @@ from typing import NamedTuple
 import archiving
 import naive_matchers
 import naive_records
+import naive_search
 from command import to_bytes, to_text
-from naive_records import Entry, Rules
+from naive_keys import Entry, Keys
+from naive_rules import Rules
 
 
 class Row(NamedTuple):
@@ -253,9 +255,9 @@ class Scene:
 
     def expected(self):
         """The output, which under --json is a list of objects, and the status."""
-        matcher = naive_matchers.Expressions if self.rules.has("EGP") else naive_records.Keys
+        matcher = naive_matchers.Expressions if self.rules.has("EGP") else Keys
         keys = (naive_matchers.Hosts if self.has("--hosts") else matcher)(self.entries, self.rules)
-        outcome = naive_records.search_by(keys, self.texts, self.has("--list-format=jsonl"), is_alone=False)
+        outcome = naive_search.search_by(keys, self.texts, self.has("--list-format=jsonl"), is_alone=False)
         if self.has("-q"):
             return [] if self.has("--json") else "", outcome.status()
         for told in outcome.out if self.has("--json") else []:
