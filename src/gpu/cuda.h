@@ -1,5 +1,5 @@
 /* Every file of the GPU engine has to turn CUDA's errors into a status, and to work on a device without
- * disturbing the caller's. This header declares both, for src/gpu alone. devices.c defines them. */
+ * disturbing the caller's. This header declares both, for src/gpu alone. */
 #ifndef GPU_CUDA_H
 #define GPU_CUDA_H
 
@@ -29,7 +29,7 @@ struct device_scope {
 manygrep_status device_enter(int device, struct device_scope *scope);
 void device_leave(const struct device_scope *scope);
 
-/* Checks a device, or for -1 finds the first usable one. */
+/* Checks a device, or for -1 finds the first usable one. It is in devices.c, with the other checks. */
 manygrep_status device_choose(int wanted, int *device);
 
 #endif
