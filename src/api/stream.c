@@ -41,7 +41,7 @@ static manygrep_status search_window(manygrep_stream *stream, const uint8_t *byt
 static manygrep_status search_certain_part(manygrep_stream *stream, const uint8_t *bytes, size_t size,
                                            size_t fresh, size_t *done) {
     const manygrep_list *list = stream->scanner->list;
-    const size_t ahead = look_ahead(list->longest);
+    const size_t ahead = look_ahead(list_longest(list));
     const size_t recent = SMALLER(fresh, 2 * ahead);
     const uint8_t *line_end =
         list->tables.rules.holds_terminator ? NULL : memrchr(bytes + size - recent, '\n', recent);
@@ -63,7 +63,7 @@ static manygrep_status search_certain_part(manygrep_stream *stream, const uint8_
 
 static manygrep_status feed(manygrep_stream *stream, const uint8_t *bytes, size_t size) {
     struct buffer *held = &stream->held;
-    const size_t ahead = look_ahead(stream->scanner->list->longest);
+    const size_t ahead = look_ahead(list_longest(stream->scanner->list));
     size_t done;
     if (size <= SMALL_FEED + 4 * ahead) {
         TRY(buffer_append(held, bytes, size));

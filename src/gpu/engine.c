@@ -12,7 +12,7 @@
 /* The matches at one position differ in length, but for their tails, and n lengths take n^2 / 2 bytes. */
 static size_t most_matches_at_once(const manygrep_list *list) {
     size_t lengths = (size_t)sqrt(2.0 * (double)list->tables.entries.size) + 2;
-    return SMALLER(list->count, UTF8_LONGEST * SMALLER(lengths, (size_t)list->longest + 1));
+    return SMALLER(list->count, UTF8_LONGEST * SMALLER(lengths, (size_t)list_longest(list) + 1));
 }
 
 static manygrep_status provide_locked(struct gpu_engine *engine, unsigned outputs) {

@@ -46,7 +46,7 @@ static manygrep_status enqueue(const manygrep_list *list, const uint8_t *text, u
     for (uint64_t from = 0; from < size; from += LARGEST_CHUNK) {
         uint64_t first = from - SMALLER(from, LOOK_BEHIND);
         uint64_t to = SMALLER(from + LARGEST_CHUNK, size);
-        uint64_t end = SMALLER(to + look_ahead(list->longest), size);
+        uint64_t end = SMALLER(to + look_ahead(list_longest(list)), size);
         struct chunk part = {.bytes = text + first, .size = (uint32_t)(end - first), .line_ends = LINES_NONE};
         struct device_chunk chunk = {chunk_text(&part), (uint32_t)(from - first), (uint32_t)(to - first),
                                      first};
@@ -125,7 +125,7 @@ static manygrep_status find_and_sort(const manygrep_list *list, const void *text
     struct ordering ordering = {.matches = matches,
                                 .count = SMALLER(*count, capacity),
                                 .offset_span = size,
-                                .longest = list->longest};
+                                .longest = list_longest(list)};
     TRY(sort(list, ordering, stream));
     return leftmost_longest && *count <= capacity ? choose_on_host(matches, count, stream) : MANYGREP_OK;
 }

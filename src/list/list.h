@@ -43,7 +43,6 @@ struct allocation {
 struct manygrep_list {
     struct tables tables;
     size_t count;          /* entries, equal and empty ones included */
-    uint32_t longest;      /* bytes of text that one match can take */
     struct draft spelled;  /* the entries as given */
     struct draft folded;   /* the entries with their case folded; empty if that changes none */
     uint8_t *repeated;     /* per entry: an earlier one is equal to it */
@@ -54,6 +53,11 @@ struct manygrep_list {
     pthread_mutex_t lock; /* guards `attachments`, the only thing that changes */
     struct attachment *attachments;
 };
+
+/* The bytes of text that one match can take. */
+static inline uint32_t list_longest(const manygrep_list *list) {
+    return list->tables.entries.longest;
+}
 
 /* Takes the draft's memory and leaves it empty, also on failure. An empty entry marks lines, and is
  * never among matches or tallies. */

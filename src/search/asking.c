@@ -26,7 +26,7 @@ static void ask_from(struct step *step, uint64_t offset) {
     const struct hits whole = asking_whole_text(step);
     const size_t from = offset - whole.offset, start = from - SMALLER(from, LOOK_BEHIND);
     const size_t size = SMALLER(whole.size - start, step->records.framing.lane.size);
-    const size_t looked_at = start + size == whole.size ? 0 : look_ahead(step->context->list->longest);
+    const size_t looked_at = start + size == whole.size ? 0 : look_ahead(list_longest(step->context->list));
     *chunk = (struct chunk){.bytes = whole.text + start,
                             .size = (uint32_t)size,
                             .from = (uint32_t)(from - start),

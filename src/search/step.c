@@ -12,7 +12,7 @@
 static uint32_t choose_longest_ahead(struct step *step) {
     const struct chunk *chunk = &step->filling.chunk;
 
-    const uint64_t reach = chunk->offset + chunk->from + step->context->list->longest;
+    const uint64_t reach = chunk->offset + chunk->from + list_longest(step->context->list);
     return seam_choose_ahead(&step->answer, LARGER(reach, step->parts->course->first_resume));
 }
 

@@ -309,7 +309,7 @@ ENGINE_TEST(windows_on_a_text_give_the_matches_of_the_whole) {
         for (size_t from = 0, to; from < text->size; from = to) {
             to = from + random_between(1, SMALLER(text->size - from, 100));
             size_t behind = SMALLER(from, LOOK_BEHIND);
-            size_t ahead = SMALLER(text->size - to, look_ahead(recorder.contest.list->longest));
+            size_t ahead = SMALLER(text->size - to, look_ahead(list_longest(recorder.contest.list)));
             struct input input = {.kind = INPUT_MEMORY,
                                   .bytes = text->bytes + from - behind,
                                   .size = behind + to - from + ahead,

@@ -231,7 +231,7 @@ static manygrep_status prepare_entries(struct build *build, const struct list_op
     rules->starts_characters = rules->utf8 && !survey.starts_inside;
     rules->has_tails = survey.has_tails;
     entries->shortest = survey.shortest;
-    list->longest = entries->longest = longest_match(rules, survey.longest);
+    entries->longest = longest_match(rules, survey.longest);
     return MANYGREP_OK;
 }
 

@@ -27,7 +27,7 @@ manygrep_status searcher_create(const manygrep_list *list, const struct searcher
     if (!made)
         return FAIL_MEMORY();
     const unsigned threads = threads_to_use(options->threads);
-    made->setup = (struct setup){list, *options, look_ahead(list->longest)};
+    made->setup = (struct setup){list, *options, look_ahead(list_longest(list))};
     made->setup.options.threads = threads;
     made->effort.untimed = true;
     make_lock(&made->lock);
