@@ -40,6 +40,18 @@ static inline struct edge_note *edge_note_for(struct split_notes *notes, uint32_
     return is_white_space(character) ? &notes->space : &notes->mark;
 }
 
+/* If an entry has the first invisible edge of its kind, this notes the character and returns the note, for
+ * the caller to set its line. Otherwise it returns NULL. */
+static inline struct edge_note *note_first_edge(struct split_notes *notes, const uint8_t *bytes,
+                                                size_t size) {
+    const uint32_t edge = size == 0 || has_plain_edges(bytes, size) ? 0 : invisible_edge(bytes, size);
+    struct edge_note *note = edge ? edge_note_for(notes, edge) : NULL;
+    if (!note || note->line > 0)
+        return NULL;
+    note->character = edge;
+    return note;
+}
+
 /* Makes entries of the lines in `draft->bytes` from `start` on. The caller has appended one list
  * file's contents there, decoded; its last line need not be ended. */
 manygrep_status draft_split(struct draft *draft, size_t start, const struct split_options *options,

@@ -31,9 +31,9 @@ static void note(struct json_loading *state, enum warning_kind kind, bool holds)
 /* What would make an entry miss without a visible cause. */
 static void examine_entry(struct json_loading *state, const uint8_t *bytes, size_t size) {
     struct split_notes *notes = &state->notes->entries;
-    const uint32_t edge = size == 0 || has_plain_edges(bytes, size) ? 0 : invisible_edge(bytes, size);
-    if (edge && edge_note_for(notes, edge)->line == 0)
-        *edge_note_for(notes, edge) = (struct edge_note){state->line, edge};
+    struct edge_note *edge = note_first_edge(notes, bytes, size);
+    if (edge)
+        edge->line = state->line;
     if (notes->first_invalid_line == 0 && !utf8_is_valid(bytes, size))
         notes->first_invalid_line = state->line;
     note(state, WARNING_LINE_BREAK, memchr(bytes, '\n', size));

@@ -158,16 +158,6 @@ static bool is_printable_ascii(struct cell cell) {
     return !(odd & EVERY_BYTE(0x80));
 }
 
-static void examine_edges(const struct reading *reading, struct cell entry) {
-    const uint32_t edge =
-        has_plain_edges(entry.bytes, entry.size) ? 0 : invisible_edge(entry.bytes, entry.size);
-    if (edge == 0)
-        return;
-    struct edge_note *first = edge_note_for(&reading->notes->entries, edge);
-    if (first->line == 0)
-        *first = (struct edge_note){line_number_at(reading->table, entry.bytes), edge};
-}
-
 static void examine_entry(const struct reading *reading, struct cell entry) {
     struct table_notes *notes = reading->notes;
     entry = trimmed_if_asked(reading, entry);
@@ -175,7 +165,10 @@ static void examine_entry(const struct reading *reading, struct cell entry) {
         note(reading, &notes->entries.first_padded_line, entry.bytes);
     if (is_printable_ascii(entry))
         return;
-    examine_edges(reading, cell_trimmed(entry));
+    const struct cell core = cell_trimmed(entry);
+    struct edge_note *edge = note_first_edge(&notes->entries, core.bytes, core.size);
+    if (edge)
+        note(reading, &edge->line, core.bytes);
     if (!utf8_is_valid(entry.bytes, entry.size))
         note(reading, &notes->entries.first_invalid_line, entry.bytes);
     if (memchr(entry.bytes, '\n', entry.size))
