@@ -4,7 +4,6 @@
 
 #include "base/ascii.h"
 #include "base/utf8.h"
-#include "load/load.h"
 
 size_t separator_parse(const uint8_t *bytes, size_t size, uint32_t *separator) {
     *separator = '\t';

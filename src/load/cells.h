@@ -9,6 +9,10 @@
 /* In a table of one column, a cell reaches to the end of its line. */
 #define NO_SEPARATOR '\n'
 
+/* Reads the separator that some text starts with: one character, or a tab spelt as \t or tab. Returns how
+ * many bytes that took, or 0 if there is none. The separator is its bytes, the first one lowest. */
+size_t separator_parse(const uint8_t *bytes, size_t size, uint32_t *separator);
+
 /* The text of a cell, without the quotes around it. */
 struct cell {
     const uint8_t *bytes;

@@ -3,7 +3,6 @@
 #include "load/directives.h"
 
 #include "base/ascii.h"
-#include "load/load.h"
 
 /* The line at the cursor, without its end. */
 static struct cell line_at(const struct row_cursor *cursor) {

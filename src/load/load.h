@@ -41,10 +41,6 @@ static inline bool columns_are_named(const struct columns *columns) {
     return columns->each[0].name != NULL;
 }
 
-/* Reads the separator that some text starts with: one character, or a tab spelt as \t or tab. Returns how
- * many bytes that took, or 0 if there is none. The separator is its bytes, the first one lowest. */
-size_t separator_parse(const uint8_t *bytes, size_t size, uint32_t *separator);
-
 enum list_format {
     LIST_LINES, /* or a table, if there is a column of entries */
     LIST_JSONL,

@@ -1,6 +1,8 @@
 /* The rules on choices together are kept as a table. Those that depend on a value follow it. */
 #include "load/recipe.h"
 
+#include "load/cells.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
