@@ -44,11 +44,14 @@ static const struct phrase *phrase_at(const char *text) {
     return NULL;
 }
 
-/* Appends the text, as far as it fits. A phrase starts after a space. */
+/* Appends the text, as far as it fits. A phrase starts after a space. What lies between the first and the
+ * last quote is the user's own, and may hold quotes itself. */
 static void append_reworded(struct message *message, const char *text) {
     size_t size = strlen(message->text);
+    const char *first_quote = strchr(text, '"'), *last_quote = strrchr(text, '"');
     for (const char *at = text; *at;) {
-        const struct phrase *phrase = at == text || at[-1] == ' ' ? phrase_at(at) : NULL;
+        const bool is_quoted = first_quote && at > first_quote && at < last_quote;
+        const struct phrase *phrase = !is_quoted && (at == text || at[-1] == ' ') ? phrase_at(at) : NULL;
         const size_t length = SMALLER(phrase ? strlen(phrase->library) : 1, sizeof message->text - 1 - size);
         memcpy(message->text + size, phrase ? phrase->library : at, length);
         size += length;

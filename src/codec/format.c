@@ -122,7 +122,6 @@ static const struct format_row formats[] = {
                                {EXACTLY("PK\x07\x08")}}, /* the first part of a split one */
                     .decoding = {.is_archive = true},
                     ARCHIVE_ADVICE},
-    [FORMAT_ZIP_END] = {.name = "split or self-unpacking zip", .remedy = "unpack it"},
     [FORMAT_7Z] = {.name = "7z",
                    .magics = {{EXACTLY("7z\xbc\xaf\x27\x1c")}},
                    .decoding = {.is_archive = true},

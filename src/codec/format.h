@@ -22,7 +22,6 @@ enum format {
     FORMAT_TAR,
     FORMAT_CPIO,
     FORMAT_ZIP,
-    FORMAT_ZIP_END, /* known only by ends_like_zip */
     FORMAT_7Z,
     FORMAT_PARQUET
 };

@@ -68,6 +68,8 @@ struct input {
     enum format outer_format;
     bool is_unpacked;    /* it is an archive with members in place of a text */
     bool has_other_mark; /* a byte order mark that the search's encoding contradicts */
+    bool ends_like_zip;  /* archives are opened, but this is a zip behind a program, or the end of a split one
+                          */
     bool nul_in_head;    /* by lines only: among the first HEAD_SIZE bytes, or those a pipe had ready */
     int64_t file_start;  /* the file position of offset 0 in a regular file that is not decoded, else -1 */
     uint64_t file_size;  /* of a regular file, when it was opened */
@@ -81,5 +83,9 @@ struct input {
      * large, only the input in front is read. */
     size_t backlog;
 };
+
+static inline bool has_own_text(const struct input *input) {
+    return !input->is_unpacked && !input->only_if_archive;
+}
 
 #endif

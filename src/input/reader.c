@@ -43,9 +43,8 @@ static void look_for_end_of_zip(const struct reader *reader) {
         return;
     uint8_t tail[KIB];
     size_t size = SMALLER(input->file_size, sizeof tail);
-    if (read_fully_at(reader->descriptor, input->file_size - size, tail, size, &size) == MANYGREP_OK &&
-        ends_like_zip(tail, size))
-        input->format = FORMAT_ZIP_END;
+    if (read_fully_at(reader->descriptor, input->file_size - size, tail, size, &size) == MANYGREP_OK)
+        input->ends_like_zip = ends_like_zip(tail, size);
 }
 
 static manygrep_status open_regular(struct reader *reader, uint8_t *head) {

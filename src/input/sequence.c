@@ -140,8 +140,7 @@ static void gather_head(struct reader *reader, gatherer *gather, struct gatherin
     gather(reader, text);
     reader_note_head(reader, text->bytes, text->size);
     if (sequence->source && (text->size > 0 || sequence->ended)) {
-        if (input->format != FORMAT_ZIP_END)
-            input->format = source_format(sequence->source);
+        input->format = source_format(sequence->source);
         input->outer_format = source_outer_format(sequence->source);
         input->has_other_mark = source_has_other_mark(sequence->source);
         input->is_unpacked = source_archive(sequence->source) != NULL;

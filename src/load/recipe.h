@@ -13,7 +13,7 @@ struct recipe {
     enum list_format format;
     struct columns columns;
     struct column replacement_column;
-    uint32_t separator; /* as separator_parse gives it, or 0 */
+    uint32_t separator; /* as separator_parse in cells.h gives it, or 0 */
     bool strict, trim;
 
     /* The entries. */
@@ -67,6 +67,13 @@ manygrep_status recipe_settle(struct recipe *recipe, enum line_ends line_ends);
 /* Whether a search must be given the recipe's `records`, if only because lines must be whole. */
 static inline bool recipe_needs_records(const struct recipe *recipe) {
     return records_have_view(&recipe->records) || recipe->hosts || recipe->syntax != SYNTAX_FIXED;
+}
+
+/* Whether an expression may miss, to the user's surprise, at the CR of a CRLF. Whole lines disregard it, and
+ * the strings of records have none. */
+static inline bool recipe_may_miss_at_cr(const struct recipe *recipe) {
+    return recipe->syntax != SYNTAX_FIXED && !recipe->strict && !recipe->matching.whole_lines &&
+           recipe->records.kind == RECORDS_LINES;
 }
 
 void recipe_free(struct recipe *recipe);

@@ -65,7 +65,9 @@ def test_without_the_flag_an_archive_gets_a_warning_that_names_it(plain, kind):
     assert plain("--strict -c absent x") == ("0\n", 1, "")
 
 
-@pytest.mark.parametrize("flags", ["", "--include=*.log", "--encoding=latin1", "--shard=0/2", "--shard=1/2"])
+@pytest.mark.parametrize(
+    "flags", ["", "--include=*.log", "--encoding=latin1", "-I", "--shard=0/2", "--shard=1/2"]
+)
 def test_a_zip_that_unpacks_itself_gets_a_warning_however_it_is_read(plain, flags):
     plain.write({"x.exe": b"the program\n" * 20_000 + zip_of({"a.log": b"hit\n" * 100})})
     result = plain(f"--archives -ac {flags} -e hit -e absent x.exe")

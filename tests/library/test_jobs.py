@@ -1,7 +1,9 @@
 """A short C program gets the command's answers, from every kind of input. The command's own tests compare it
 with references that share no code with it."""
 
+import io
 import re
+import zipfile
 from dataclasses import replace
 
 import libraries
@@ -177,6 +179,56 @@ def test_asking_for_outcomes_loses_no_match_of_several_lines(folder, work):
 def test_an_entry_of_several_lines_gets_a_warning_where_it_cannot_match(work, recipe, wanted, is_warned):
     result = work(Job([], ["log"], {"entries": ["ab", "a\nb"]} | recipe), wanted, "warnings=1")
     assert re.findall(r"^(\S+) at 0: entry (\d)", result.stderr) == [("line-break", "1")] * is_warned
+
+
+@pytest.mark.parametrize("wanted", ["count", "records", "tallies"])
+@pytest.mark.parametrize("kind", [PATH, MEMORY, CALLBACK])
+@pytest.mark.parametrize(
+    ("recipe", "is_warned"),
+    [
+        ({}, True),
+        ({"syntax": "perl"}, True),
+        ({"syntax": "fixed"}, False),
+        ({"entries": r"done\s*$"}, False),
+        ({"whole_lines": True}, False),
+        ({"strict": True}, False),
+    ],
+)
+def test_an_end_anchor_that_a_cr_keeps_from_matching_gets_one_warning(
+    build, folder, work, wanted, kind, recipe, is_warned
+):
+    libraries.require(build, "PCRE2_HEADER")
+    for name, text in {"unix": b"start\n", "none": b"", "one": b"done\r\n", "two": b"done\r\n"}.items():
+        (folder / name).write_bytes(text)
+    job = Job([], ["unix", "none", "one", "two"], {"entries": "done$", "syntax": "extended"} | recipe)
+    warning = (
+        'anchor-before-cr at 0: one: its lines end with CRLF, and the $ of "done$" does not match before a CR; '
+        "write \\s*$ for it\n"
+    )
+    assert work(job, wanted, f"kind={kind}", "warnings=1").stderr == warning * is_warned
+
+
+@pytest.mark.parametrize(("encoding", "is_warned"), [("latin1", True), ("UTF-16", False)])
+def test_a_mark_of_another_encoding_gets_a_warning(folder, work, encoding, is_warned):
+    (folder / "marked").write_text("word\n", encoding="utf-16")
+    result = work(Job([], ["marked"], {"entries": "word"}, {"encoding": encoding}), "count", "warnings=1")
+    assert result.stdout == ("0\n" if is_warned else "1\n")
+    assert (
+        re.findall(r"^(\S+) at 0: marked: .* than `encoding`", result.stderr)
+        == ["other-encoding"] * is_warned
+    )
+
+
+@pytest.mark.parametrize("search", [{}, {"encoding": "latin1"}])
+def test_a_zip_that_unpacks_itself_is_an_error(build, folder, work, search):
+    libraries.require(build, "ARCHIVE")
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.log", "hit\n" * 100)
+    (folder / "x.exe").write_bytes(b"the program\n" * 100 + packed.getvalue())
+    result = work(Job([], ["x.exe"], {"entries": "hit"}, {"archives": True} | search), "count", "warnings=1")
+    assert result.stderr == (
+        "error 6: x.exe: the members of a split or self-unpacking zip are not searched; unpack it first\n"
+    )
 
 
 def test_an_absent_field_is_told_beside_another_failure(work):

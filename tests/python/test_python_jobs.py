@@ -221,6 +221,26 @@ def test_warnings_are_given_and_kept(manygrep, tmp_path):
         assert (warning.code, warning.file, warning.line) == ("padded-entry", str(tmp_path / "list"), 2)
 
 
+def test_an_end_anchor_before_a_cr_gets_a_warning(manygrep, build):
+    libraries.require(build, "PCRE2_HEADER")
+    with pytest.warns(manygrep.InputWarning, match="CRLF") as given:
+        assert manygrep.List(["done$"], syntax="perl").count_file(io.BytesIO(b"done\r\n")) == 0
+    assert [each.message.code for each in given] == ["anchor-before-cr"]
+
+
+def test_a_mark_of_another_encoding_gets_a_warning(manygrep):
+    with pytest.warns(manygrep.InputWarning, match="byte order mark") as given:
+        assert manygrep.List(["ab"]).count_file(io.BytesIO("ab".encode("utf-16")), encoding="latin1") == 0
+    assert [each.message.code for each in given] == ["other-encoding"]
+
+
+@pytest.mark.parametrize("entry", ["ls --archives", 'say " --trim "', "MANYGREP_TRIM"])
+def test_a_message_quotes_an_entry_as_it_is_even_if_that_names_an_option(manygrep, entry):
+    with pytest.warns(manygrep.InputWarning) as given:
+        manygrep.List([entry], kmers=50)
+    assert str(given[0].message).endswith(f'too short for `kmers`; it is "{entry}"')
+
+
 def test_what_cannot_work_is_refused_by_name(manygrep, build, folder):
     libraries.require(build, "PCRE2_HEADER")
     for call, error, words in [

@@ -5,23 +5,36 @@
 
 #include <unistd.h>
 
-static void warn(const struct inquiry *inquiry, const struct visit *visit, const char *code,
-                 const char *text) {
-    const struct remark remark = {.code = code, .file = visit->name, .place = visit->name, .text = text};
-    pass_on_warning(inquiry->options.on_warning, inquiry->options.context, &remark);
+struct warned {
+    const manygrep_search_options *options;
+    const char *name;
+};
+
+static void warn(void *context, const char *code, const char *text) {
+    const struct warned *warned = context;
+    const struct remark remark = {.code = code, .file = warned->name, .place = warned->name, .text = text};
+    pass_on_warning(warned->options->on_warning, warned->options->context, &remark);
+}
+
+/* Nobody may be there to read a warning, so text that is sure to be missed is an error. */
+static manygrep_status check_decoded(const struct input *input) {
+    if (input->ends_like_zip)
+        return FAIL(MANYGREP_ERROR_DATA, ZIP_END_WARNING);
+    if (input->is_unpacked)
+        return MANYGREP_OK;
+    if (format_hides_text(input->format) && format_decoding(input->format)->is_archive)
+        return FAIL(MANYGREP_ERROR_DATA,
+                    "%s is not decoded; search its members with MANYGREP_ARCHIVES, or set "
+                    "MANYGREP_NO_DECODING to take it as it is",
+                    format_name(input->format));
+    return check_format(input->format, "MANYGREP_NO_DECODING");
 }
 
 /* Fails unless the input was searched as far as it had to be, and understood. */
 static manygrep_status check_input(const struct input *input) {
     const struct visit *visit = input->state;
     TRY(visit->error ? FAIL_ERRNO(visit->error) : failure_raise(&visit->failure));
-    if (!input->is_unpacked && format_hides_text(input->format) && format_decoding(input->format)->is_archive)
-        return FAIL(MANYGREP_ERROR_DATA,
-                    "%s is not decoded; search its members with MANYGREP_ARCHIVES, or set "
-                    "MANYGREP_NO_DECODING to take it as it is",
-                    format_name(input->format));
-    if (!input->is_unpacked)
-        TRY(check_format(input->format, "MANYGREP_NO_DECODING"));
+    TRY(check_decoded(input));
     /* How far the searcher read ahead of the need depends on the size of its chunks. */
     if (input->failure && !visit->selection.done)
         return failure_raise(input->failure);
@@ -37,10 +50,9 @@ static void tell_outcome(struct inquiry *inquiry, const struct input *input) {
     failure_keep(&failure, with_name(reworded(check_input(input)), visit->name));
     if (inquiry->failure.status == MANYGREP_OK)
         inquiry->failure = failure;
-    if (!input->is_unpacked && format_is_unsupported(input->format) && !format_hides_text(input->format))
-        warn(inquiry, visit, "not-decoded", format_warning(input->format, true).text);
-    if (input->lacks_closing_block)
-        warn(inquiry, visit, "no-closing-block", BGZF_WARNING);
+    if (check_decoded(input) == MANYGREP_OK)
+        cautions_tell(&inquiry->cautions, (struct ended_input){input, .meets_cr = visit->meets_cr}, warn,
+                      &(struct warned){options, visit->name});
     const bool has_failed = failure.status != MANYGREP_OK;
     const manygrep_outcome outcome = {sizeof outcome,
                                       visit->index,

@@ -184,6 +184,9 @@ enum verdict take_next_piece(void *context, struct input *input, const struct pi
     struct visit *visit = input->state;
     if (format_hides_text(input->format))
         return SKIP_INPUT;
+    if (!visit->started)
+        visit->meets_cr = cautions_meet_cr(&inquiry->cautions, piece);
+    visit->started = true;
     if (inquiry->audit.options)
         failure_keep(&visit->failure, audit_take(&inquiry->audit, &visit->audit, piece, &visit->selection,
                                                  &inquiry->selecting));

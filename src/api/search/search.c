@@ -28,6 +28,8 @@ static void plan_results(struct inquiry *inquiry) {
     inquiry->in_order = shows || options->on_outcome || options->on_warning || inquiry->scanner->progress;
     inquiry->replacements = replacements_of(listing, options);
     inquiry->audit = audit_of(&listing->recipe.records);
+    inquiry->cautions = cautions_of(&listing->loaded.query, &listing->recipe.records,
+                                    recipe_may_miss_at_cr(&listing->recipe));
 }
 
 static bool has_input(const struct inquiry *inquiry, manygrep_input_kind kind) {

@@ -7,6 +7,7 @@
 #include "api/search/options.h"
 #include "input/walk.h"
 #include "search/audit.h"
+#include "search/cautions.h"
 
 /* The state of one search. It lives on the stack of manygrep_search, and is the context of the consumer. */
 struct inquiry {
@@ -28,6 +29,7 @@ struct inquiry {
 
     /* For any thread. */
     struct audit audit;
+    struct cautions cautions;
     atomic_bool lacks_memory; /* so an input was left out */
 
     /* For the input in front. */
@@ -44,6 +46,7 @@ struct visit {
     const char *name; /* or NULL */
     int error;        /* the errno value that keeps it from being opened, or 0 */
     bool owns_descriptor;
+    bool started, meets_cr;
     struct selection selection;
     struct input_audit audit;
     uint64_t replaced_end;

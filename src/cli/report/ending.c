@@ -2,7 +2,6 @@
  * part in the exit status. */
 #include "cli/messages.h"
 #include "cli/print/output.h"
-#include "cli/report/anchors.h"
 #include "cli/report/state.h"
 
 #include <errno.h>
@@ -38,21 +37,10 @@ static void tell_of_line(const struct input *input, const char *message) {
         tell(visit, message);
 }
 
-static bool has_own_text(const struct input *input) {
-    return !input->is_unpacked && !input->only_if_archive;
-}
-
-/* Once in a search, for a tree may hold thousands of such files. */
-static void warn_about_cr(struct report *report, const struct visit *visit) {
-    const struct query *query = &report->style.loaded->query;
-    const size_t entry = report->has_met_cr ? SIZE_MAX : find_anchor_without_cr(query);
-    report->has_met_cr = true;
-    if (entry == SIZE_MAX)
-        return;
+static void warn(void *visit, const char *code, const char *text) {
+    (void)code;
     output_flush();
-    complain("%s: warning: its lines end with CRLF, and the $ of %s does not match before a CR; write \\s*$ "
-             "for it",
-             visit->name, query_quote(query, entry).text);
+    complain("%s: warning: %s", ((const struct visit *)visit)->name, text);
 }
 
 static void tell_faults(struct report *report, const struct input *input) {
@@ -78,20 +66,8 @@ static void tell_faults(struct report *report, const struct input *input) {
         tell(visit, "warning: recursive directory loop");
     const bool skipped = (visit->selection.binary && options->binary_files == BINARY_SKIPPED) ||
                          selection_skips_whole(&report->selecting, input);
-    if (!options->recipe.strict && !skipped && has_own_text(input) && format_is_unsupported(input->format)) {
-        output_flush();
-        complain("%s: warning: %s", visit->name, format_warning(input->format, true).text);
-    }
-    if (input->only_if_archive && input->format == FORMAT_ZIP_END)
-        tell(visit,
-             "warning: the members of a split or self-unpacking zip are not searched; unpack it first");
-    if (input->has_other_mark && !skipped && has_own_text(input))
-        tell(visit, "warning: it has the byte order mark of another encoding than --encoding names, so "
-                    "matches may be missed; search it by itself");
-    if (visit->meets_cr && !skipped)
-        warn_about_cr(report, visit);
-    if (input->lacks_closing_block && (input->is_unpacked || has_own_text(input)))
-        tell(visit, "warning: " BGZF_WARNING);
+    cautions_tell(&report->cautions, (struct ended_input){input, skipped, visit->meets_cr}, warn,
+                  input->state);
 }
 
 /* An input that could be opened gets its count, or its place under -L, even if reading it then failed. */

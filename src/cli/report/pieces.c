@@ -2,7 +2,6 @@
  * searched at once, but their output must come in order. So only the input in front writes to standard
  * output, and the others print into a backlog until their turn comes. */
 #include "cli/print/output.h"
-#include "cli/report/anchors.h"
 #include "cli/report/state.h"
 
 static struct writer writer_for_piece(const struct report *report, const struct input *input,
@@ -79,7 +78,7 @@ enum verdict consume_piece(void *context, struct input *input, const struct piec
     struct report *report = context;
     struct visit *visit = input->state;
     if (!visit->started)
-        visit->meets_cr = expressions_meet_cr(report->options, piece);
+        visit->meets_cr = cautions_meet_cr(&report->cautions, piece);
     visit->started = true;
     const uint64_t file_bytes =
         input->file_start >= 0 ? piece->offset + piece->size - piece->terminator_added : piece->encoded_size;

@@ -95,6 +95,8 @@ enum exit_status search_and_report(const struct options *options, const struct l
         .destination = examine_destination(options->line_buffered),
         .walk = walk_of(options),
         .audit = audit_of(&options->recipe.records),
+        .cautions =
+            cautions_of(&loaded->query, &options->recipe.records, recipe_may_miss_at_cr(&options->recipe)),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     style_start(&report.style, options, loaded, keys);

@@ -9,6 +9,7 @@
 #include "cli/streams.h"
 #include "input/shard.h"
 #include "search/audit.h"
+#include "search/cautions.h"
 
 /* The state of one search. It lives on the stack of search_and_report, and is the context of every callback.
  */
@@ -26,12 +27,12 @@ struct report {
 
     struct progress progress;
     struct audit audit;
+    struct cautions cautions;
 
     pthread_mutex_t lock; /* guards standard output, and the members below */
     bool grouped;         /* a finished input has printed a group */
     bool selected;
     bool troubled;
-    bool has_met_cr; /* as anchors.h means it, in a finished input */
 };
 
 /* The state of one input, from next_input to finish_input. It lives in the input's room. */
