@@ -50,3 +50,18 @@ def test_nothing_is_said_where_no_card_is_present_or_wanted(eager, card, flags, 
 
 def test_nothing_is_said_of_a_search_too_small_to_gain(standin, card):
     assert standin("hit", stdin="hit\n", env=card | OLD_DRIVER) == ("hit\n", 0, "")
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_started"),
+    [("-c", True), ("--count-entries", True), ("--unmatched", True), ("-l", False), ("-c -m1", False)],
+)
+def test_a_large_list_and_text_start_the_card_at_once_unless_the_search_may_end_early(
+    standin, card, flags, is_started
+):
+    """The text is judged by its name and size. It is plain, and too quickly searched for a later start."""
+    entries = "".join(f"{number:063}\n" for number in range(9000))
+    standin.write({"list": f"hit\n{entries}", "text.gz": b"hit\n" + bytes(26 << 20)})
+    result = standin(f"-a -j1 {flags} -f list text.gz", env=card | OLD_DRIVER)
+    assert result.status == 0
+    assert ("going on without the GPU" in result.err) == is_started
