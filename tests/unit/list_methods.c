@@ -128,6 +128,19 @@ TEST(entries_that_go_on_after_a_run_are_not_found_by_it) {
     }
 }
 
+TEST(runs_that_all_end_alike_never_climb_a_ladder) {
+    for (int count = 1; count < 60; count++) {
+        struct draft draft = {0};
+        char entry[100];
+        for (int number = 0; number < count; number++)
+            CHECK_OK(
+                draft_add(&draft, entry, (size_t)snprintf(entry, sizeof entry, "%*s", 20 + number, "}")));
+        manygrep_list *list = built(&draft);
+        CHECK_EQUAL(list->tables.band_count, 0);
+        list_free(list);
+    }
+}
+
 TEST(a_few_zeros_before_a_hash_cost_no_pass_of_their_own) {
     struct draft draft = {0};
     add_random_hex(&draft, 1000, 32);

@@ -205,16 +205,28 @@ static manygrep_status choose_anchors_for(struct build *build, const struct plan
     return status;
 }
 
-/* Where most entries are crowded, the others are not worth a pass of their own. */
-static void follow_the_crowd(const struct build *build) {
+static void move_runs(const struct build *build, enum place from, enum place to) {
+    for (size_t i = 0; i < build->runs.count; i++)
+        if (build->places[subset_entry(&build->runs, i)] == from)
+            build->places[subset_entry(&build->runs, i)] = to;
+}
+
+/* A few crowded entries would get no automaton, and the ladder would look each up at every repeat of a run.
+ * So they keep their anchors. Where most entries are crowded, the others are not worth a pass of their own.
+ */
+static void settle_crowded(const struct build *build) {
     size_t anchored = 0, crowded = 0;
+    bool has_very_long = false;
     for (size_t i = 0; i < build->runs.count; i++) {
-        anchored += build->places[subset_entry(&build->runs, i)] == PLACE_ANCHORED;
-        crowded += build->places[subset_entry(&build->runs, i)] == PLACE_CROWDED;
+        const uint32_t entry = subset_entry(&build->runs, i);
+        anchored += build->places[entry] == PLACE_ANCHORED;
+        crowded += build->places[entry] == PLACE_CROWDED;
+        has_very_long |= build->places[entry] == PLACE_CROWDED && build->run_lengths[entry] > VERY_LONG_RUN;
     }
-    for (size_t i = 0; i < build->runs.count && crowded > 2 * anchored; i++)
-        if (build->places[subset_entry(&build->runs, i)] == PLACE_ANCHORED)
-            build->places[subset_entry(&build->runs, i)] = PLACE_CROWDED;
+    if (crowded <= FEW_NEEDY && !has_very_long)
+        move_runs(build, PLACE_CROWDED, PLACE_ANCHORED);
+    else if (crowded > 2 * anchored)
+        move_runs(build, PLACE_ANCHORED, PLACE_CROWDED);
 }
 
 manygrep_status build_anchored_bands(struct build *build) {
@@ -229,7 +241,7 @@ manygrep_status build_anchored_bands(struct build *build) {
     const struct plan plan = plan_bands(build, PLACE_ANCHORED, MOST_ANCHORED_BANDS);
     for (uint32_t i = 0; i < plan.count; i++)
         TRY(choose_anchors_for(build, &plan.bands[i]));
-    follow_the_crowd(build);
+    settle_crowded(build);
     for (uint32_t i = 0; i < plan.count; i++)
         TRY(add_band(build, PLACE_ANCHORED, &plan.bands[i], build->tables->anchored,
                      &build->tables->anchored_count));

@@ -18,6 +18,10 @@ enum {
     COMMONNESSES = 15,
     /* No filter tells much from so few bytes. */
     LONGEST_SHORT = 3,
+    /* Bands cope with a few short entries or runs, which are then not worth an automaton. */
+    FEW_NEEDY = 32,
+    /* But a single run without an anchor is too many if it is longer than this. */
+    VERY_LONG_RUN = 256,
     /* From this length on, a filter gains nothing from an entry being longer. */
     LONG_ENOUGH = LONGEST_SNIPPET + WIDEST_STRIDE - 1
 };

@@ -12,17 +12,13 @@
 enum {
     /* A pattern makes a run from so many repeats on. */
     FEWEST_REPEATS = 4,
-    /* A band copes with a few short entries or long runs, which are then not worth an automaton. */
-    FEW_NEEDY = 32,
-    /* Nor are more short ones, if the list's bytes in random order would hold one only in so many. Real text
-     * repeats itself, and holds several times as many. */
+    /* Even many short entries are not worth an automaton, if the list's bytes in random order would hold one
+     * only in so many. Real text repeats itself, and holds several times as many. */
     BYTES_PER_RARE_SHORT = 256,
     /* If they would hold one in so few, bands for a long list would probably be built in vain. */
     BYTES_PER_SURE_SHORT = 2,
-    /* From the first length on, a ladder that is climbed at each repeat of a run costs much. From the
-     * second, a single such entry is too many. */
+    /* From this length on, a ladder that is climbed at each repeat of a run costs much. */
     LONG_RUN = 64,
-    VERY_LONG_RUN = 256,
     /* Shorter runs do little harm in a band, so they get an automaton only if it is small. */
     MOST_BYTES_OF_SHORTER_RUNS = 256 * KIB,
     /* Where one entry in so many is short, the others probably match densely too. */
