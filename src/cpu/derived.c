@@ -63,8 +63,10 @@ static struct attachment *attach_derived(manygrep_list *list) {
     struct derived_tables *derived = calloc(1, sizeof *derived);
     if (!derived)
         return NULL;
-    teddy_build(&tables->entries, tables->bands, tables->band_count, &derived->teddy);
-    teddy_build(&tables->entries, tables->anchored, tables->anchored_count, &derived->anchor_teddy);
+    for (uint32_t band = 0; band < tables->band_count; band++)
+        teddy_build(&tables->entries, &tables->bands[band], &derived->teddies[band]);
+    for (uint32_t band = 0; band < tables->anchored_count; band++)
+        teddy_build(&tables->entries, &tables->anchored[band], &derived->anchor_teddies[band]);
     if (tables->rules.whole_words)
         derive_words(&tables->rules, derived);
     for (uint32_t byte = 0; byte < 0x80 && tables->rules.for_hosts; byte++)

@@ -16,7 +16,7 @@ enum {
 
 struct derived_tables {
     struct attachment attachment;
-    struct teddy teddy, anchor_teddy;
+    struct teddy teddies[MOST_BANDS], anchor_teddies[MOST_ANCHORED_BANDS];
 
     /* See derived_alphabets. */
     struct byte_table alphabets[MOST_BANDS];

@@ -109,6 +109,11 @@ static void cancel(struct lane *lane) {
     (void)lane;
 }
 
+static void start_choices(struct teddy_choice *choices, const struct teddy *teddies, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        choices[i].depth = SMALLER(FIRST_TEDDY_DEPTH, teddies[i].test_count);
+}
+
 static manygrep_status find_lane(struct engine *base, unsigned index, struct lane **found) {
     struct cpu_engine *engine = (struct cpu_engine *)base;
     if (!engine->lanes[index]) {
@@ -120,9 +125,8 @@ static manygrep_status find_lane(struct engine *base, unsigned index, struct lan
         }
         memset(lane, 0, offsetof(struct cpu_lane, scratch));
         lane->base = (struct lane){base, text};
-        lane->choices.teddy.depth = SMALLER(FIRST_TEDDY_DEPTH, engine->derived->teddy.test_count);
-        lane->choices.anchor_teddy.depth =
-            SMALLER(FIRST_TEDDY_DEPTH, engine->derived->anchor_teddy.test_count);
+        start_choices(lane->choices.teddies, engine->derived->teddies, MOST_BANDS);
+        start_choices(lane->choices.anchor_teddies, engine->derived->anchor_teddies, MOST_ANCHORED_BANDS);
         engine->lanes[index] = lane;
     }
     *found = &engine->lanes[index]->base;

@@ -21,7 +21,6 @@ struct scratch {
     uint64_t terminators[BLOCK_WORDS];
     uint64_t starts[BLOCK_WORDS]; /* a match may start here, for all that is quick to see */
     uint64_t forced[BLOCK_WORDS]; /* folding changes a length ahead, so no filter can judge this one */
-    uint64_t teddy[BLOCK_WORDS];
     uint64_t stretches[BLOCK_WORDS + 2 * CACHE_LINE / sizeof(uint64_t)]; /* see cpu/simd/sparse.h */
     uint64_t bands[MOST_BANDS][BLOCK_WORDS]; /* in the end, the positions that each leaves in doubt */
     uint64_t candidates[BLOCK_WORDS];        /* of all bands and the automaton */
@@ -37,7 +36,7 @@ struct teddy_choice {
 
 /* What a lane has learnt about its text. It chooses between methods, and never changes an answer. */
 struct method_choices {
-    struct teddy_choice teddy, anchor_teddy;
+    struct teddy_choice teddies[MOST_BANDS], anchor_teddies[MOST_ANCHORED_BANDS];
     uint64_t filtered_bytes;
     uint32_t fully_probed_blocks[MOST_BANDS];   /* to go before sparse probing is tried again */
     uint32_t singly_climbed_blocks[MOST_BANDS]; /* to go before candidates climb together again */

@@ -1,7 +1,9 @@
-/* The byte-shuffle filter is the sharper, the fewer different bytes a bucket has at an offset. So this
- * file sorts the entries, and deals like ones into the same bucket. It then estimates how much text would
- * pass at each offset, and picks the offsets one by one, each the one that leaves the fewest positions. */
+/* The byte-shuffle filter is the sharper, the fewer different values a bucket has for a test. So this file
+ * sorts the entries, and deals like ones into the same bucket. It then estimates how much text would pass
+ * each possible test, and picks the tests one by one, each the one that leaves the fewest positions. */
 #include "cpu/teddy.h"
+
+#include "base/processor.h"
 
 #include <stdlib.h>
 
@@ -11,8 +13,22 @@ enum {
     AMPLE_LENGTH = 8,
     /* Low halves tell less, so they need sparse buckets, and long entries to take more tests from. */
     MOST_FOR_LOW_HALVES = 2 * BUCKETS,
-    SHORTEST_FOR_LOW_HALVES = 6
+    SHORTEST_FOR_LOW_HALVES = 6,
+    /* With more, the buckets would hold every letter. */
+    MOST_FOR_BYTES = 16 * BUCKETS,
+    /* A test of pairs costs more, which pays from here on, if the entries are long enough for several. */
+    FEWEST_FOR_PAIRS = 5 * BUCKETS,
+    SHORTEST_FOR_PAIRS = 3,
+    /* So many first bytes of an entry may be tested. */
+    OFFSETS = 32,
+    MOST_PLACES = 2 * OFFSETS
 };
+
+/* Any function will do that gives no two of 64 numbers the same seven bits. */
+static uint8_t scrambled(uint8_t byte) {
+    const uint32_t low = byte & 63;
+    return (37 * low + 2 * low * low) & 127;
+}
 
 struct member {
     const uint8_t *bytes;
@@ -23,18 +39,43 @@ struct deal {
     struct member members[MOST_NAMED_MEMBERS];
     uint32_t count;
     uint32_t starts[BUCKETS + 1]; /* of each bucket's members */
+    bool by_pairs;
 };
 
-/* Takes a band's entries if they fit, each from its anchor on if it has one. */
-static bool take_band(const struct entries *entries, const struct band *band, struct deal *deal) {
-    if (band->rungs[0].length == 0 || band->count > MOST_NAMED_MEMBERS - deal->count)
-        return false;
-    for (uint32_t i = 0; i < band->count; i++) {
-        const uint32_t entry = band->members[i], lead = band->links ? band->links[i + 1].lead : 0;
-        deal->members[deal->count++] =
+/* Where a test looks. For one byte, the two are equal. */
+struct place {
+    uint32_t offset, partner;
+};
+
+static uint32_t place_count(const struct deal *deal) {
+    return deal->by_pairs ? MOST_PLACES : OFFSETS;
+}
+
+/* A pair is of neighbours, or near the start also of bytes that are two or three apart. */
+static struct place place_at(const struct deal *deal, uint32_t index) {
+    if (index < OFFSETS)
+        return (struct place){index, index + deal->by_pairs};
+    const uint32_t offset = (index - OFFSETS) / 2;
+    return (struct place){offset, offset + 2 + index % 2};
+}
+
+static bool reaches(const struct member *member, struct place place) {
+    return place.partner < member->length;
+}
+
+static uint8_t value_at(const struct member *member, struct place place) {
+    const uint8_t byte = member->bytes[place.offset];
+    return place.partner == place.offset ? byte : (byte & 127) ^ scrambled(member->bytes[place.partner]);
+}
+
+/* Takes each entry from its anchor on, if it has one. */
+static void take_band(const struct entries *entries, const struct band *band, struct deal *deal) {
+    for (; deal->count < band->count; deal->count++) {
+        const uint32_t entry = band->members[deal->count],
+                       lead = band->links ? band->links[deal->count + 1].lead : 0;
+        deal->members[deal->count] =
             (struct member){entry_bytes(entries, entry) + lead, span_length(entries->spans[entry]) - lead};
     }
-    return true;
 }
 
 static int compare_members(const void *first, const void *second) {
@@ -57,64 +98,66 @@ static void deal_members(struct deal *deal) {
     }
 }
 
-/* The fraction of positions that each bucket passes at each offset, if the text has the entries' bytes. */
-static void estimate_fractions(const struct deal *deal, float fractions[TEDDY_REACH][BUCKETS]) {
+/* The fraction of positions that each bucket passes at each place, if the text has the entries' values. */
+static void estimate_fractions(const struct deal *deal, float fractions[MOST_PLACES][BUCKETS]) {
     uint32_t counts[256] = {0};
     uint32_t total = 1;
     for (const struct member *member = deal->members; member < deal->members + deal->count; member++)
-        for (uint32_t at = 0; at < SMALLER(member->length, TEDDY_REACH); at++, total++)
-            counts[member->bytes[at]]++;
-    for (uint32_t offset = 0; offset < TEDDY_REACH; offset++) {
+        for (uint32_t at = 0; at < OFFSETS && reaches(member, place_at(deal, at)); at++, total++)
+            counts[value_at(member, place_at(deal, at))]++;
+    for (uint32_t index = 0; index < place_count(deal); index++) {
+        const struct place place = place_at(deal, index);
         uint8_t seen[256] = {0};
         for (uint32_t bucket = 0; bucket < BUCKETS; bucket++) {
             uint32_t passing = 0;
             for (uint32_t i = deal->starts[bucket]; i < deal->starts[bucket + 1] && passing < total; i++) {
-                if (offset >= deal->members[i].length) {
+                if (!reaches(&deal->members[i], place)) {
                     passing = total;
                     break;
                 }
-                uint8_t byte = deal->members[i].bytes[offset];
-                passing += seen[byte] >> bucket & 1 ? 0 : counts[byte];
-                seen[byte] |= 1 << bucket;
+                const uint8_t value = value_at(&deal->members[i], place);
+                passing += seen[value] >> bucket & 1 ? 0 : LARGER(counts[value], 1);
+                seen[value] |= 1 << bucket;
             }
-            fractions[offset][bucket] = (float)passing / (float)total;
+            fractions[index][bucket] = (float)SMALLER(passing, total) / (float)total;
         }
     }
 }
 
-static void fill_test(const struct deal *deal, uint32_t offset, struct teddy_test *test) {
-    uint8_t open = 0; /* the buckets that take any byte */
+static void fill_test(const struct deal *deal, struct place place, struct teddy_test *test) {
+    uint8_t open = 0; /* the buckets that take any value */
     for (uint32_t bucket = 0; bucket < BUCKETS; bucket++) {
         for (uint32_t i = deal->starts[bucket]; i < deal->starts[bucket + 1]; i++) {
-            if (offset >= deal->members[i].length) {
+            if (!reaches(&deal->members[i], place)) {
                 open |= 1 << bucket;
                 continue;
             }
-            uint8_t byte = deal->members[i].bytes[offset];
-            byte_table_add(&test->by_halves, byte, 1 << bucket);
-            test->by_seven_bits[byte & 127] |= 1 << bucket;
+            const uint8_t value = value_at(&deal->members[i], place);
+            byte_table_add(&test->by_halves, value, 1 << bucket);
+            test->by_seven_bits[value & 127] |= 1 << bucket;
         }
     }
     for (uint32_t half = 0; half < 16; half++)
         byte_table_add(&test->by_halves, half * 0x11, open);
     for (uint32_t bits = 0; bits < COUNT_OF(test->by_seven_bits); bits++)
         test->by_seven_bits[bits] |= open;
-    test->offset = offset;
+    test->offset = place.offset;
+    test->partner = place.partner;
 }
 
-/* Each next offset is the one that leaves the fewest positions. */
+/* Each next test is the one that leaves the fewest positions. */
 static void choose_tests(const struct deal *deal, struct teddy *teddy) {
-    float fractions[TEDDY_REACH][BUCKETS];
+    float fractions[MOST_PLACES][BUCKETS];
     estimate_fractions(deal, fractions);
     float left[BUCKETS] = {1, 1, 1, 1, 1, 1, 1, 1};
-    uint32_t useful = 0;
-    for (uint32_t offset = 0; offset < TEDDY_REACH; offset++)
+    uint64_t useful = 0;
+    for (uint32_t index = 0; index < place_count(deal); index++)
         for (uint32_t bucket = 0; bucket < BUCKETS; bucket++)
-            useful |= (uint32_t)(fractions[offset][bucket] > 0 && fractions[offset][bucket] < 1) << offset;
+            useful |= (uint64_t)(fractions[index][bucket] > 0 && fractions[index][bucket] < 1) << index;
     while (useful && teddy->test_count < TEDDY_DEEPEST) {
         uint32_t best = lowest_bit(useful);
         float least = BUCKETS;
-        for (uint32_t bits = useful; bits; bits &= bits - 1) {
+        for (uint64_t bits = useful; bits; bits &= bits - 1) {
             float sum = 0;
             for (uint32_t bucket = 0; bucket < BUCKETS; bucket++)
                 sum += left[bucket] * fractions[lowest_bit(bits)][bucket];
@@ -125,21 +168,27 @@ static void choose_tests(const struct deal *deal, struct teddy *teddy) {
         }
         for (uint32_t bucket = 0; bucket < BUCKETS; bucket++)
             left[bucket] *= fractions[best][bucket];
-        useful &= ~(1U << best);
-        fill_test(deal, best, &teddy->tests[teddy->test_count++]);
+        useful &= ~((uint64_t)1 << best);
+        fill_test(deal, place_at(deal, best), &teddy->tests[teddy->test_count++]);
     }
 }
 
-void teddy_build(const struct entries *entries, const struct band *bands, uint32_t count,
-                 struct teddy *teddy) {
-    struct deal deal = {0};
-    for (uint32_t band = 0; band < count; band++)
-        teddy->bands |= (uint32_t)take_band(entries, &bands[band], &deal) << band;
-    if (!teddy->bands)
+/* A Bloom filter with the widest stride is about as quick as tests of pairs. */
+static bool suits_pairs(const struct band *band) {
+    return processor_level() == LEVEL_AVX512 && band->count >= FEWEST_FOR_PAIRS &&
+           band->rungs[0].length >= SHORTEST_FOR_PAIRS && band->filter.stride < WIDEST_STRIDE;
+}
+
+void teddy_build(const struct entries *entries, const struct band *band, struct teddy *teddy) {
+    struct deal deal = {.by_pairs = suits_pairs(band)};
+    if (band->rungs[0].length == 0 || band->count > (deal.by_pairs ? MOST_NAMED_MEMBERS : MOST_FOR_BYTES))
         return;
-    teddy->stride = bands[lowest_bit(teddy->bands)].filter.stride;
+    take_band(entries, band, &deal);
     deal_members(&deal);
     choose_tests(&deal, teddy);
-    teddy->low_halves_suffice =
+    const bool is_sparse =
         deal.count <= MOST_FOR_LOW_HALVES && deal.members[0].length >= SHORTEST_FOR_LOW_HALVES;
+    teddy->kind = deal.by_pairs ? TEDDY_BY_PAIRS : is_sparse ? TEDDY_BY_LOW_HALVES : TEDDY_BY_BYTES;
+    for (size_t byte = 0; byte < COUNT_OF(teddy->scrambling); byte++)
+        teddy->scrambling[byte] = scrambled((uint8_t)byte);
 }

@@ -33,6 +33,9 @@ enum {
     PROBES_PER_FALSE_CANDIDATE = 48,
     FIRST_TEDDY_DEPTH = 3,
 
+    /* Tests of pairs are about this many times as quick as a Bloom filter that is probed in vectors. */
+    PAIRS_SPEEDUP = 8,
+
     /* A lone probe of a near filter costs about as much as VECTOR_SIZE / this many in a vector. */
     LONE_PROBE_DIVISOR = 16,
 

@@ -28,7 +28,7 @@ enum {
     MOST_FINDINGS = 1 << 20,
     MOST_BANDS = 6,
     MOST_ANCHORED_BANDS = 2,
-    MOST_NAMED_MEMBERS = 128, /* for cpu/teddy.h, whose buckets would hold every letter if they took more */
+    MOST_NAMED_MEMBERS = 512, /* for cpu/teddy.h, whose buckets would hold every value if they took more */
     GATE_WORDS = 1 << 14,
     MOST_RUNGS = 48, /* two for each doubling of the length, up to the longest entry, and one more */
     LONGEST_SNIPPET = 16,

@@ -23,9 +23,14 @@ PORTABLE byte_vector shuffle(const uint8_t table[16], byte_vector indices) {
     return (byte_vector)_mm512_shuffle_epi8(repeated, (__m512i)indices);
 }
 
-PORTABLE byte_vector teddy_buckets(const struct teddy_test *test, byte_vector bytes, bool low_halves) {
-    (void)low_halves;
-    return (byte_vector)_mm512_permutex2var_epi8((__m512i)load_vector(test->by_seven_bits), (__m512i)bytes,
+PORTABLE byte_vector teddy_buckets(const struct teddy *teddy, uint32_t index, enum teddy_kind kind,
+                                   const uint8_t *bytes) {
+    const struct teddy_test *test = &teddy->tests[index];
+    byte_vector values = load_vector(bytes + test->offset);
+    if (kind == TEDDY_BY_PAIRS)
+        values ^= (byte_vector)_mm512_permutexvar_epi8((__m512i)load_vector(bytes + test->partner),
+                                                       (__m512i)load_vector(teddy->scrambling));
+    return (byte_vector)_mm512_permutex2var_epi8((__m512i)load_vector(test->by_seven_bits), (__m512i)values,
                                                  (__m512i)load_vector(test->by_seven_bits + VECTOR_SIZE));
 }
 

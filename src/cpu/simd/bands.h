@@ -9,34 +9,31 @@
 #include "cpu/simd/fold.h"
 #include "cpu/simd/sparse.h"
 
-/* One block's use of a byte-shuffle filter. */
-struct shuffling {
+/* A band with its byte-shuffle filter, if it has one. */
+struct filtering {
+    const struct band *band;
+    uint32_t index;
     const struct teddy *teddy;
     struct teddy_choice *choice;
-    uint32_t bands; /* a bit for each that it has filtered */
-    uint32_t false_count;
 };
 
-PORTABLE struct shuffling start_shuffling(const struct scan *scan, const struct block *block,
-                                          const struct teddy *teddy, struct teddy_choice *choice) {
-    const uint32_t bands = HAS_SHUFFLE && choice->depth <= teddy->test_count ? teddy->bands : 0;
-    if (bands)
-        run_teddy(scan, block, teddy, choice->depth, scan->lane->scratch.teddy);
-    return (struct shuffling){teddy, choice, bands, 0};
+PORTABLE bool uses_teddy(const struct filtering *filtering) {
+    return HAS_SHUFFLE && filtering->choice->depth > 0 &&
+           filtering->choice->depth <= filtering->teddy->test_count;
 }
 
 /* Once for each block's worth of text, gives the filter a test more or a test less. */
-static void adapt_teddy(const struct shuffling *shuffling, uint32_t bytes) {
-    struct teddy_choice *choice = shuffling->choice;
-    if (!shuffling->teddy->bands)
+static void adapt_teddy(const struct filtering *filtering, uint32_t bytes, uint32_t false_count) {
+    struct teddy_choice *choice = filtering->choice;
+    if (filtering->teddy->test_count == 0)
         return;
     choice->bytes += bytes;
-    choice->false_count += shuffling->false_count / count_bits(shuffling->teddy->bands);
+    choice->false_count += uses_teddy(filtering) ? false_count : 0;
     if (choice->bytes < BLOCK_SIZE)
         return;
-    const uint32_t spacing = choice->depth < shuffling->teddy->test_count
+    const uint32_t spacing = choice->depth < filtering->teddy->test_count
                                  ? VECTORS_PER_FALSE_CANDIDATE * VECTOR_SIZE
-                                 : PROBES_PER_FALSE_CANDIDATE * shuffling->teddy->stride;
+                                 : PROBES_PER_FALSE_CANDIDATE * filtering->band->filter.stride;
     if (choice->false_count > choice->bytes / spacing) {
         choice->depth++;
         choice->rounds = 0;
@@ -49,15 +46,23 @@ static void adapt_teddy(const struct shuffling *shuffling, uint32_t bytes) {
 
 /* Lists the positions that pass a band's filter, and returns how many they are. */
 static uint32_t filter_band(const struct scan *scan, const struct block *block,
-                            const struct shuffling *shuffling, const struct band *band, uint32_t index) {
+                            const struct filtering *filtering) {
     struct scratch *scratch = &scan->lane->scratch;
-    if (shuffling->bands >> index & 1)
-        return list_positions(scratch->teddy, scratch->starts, block->words, scratch->positions);
+    uint64_t *passed = scratch->bands[filtering->index];
+    const struct filter *filter = &filtering->band->filter;
+    const bool has_teddy = uses_teddy(filtering);
+    const bool may_be_sparse =
+        !filtering->band->links && (!has_teddy || filtering->teddy->kind == TEDDY_BY_PAIRS);
     uint32_t count;
-    const struct filter *filter = &band->filter;
-    if (band->links || !try_sparse_probes(scan, block, index, &count)) {
-        run_bloom_filter(scan, block, filter, scratch->bands[index]);
-        count = list_positions(scratch->bands[index], scratch->starts, block->words, scratch->positions);
+    if (!may_be_sparse ||
+        !try_sparse_probes(scan, block, filtering->index, has_teddy ? PAIRS_SPEEDUP : 1, &count)) {
+        if (has_teddy)
+            run_teddy(scan, block, filtering->teddy, filtering->choice->depth, passed);
+        else
+            run_bloom_filter(scan, block, filter, passed);
+        count = list_positions(passed, scratch->starts, block->words, scratch->positions);
+        if (has_teddy)
+            return count;
     }
     /* One snippet has let a whole group of starts pass. Asking for each start's own first and last snippet
      * costs less than looking it up. */
@@ -96,14 +101,13 @@ static void search_bands(struct scan *scan, struct block *block) {
     struct method_choices *choices = &scan->lane->choices;
     choices->filtered_bytes += block->count;
     fold_block(scan, block);
-    struct shuffling shuffling = start_shuffling(scan, block, &scan->derived->teddy, &choices->teddy);
     for (uint32_t index = scan->first_band; index < scan->tables->band_count; index++) {
-        const uint32_t count = filter_band(scan, block, &shuffling, &scan->tables->bands[index], index);
-        const uint32_t false_count = settle_band(scan, block, index, count);
-        shuffling.false_count += shuffling.bands >> index & 1 ? false_count : 0;
+        const struct filtering filtering = {&scan->tables->bands[index], index,
+                                            &scan->derived->teddies[index], &choices->teddies[index]};
+        const uint32_t count = filter_band(scan, block, &filtering);
+        adapt_teddy(&filtering, block->count, settle_band(scan, block, index, count));
         merge_bitmap(scratch->candidates, scratch->bands[index], block->words);
     }
-    adapt_teddy(&shuffling, block->count);
 }
 
 /* Takes the block's positions as anchors. */
@@ -113,20 +117,19 @@ static void search_anchored_bands(struct scan *scan, struct block *block) {
     for (uint32_t i = 0; i < block->words; i++)
         scratch->starts[i] = block->has_forced ? ~scratch->forced[i] : UINT64_MAX;
     trim_bitmap(scratch->starts, block->count);
-    struct shuffling shuffling =
-        start_shuffling(scan, block, &scan->derived->anchor_teddy, &scan->lane->choices.anchor_teddy);
     for (uint32_t index = 0; index < scan->tables->anchored_count; index++) {
         const struct band *band = &scan->tables->anchored[index];
-        const uint32_t count = filter_band(scan, block, &shuffling, band, index);
+        const struct filtering filtering = {band, index, &scan->derived->anchor_teddies[index],
+                                            &scan->lane->choices.anchor_teddies[index]};
+        const uint32_t count = filter_band(scan, block, &filtering);
         uint32_t false_count = count;
         for (uint32_t done = 0; done < count; done += CANDIDATES_AT_ONCE)
             false_count -= follow_anchors(scan, block, band, scratch->positions + done,
                                           SMALLER(count - done, CANDIDATES_AT_ONCE));
-        shuffling.false_count += shuffling.bands >> index & 1 ? false_count : 0;
+        adapt_teddy(&filtering, block->count, false_count);
         if (block->has_forced)
             follow_forced_anchors(scan, block, band);
     }
-    adapt_teddy(&shuffling, block->count);
 }
 
 #endif

@@ -16,19 +16,17 @@ PORTABLE const uint8_t *text_to_prefetch(const struct scan *scan, const struct b
     return scan->text.bytes + block->from + (more ? block->words * 64 : 0);
 }
 
-PORTABLE void run_teddy_tests(const struct scan *scan, const struct block *block,
-                              const struct teddy_test *tests, uint32_t depth, bool low_halves,
-                              uint64_t *restrict bits) {
+PORTABLE void run_teddy_tests(const struct scan *scan, const struct block *block, const struct teddy *teddy,
+                              uint32_t depth, enum teddy_kind kind, uint64_t *restrict bits) {
     const uint8_t *bytes = block->bytes;
     const uint8_t *ahead = text_to_prefetch(scan, block);
     for (size_t i = 0, words = block->words; i < words; i++, bytes += 64) {
         __builtin_prefetch(ahead + i * 64);
         uint64_t passed = 0;
         EACH_VECTOR(at) {
-            byte_vector buckets =
-                teddy_buckets(&tests[0], load_vector(bytes + at + tests[0].offset), low_halves);
+            byte_vector buckets = teddy_buckets(teddy, 0, kind, bytes + at);
             UNROLLED for (uint32_t k = 1; k < depth; k++) {
-                buckets &= teddy_buckets(&tests[k], load_vector(bytes + at + tests[k].offset), low_halves);
+                buckets &= teddy_buckets(teddy, k, kind, bytes + at);
             }
             passed |= nonzero_bytes(buckets) << at;
         }
@@ -40,10 +38,14 @@ PORTABLE void run_teddy_tests(const struct scan *scan, const struct block *block
 static void run_teddy(const struct scan *scan, const struct block *block, const struct teddy *teddy,
                       uint32_t depth, uint64_t *bits) {
     UNROLLED for (uint32_t constant = 1; constant <= TEDDY_DEEPEST; constant++) {
-        if (depth == constant && teddy->low_halves_suffice)
-            run_teddy_tests(scan, block, teddy->tests, constant, true, bits);
-        else if (depth == constant)
-            run_teddy_tests(scan, block, teddy->tests, constant, false, bits);
+        if (depth != constant)
+            continue;
+        if (VECTOR_SIZE == 64 && teddy->kind == TEDDY_BY_PAIRS)
+            run_teddy_tests(scan, block, teddy, constant, TEDDY_BY_PAIRS, bits);
+        else if (VECTOR_SIZE < 64 && teddy->kind == TEDDY_BY_LOW_HALVES)
+            run_teddy_tests(scan, block, teddy, constant, TEDDY_BY_LOW_HALVES, bits);
+        else
+            run_teddy_tests(scan, block, teddy, constant, TEDDY_BY_BYTES, bits);
     }
 }
 

@@ -7,9 +7,11 @@
 
 #include "cpu/simd/positions.h"
 
-PORTABLE void fold_ascii_vectors(const uint8_t *bytes, uint8_t *copy) {
+/* `all` gathers the bits of all bytes. */
+PORTABLE void fold_ascii_vectors(const uint8_t *bytes, uint8_t *copy, byte_vector *all) {
     EACH_VECTOR(at) {
         byte_vector vector = load_vector(bytes + at);
+        *all |= vector;
         signed_vector upper = (signed_vector)(vector + (0x80 - 'A')) < (int8_t)(INT8_MIN + 26);
         vector |= (byte_vector)upper & 0x20;
         memcpy(copy + at, &vector, sizeof vector);
@@ -45,15 +47,18 @@ static bool fold_text(const struct scan *scan, uint32_t from, size_t words, uint
     const uint8_t *bytes = scan->text.bytes + from;
     size_t size = scan->text.size - from;
     size_t whole = SMALLER(words, size / 64);
+    byte_vector all = {0};
     for (size_t i = 0; i < whole; i++)
-        fold_ascii_vectors(bytes + i * 64, copy + i * 64);
+        fold_ascii_vectors(bytes + i * 64, copy + i * 64, &all);
     if (whole < words) {
         memset(copy + whole * 64, 0, (words - whole) * 64);
         memcpy(copy + whole * 64, bytes + whole * 64, size - whole * 64);
-        fold_ascii_vectors(copy + whole * 64, copy + whole * 64);
+        fold_ascii_vectors(copy + whole * 64, copy + whole * 64, &all);
     }
+    if (rules->fold != FOLD_UTF8 || !nonzero_bytes(all & 0x80))
+        return false;
     bool uneven = false;
-    for (size_t at = 0; at < SMALLER(words * 64, size) && rules->fold == FOLD_UTF8; at += 64) {
+    for (size_t at = 0; at < SMALLER(words * 64, size); at += 64) {
         /* A character folded from the last word may reach into this one, but only with continuation bytes. */
         if (is_ascii(copy + at))
             continue;

@@ -57,9 +57,10 @@ static uint32_t list_starts(struct scratch *scratch, uint32_t words, uint32_t st
     return list_positions(bits, scratch->starts, words, scratch->positions);
 }
 
-/* Unless probing in vectors is cheaper, lists the positions that pass the band's filter. */
+/* Lists the positions that pass the band's filter, unless the other way is cheaper. That is `rival` times as
+ * quick as probing in vectors. */
 static bool try_sparse_probes(const struct scan *scan, const struct block *block, uint32_t index,
-                              uint32_t *count) {
+                              uint32_t rival, uint32_t *count) {
     struct scratch *scratch = &scan->lane->scratch;
     struct method_choices *choices = &scan->lane->choices;
     const struct entries *entries = &scan->tables->entries;
@@ -78,8 +79,8 @@ static bool try_sparse_probes(const struct scan *scan, const struct block *block
      * Groups shorten the list, which is slow to write without AVX-512's instruction for that. */
     const uint32_t stride = VECTOR_SIZE < 64 ? band->filter.stride : 1;
     *count = list_groups(scratch, block->words, stride, scratch->bands[index]);
-    uint32_t cost =
-        *count * band->filter.stride * (is_near(&band->filter) ? VECTOR_SIZE / LONE_PROBE_DIVISOR : 1);
+    uint32_t cost = *count * rival * band->filter.stride *
+                    (is_near(&band->filter) ? VECTOR_SIZE / LONE_PROBE_DIVISOR : 1);
     if (cost > block->count) {
         /* A near miss may be chance. */
         choices->fully_probed_blocks[index] =

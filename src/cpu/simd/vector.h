@@ -18,8 +18,9 @@ enum {
 /* Each index is below 16. */
 PORTABLE byte_vector shuffle(const uint8_t table[16], byte_vector indices);
 
-/* For each byte, at least the buckets that have it. With `low_halves`, it may ignore the high half. */
-PORTABLE byte_vector teddy_buckets(const struct teddy_test *test, byte_vector bytes, bool low_halves);
+/* For each position from `bytes` on, at least the buckets that have its value in one test. */
+PORTABLE byte_vector teddy_buckets(const struct teddy *teddy, uint32_t index, enum teddy_kind kind,
+                                   const uint8_t *bytes);
 
 /* A bit for each byte or word that is as the name says. */
 PORTABLE uint64_t equal_bytes(byte_vector bytes, uint8_t value);
@@ -53,8 +54,12 @@ PORTABLE byte_vector look_up(const struct byte_table *table, byte_vector bytes) 
 
 /* AVX-512 has instructions for the next two, and the narrower sets do them alike. */
 #if VECTOR_SIZE < 64
-PORTABLE byte_vector teddy_buckets(const struct teddy_test *test, byte_vector bytes, bool low_halves) {
-    return low_halves ? shuffle(test->by_halves.low, bytes & 15) : look_up(&test->by_halves, bytes);
+PORTABLE byte_vector teddy_buckets(const struct teddy *teddy, uint32_t index, enum teddy_kind kind,
+                                   const uint8_t *bytes) {
+    const struct teddy_test *test = &teddy->tests[index];
+    const byte_vector values = load_vector(bytes + test->offset);
+    return kind == TEDDY_BY_LOW_HALVES ? shuffle(test->by_halves.low, values & 15)
+                                       : look_up(&test->by_halves, values);
 }
 
 /* Four at a time, so that few branches depend on the bits. */
