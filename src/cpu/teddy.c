@@ -70,10 +70,10 @@ static uint8_t value_at(const struct member *member, struct place place) {
 
 /* Takes each entry from its anchor on, if it has one. */
 static void take_band(const struct entries *entries, const struct band *band, struct deal *deal) {
-    for (; deal->count < band->count; deal->count++) {
-        const uint32_t entry = band->members[deal->count],
-                       lead = band->links ? band->links[deal->count + 1].lead : 0;
-        deal->members[deal->count] =
+    deal->count = band->count;
+    for (uint32_t i = 0; i < band->count; i++) {
+        const uint32_t entry = band->members[i], lead = band->links ? band->links[i + 1].lead : 0;
+        deal->members[i] =
             (struct member){entry_bytes(entries, entry) + lead, span_length(entries->spans[entry]) - lead};
     }
 }
@@ -186,9 +186,13 @@ void teddy_build(const struct entries *entries, const struct band *band, struct 
     take_band(entries, band, &deal);
     deal_members(&deal);
     choose_tests(&deal, teddy);
-    const bool is_sparse =
-        deal.count <= MOST_FOR_LOW_HALVES && deal.members[0].length >= SHORTEST_FOR_LOW_HALVES;
-    teddy->kind = deal.by_pairs ? TEDDY_BY_PAIRS : is_sparse ? TEDDY_BY_LOW_HALVES : TEDDY_BY_BYTES;
-    for (size_t byte = 0; byte < COUNT_OF(teddy->scrambling); byte++)
-        teddy->scrambling[byte] = scrambled((uint8_t)byte);
+    if (deal.by_pairs) {
+        teddy->kind = TEDDY_BY_PAIRS;
+        for (size_t byte = 0; byte < COUNT_OF(teddy->scrambling); byte++)
+            teddy->scrambling[byte] = scrambled((uint8_t)byte);
+    } else if (deal.count <= MOST_FOR_LOW_HALVES && deal.members[0].length >= SHORTEST_FOR_LOW_HALVES) {
+        teddy->kind = TEDDY_BY_LOW_HALVES;
+    } else {
+        teddy->kind = TEDDY_BY_BYTES;
+    }
 }

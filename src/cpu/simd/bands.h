@@ -54,15 +54,15 @@ static uint32_t filter_band(const struct scan *scan, const struct block *block,
     const bool may_be_sparse =
         !filtering->band->links && (!has_teddy || filtering->teddy->kind == TEDDY_BY_PAIRS);
     uint32_t count;
-    if (!may_be_sparse ||
-        !try_sparse_probes(scan, block, filtering->index, has_teddy ? PAIRS_SPEEDUP : 1, &count)) {
-        if (has_teddy)
-            run_teddy(scan, block, filtering->teddy, filtering->choice->depth, passed);
-        else
-            run_bloom_filter(scan, block, filter, passed);
+    const bool is_sparse = may_be_sparse && try_sparse_probes(scan, block, filtering->index,
+                                                              has_teddy ? PAIRS_SPEEDUP : 1, &count);
+    if (!is_sparse && has_teddy) {
+        run_teddy(scan, block, filtering->teddy, filtering->choice->depth, passed);
+        return list_positions(passed, scratch->starts, block->words, scratch->positions);
+    }
+    if (!is_sparse) {
+        run_bloom_filter(scan, block, filter, passed);
         count = list_positions(passed, scratch->starts, block->words, scratch->positions);
-        if (has_teddy)
-            return count;
     }
     /* One snippet has let a whole group of starts pass. Asking for each start's own first and last snippet
      * costs less than looking it up. */
