@@ -19,10 +19,12 @@ INHERITED = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "BUILD", "PREFIX", "DESTDIR", "
 
 def attempt(*command, env=None, **options):
     clean = {name: value for name, value in os.environ.items() if name not in INHERITED}
+    clean |= env or {}
+    # A test's own folder comes first, but the optional libraries may lie in those that the user named.
+    if "LD_LIBRARY_PATH" in clean and os.environ.get("LD_LIBRARY_PATH"):
+        clean["LD_LIBRARY_PATH"] += ":" + os.environ["LD_LIBRARY_PATH"]
     words = [str(word) for word in command]
-    return subprocess.run(
-        words, env=clean | (env or {}), capture_output=True, text=True, check=False, **options
-    )
+    return subprocess.run(words, env=clean, capture_output=True, text=True, check=False, **options)
 
 
 def run(*command, **options):
