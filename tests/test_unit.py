@@ -21,6 +21,9 @@ SANITIZER_PROCESSES = {"memcheck": 1, "racecheck": 5}
 SANITIZER_STEPS = 2  # chunks in a text
 # racecheck looks only within a block, and this much text gives a block all that it takes at a time.
 RACECHECK_TEXT_SIZE = 64 * 1024
+# This case compares long entries at nearly every position, so racecheck gives it less text, in its own process.
+RACECHECK_SLOW_CASE = "entries_that_go_on_after_a_run/gpu"
+RACECHECK_SLOW_TEXT_SIZE = 8 * 1024
 FULL_BLOCK_EFFORT = 5
 
 # The stand-in's blocks are small. These cases fill shared memory, so they also run on a real card's blocks.
@@ -78,21 +81,28 @@ def runs_on_gpu(build):
             yield pytest.param(command, effort(GPU_EFFORT), id=f"{program}/{name}", marks=pytest.mark.gpu)
 
 
+def sanitizer_processes(tool, cases):
+    """The cases and settings of each. They are few, since those that share a card wait for a time slice at
+    every launch."""
+    settings = effort(SANITIZER_EFFORT[tool]) | {"MANYGREP_TEST_STEPS": str(SANITIZER_STEPS)}
+    if tool == "racecheck":
+        settings["MANYGREP_TEST_TEXT_SIZE"] = str(RACECHECK_TEXT_SIZE)
+        if RACECHECK_SLOW_CASE in cases:
+            yield [RACECHECK_SLOW_CASE], settings | {"MANYGREP_TEST_TEXT_SIZE": str(RACECHECK_SLOW_TEXT_SIZE)}
+            cases = [case for case in cases if case != RACECHECK_SLOW_CASE]
+    parts = min(SANITIZER_PROCESSES[tool], len(cases))
+    for part in range(parts):
+        yield cases[part::parts], settings
+
+
 def runs_under_compute_sanitizer(build):
-    """In few processes, since those that share a card wait for a time slice at every launch."""
     for program in ("engines", "input_inflate"):
         cases = [name for _, name in c_cases(build / "tests", f"{program}.c") if name.endswith("/gpu")]
-        for tool, percent in SANITIZER_EFFORT.items():
-            settings = effort(percent) | {"MANYGREP_TEST_STEPS": str(SANITIZER_STEPS)}
-            if tool == "racecheck":
-                settings["MANYGREP_TEST_TEXT_SIZE"] = str(RACECHECK_TEXT_SIZE)
+        for tool in SANITIZER_EFFORT:
             sanitizer = ["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1"]
-            parts = min(SANITIZER_PROCESSES[tool], len(cases))
-            for part in range(parts):
-                command = [*sanitizer, build / "tests" / program, *cases[part::parts]]
-                yield pytest.param(
-                    command, settings, id=f"{program}-{tool}-{part + 1}", marks=pytest.mark.gpu
-                )
+            for number, (some, settings) in enumerate(sanitizer_processes(tool, cases), 1):
+                command = [*sanitizer, build / "tests" / program, *some]
+                yield pytest.param(command, settings, id=f"{program}-{tool}-{number}", marks=pytest.mark.gpu)
 
 
 def pytest_generate_tests(metafunc):
